@@ -1,0 +1,34 @@
+// Users' text reaches terminals and CI logs, which both obey some of what they are shown.
+
+/** Controls, line separators and invisible formatting, apart from the joiner that emoji need. */
+const UNPRINTABLE = /(?!\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** The bracket of `##[`, which the Actions runner obeys anywhere in a line. */
+const LOG_COMMAND_BRACKET = /\[(?<=#[\u200d\p{M}]*#[\u200d\p{M}]*\[)/gu;
+const MAX_QUOTED_LENGTH = 120;
+
+/** Makes text inert, for one line of a terminal or a log. Every character keeps its column. */
+export function printable(text: string): string {
+  return text
+    .replace(UNPRINTABLE, (character) => (character === "\t" ? " " : "\ufffd".repeat(character.length)))
+    .replace(LOG_COMMAND_BRACKET, "\u27e6")
+    .replace(/^([\s\u200d]*):(?=\u200d*:)/, "$1\u2236");
+}
+
+/** Makes JSON text inert without changing what it parses to. */
+export function printableJson(json: string): string {
+  const escape = (text: string) =>
+    text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json
+    .replace(UNPRINTABLE, (character) => (character === "\n" ? character : escape(character)))
+    .replace(LOG_COMMAND_BRACKET, escape);
+}
+
+/** Shortens text for a message, on a whole character. */
+export function shorten(text: string, length = MAX_QUOTED_LENGTH): string {
+  return text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/** A user's value as messages show it: in double quotes, on one line, and short. */
+export function quote(text: string): string {
+  return JSON.stringify(shorten(text));
+}

@@ -1,0 +1,38 @@
+import { distance } from "fastest-levenshtein";
+
+const MAX_COMPARED_LENGTH = 200;
+const COMPARISON_BUDGET = 200_000;
+
+const letters = (text: string) => text.toLowerCase().replace(/[\s_-]/g, "");
+const sorted = (text: string) => Array.from(text).sort().join("");
+
+/** Typing mistakes between two words. Case and separators are free, and a swap of two letters is one. */
+export function typos(left: string, right: string): number {
+  if (Math.max(left.length, right.length) > MAX_COMPARED_LENGTH) return Infinity;
+  const [a, b] = [letters(left), letters(right)];
+  const edits = distance(a, b);
+  return edits === 2 && sorted(a) === sorted(b) ? 1 : edits;
+}
+
+/** The candidate that `word` was most likely meant to be, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let fewest = Infinity;
+  for (const candidate of candidates) {
+    const mistakes = typos(word, candidate);
+    if (mistakes < fewest && mistakes <= Math.max(1, Math.max(word.length, candidate.length) / 3)) {
+      [best, fewest] = [candidate, mistakes];
+    }
+  }
+  return best;
+}
+
+/** `nearest` for many words. It stops suggesting once its budget is spent, so that cost stays linear. */
+export function suggester(candidates: readonly string[]): (word: string) => string | undefined {
+  let budget = COMPARISON_BUDGET;
+  return (word) => ((budget -= candidates.length) < 0 ? undefined : nearest(word, candidates));
+}
+
+export function didYouMean(suggestion: string | undefined): string | undefined {
+  return suggestion === undefined ? undefined : `did you mean ${JSON.stringify(suggestion)}?`;
+}

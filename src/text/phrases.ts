@@ -1,0 +1,17 @@
+/** "1 file", "2 files". */
+export function count(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount} ${amount === 1 ? singular : plural}`;
+}
+
+/** "a, b or c". */
+export function listed(items: readonly string[], conjunction: "and" | "or"): string {
+  return items.length > 1
+    ? `${items.slice(0, -1).join(", ")} ${conjunction} ${items.slice(-1).join("")}`
+    : items.join("");
+}
+
+/** Why something failed, from whatever was thrown. Node's "ENOENT: …, open 'x'" keeps only its middle. */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return /^E[A-Z]+: ([^,]+), \w+/.exec(message)?.[1] ?? message;
+}

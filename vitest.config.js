@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { defineConfig } from "vitest/config";
+
+/** Rules import their own pages, as the build's text loader lets them. */
+const markdownAsText = {
+  name: "markdown-as-text",
+  load: (id) => (id.endsWith(".md") ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
+};
+
+export default defineConfig({
+  plugins: [markdownAsText],
+  test: {
+    include: ["test/**/*.test.ts"],
+    setupFiles: ["test/support/seed.ts"],
+    // A hang detector, not a speed target: many tests start real processes on small machines.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
