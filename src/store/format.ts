@@ -1,0 +1,18 @@
+import { hash } from "node:crypto";
+import { quote } from "../text/escape.js";
+
+/** The version of what is stored. Raise it with any change that older code would misread. */
+export const FORMAT = 1;
+
+export function unreadableFormat(found: string): Error {
+  return new Error(
+    `it holds state in format ${quote(found)}, and this aclint reads only format ${FORMAT}; upgrade aclint`,
+  );
+}
+
+export const DIGEST_LENGTH = 43;
+
+/** A short key for text of any length. JSON keeps apart the parts, and lone surrogates that UTF-8 would merge. */
+export function digest(...parts: string[]): string {
+  return hash("sha256", JSON.stringify(parts), "base64url");
+}

@@ -1,0 +1,114 @@
+// One atomic script for each operation of operations.ts. KEYS[1] is the meta hash, the one key that
+// never expires; ARGV[1] is the arguments as JSON. Each reply is a list that starts with its outcome.
+import { DIGEST_LENGTH, FORMAT } from "./format.js";
+
+/** Keys outlive their contents by this much, for replicas whose clocks differ. */
+const GRACE_MS = 300_000;
+
+const script = (body: string) => `
+local meta, args = KEYS[1], cjson.decode(ARGV[1])
+local format = redis.call('HGET', meta, 'format')
+if not format then redis.call('HSET', meta, 'format', ${FORMAT})
+elseif format ~= '${FORMAT}' then return {'unreadable', format} end
+
+local function below(time) return string.format('(%.17g', time) end
+local function expire(key, before)
+  redis.call('ZREMRANGEBYSCORE', key, '-inf', below(before))
+  return redis.call('ZCARD', key)
+end
+local function keep(key, ms)
+  ms = math.min(math.ceil(ms), 1e14) + ${GRACE_MS}
+  if redis.call('PTTL', key) < ms then redis.call('PEXPIRE', key, string.format('%d', ms)) end
+end
+${body}`;
+
+export const OPEN = script(`return {'open'}`);
+
+export const COUNT = script(`
+local events, episode = KEYS[2], KEYS[3]
+local over = expire(events, args.now - args.windowMs) >= args.limit
+redis.call('ZADD', events, args.now, args.id)
+keep(events, args.windowMs)
+if not over then
+  redis.call('DEL', episode)
+  return {'within'}
+end
+redis.call('ZREMRANGEBYRANK', events, 0, -args.limit - 1)
+local crossed = redis.call('SETNX', episode, 1) == 1
+keep(episode, args.windowMs)
+return {crossed and 'crossed' or 'over'}`);
+
+export const RESET = script(`
+redis.call('DEL', KEYS[2], KEYS[3])
+return {'reset'}`);
+
+export const GRANT = script(`
+expire(KEYS[2], args.now)
+redis.call('ZADD', KEYS[2], args.expiresAt, args.id)
+keep(KEYS[2], args.expiresAt - args.now)
+return {'granted'}`);
+
+/** After the meta hash come the grants' keys, list by list, and last the budget's. */
+export const ADMIT = script(`
+local held, ungranted, position = {}, {'ungranted'}, 2
+for index, length in ipairs(args.lengths) do
+  local found
+  for at = position, position + length - 1 do
+    if not found and expire(KEYS[at], args.now) > 0 then found = KEYS[at] end
+  end
+  position = position + length
+  if found then table.insert(held, found) else table.insert(ungranted, index - 1) end
+end
+if #ungranted > 1 then return ungranted end
+local budget = KEYS[position]
+if budget and expire(budget, args.now - args.windowMs) >= args.limit then return {'over_budget'} end
+if not args.dryRun then
+  for _, key in ipairs(held) do redis.call('ZPOPMIN', key) end
+  if budget then
+    redis.call('ZADD', budget, args.now, args.id)
+    keep(budget, args.windowMs)
+  end
+end
+return {'admitted'}`);
+
+export const CLAIM = script(`
+local nonces, shares = KEYS[2], KEYS[3]
+local newestField, markField = 'newest:' .. args.scope, 'forgotten:' .. args.scope
+local newest = tonumber(redis.call('HGET', meta, newestField))
+local mark = tonumber(redis.call('HGET', meta, markField))
+local function forget(ts)
+  if mark and ts <= mark then return end
+  mark = ts
+  redis.call('HSET', meta, markField, ts)
+end
+
+-- Redis forgets nonces without telling us: by expiry, by eviction, or by restarting from older data.
+if newest and redis.call('EXISTS', nonces) == 0 then
+  forget(newest)
+  redis.call('DEL', shares)
+end
+if args.newestClaimed and (not newest or newest < args.newestClaimed) then forget(args.newestClaimed) end
+
+local stale = redis.call('ZRANGEBYSCORE', nonces, '-inf', below(args.staleBefore), 'WITHSCORES')
+for at = 1, #stale, 2 do
+  local sender = string.sub(stale[at], 1, ${DIGEST_LENGTH})
+  if redis.call('HINCRBY', shares, sender, -1) <= 0 then redis.call('HDEL', shares, sender) end
+end
+if #stale > 0 then forget(tonumber(stale[#stale])) end
+local live = expire(nonces, args.staleBefore)
+if args.ts < args.staleBefore or (mark and args.ts <= mark) then return {'stale'} end
+
+local pair = args.sender .. args.nonce
+if redis.call('ZSCORE', nonces, pair) then return {'replay'} end
+local share = tonumber(redis.call('HGET', shares, args.sender)) or 0
+if live >= args.maxNonces or share >= args.maxPerSender then
+  local oldest = tonumber(redis.call('ZRANGE', nonces, 0, 0, 'WITHSCORES')[2]) or args.staleBefore
+  return {'full', oldest - args.staleBefore + 1}
+end
+newest = math.max(newest or args.ts, args.ts)
+redis.call('HSET', meta, newestField, newest)
+redis.call('ZADD', nonces, args.ts, pair)
+redis.call('HINCRBY', shares, args.sender, 1)
+keep(nonces, (newest - args.staleBefore + 1) * 1000)
+keep(shares, (newest - args.staleBefore + 1) * 1000)
+return {'claimed'}`);

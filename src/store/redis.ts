@@ -1,0 +1,98 @@
+import { randomUUID } from "node:crypto";
+import { reasonOf } from "../text/phrases.js";
+import { digest, unreadableFormat } from "./format.js";
+import { redisConnection } from "./redis-connection.js";
+import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";
+import type { Admission, ClaimResult, Count, Store } from "./store.js";
+
+const DEFAULT_TIMEOUT_MS = 2000;
+
+interface Reply<Outcome> {
+  readonly outcome: Outcome;
+  readonly details: number[];
+}
+
+// The braces put every key in one slot, which a proxy in front of a cluster demands of a script.
+const META = "{aclint}:meta";
+const keyOf = (kind: string, name: string) => `{aclint}:${kind}:${digest(name)}`;
+const windowKeys = (key: string) => [keyOf("events", key), keyOf("episode", key)];
+
+/** State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects. */
+export async function openRedisStore(url: string, options: { timeoutMs?: number } = {}): Promise<Store> {
+  const address = addressOf(url);
+  const connection = await redisConnection(url, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+
+  async function run<Outcome extends string>(
+    script: string,
+    keys: string[],
+    args: object,
+  ): Promise<Reply<Outcome>> {
+    try {
+      const reply = await connection.evaluate(script, [META, ...keys], JSON.stringify(args));
+      const [outcome, ...details] = reply as [Outcome, ...number[]];
+      if (outcome === "unreadable") throw unreadableFormat(details.join());
+      return { outcome, details };
+    } catch (cause) {
+      // A refused "localhost" is one error for each address, with no message of its own.
+      const reason = reasonOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+      throw new Error(`cannot use Redis at ${address}: ${reason}`, { cause });
+    }
+  }
+
+  await run(OPEN, [], {}).catch(async (error: unknown) => {
+    await connection.close();
+    throw error;
+  });
+
+  /** By scope. A server that knows of nothing so new has lost data. */
+  const newestClaimed = new Map<string, number>();
+
+  return {
+    async count({ key, limit, windowMs }, now) {
+      return (await run<Count>(COUNT, windowKeys(key), { limit, windowMs, now, id: randomUUID() })).outcome;
+    },
+    async reset(key) {
+      await run(RESET, windowKeys(key), {});
+    },
+    async grant(key, expiresAt, now) {
+      await run(GRANT, [keyOf("grants", key)], { expiresAt, now, id: randomUUID() });
+    },
+    async admit({ grants, budget, dryRun }, now) {
+      const keys = grants.flat().map((key) => keyOf("grants", key));
+      if (budget) keys.push(keyOf("events", budget.key));
+      const { outcome, details } = await run<Admission["outcome"]>(ADMIT, keys, {
+        lengths: grants.map((list) => list.length),
+        limit: budget?.limit,
+        windowMs: budget?.windowMs,
+        dryRun,
+        now,
+        id: randomUUID(),
+      });
+      return outcome === "ungranted" ? { outcome, missing: details } : { outcome };
+    },
+    async claim({ scope, sender, nonce, ts, staleBefore, maxNonces, maxPerSender = Infinity }) {
+      const keys = [keyOf("nonces", scope), keyOf("shares", scope)];
+      const { outcome, details } = await run<ClaimResult["outcome"]>(CLAIM, keys, {
+        scope: digest(scope),
+        sender: digest(sender),
+        nonce: digest(nonce),
+        ts,
+        staleBefore,
+        // JSON has no Infinity.
+        maxNonces: Math.min(maxNonces, Number.MAX_SAFE_INTEGER),
+        maxPerSender: Math.min(maxPerSender, Number.MAX_SAFE_INTEGER),
+        newestClaimed: newestClaimed.get(scope),
+      });
+      if (outcome === "claimed") newestClaimed.set(scope, Math.max(ts, newestClaimed.get(scope) ?? ts));
+      return outcome === "full" ? { outcome, retryAfter: Number(details[0]) } : { outcome };
+    },
+    close: () => connection.close(),
+  };
+}
+
+/** The part of the URL that is safe to show: the rest may hold a password. */
+function addressOf(url: string): string {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  if (parsed && /^rediss?:$/.test(parsed.protocol) && parsed.host) return parsed.host;
+  throw new Error("a Redis URL looks like redis://HOST:PORT, or rediss://HOST:PORT for TLS");
+}

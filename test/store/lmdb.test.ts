@@ -1,0 +1,88 @@
+import { open } from "lmdb";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { expect, test } from "vitest";
+import { openLmdbStore } from "../../src/store/index.js";
+import { project, ROOT } from "../support/project.js";
+import { claimOf, closing, outcomeOf } from "./stores.js";
+
+const T = 1_800_000_000;
+const node = (script) => [process.execPath, ["--input-type=module", "--eval", script]];
+
+test("every claim that resolved survives kill -9", async () => {
+  const folder = project();
+  const script = `
+    import { openLmdbStore } from "./lib/store/index.js";
+    const store = await openLmdbStore(${JSON.stringify(folder)});
+    for (let worker = 0; worker < 8; worker++) (async () => {
+      for (let turn = 0; turn < 5000; turn++) {
+        await store.claim({ ...${JSON.stringify(claimOf("", T))}, nonce: worker + "/" + turn });
+        console.log(worker + "/" + turn);
+      }
+    })();`;
+  const child = spawn(...node(script), { cwd: ROOT, stdio: ["ignore", "pipe", "inherit"] });
+  const exit = once(child, "exit");
+  const claimed = [];
+  for await (const nonce of createInterface(child.stdout)) {
+    if (claimed.push(nonce) === 200) child.kill("SIGKILL");
+  }
+  expect(await exit).toEqual([null, "SIGKILL"]);
+  const store = await closing(openLmdbStore(folder));
+  const outcomes = await Promise.all(claimed.map((nonce) => outcomeOf(store, nonce, T)));
+  expect(new Set(outcomes)).toEqual(new Set(["replay"]));
+});
+
+test("the high-water mark survives a restart, in a folder that only its owner can open", async () => {
+  const folder = join(project(), "new", "state.d");
+  const first = await openLmdbStore(folder);
+  await outcomeOf(first, "n", T);
+  await outcomeOf(first, "later", T + 5000);
+  await first.close();
+  await expect(outcomeOf(first, "n", T)).rejects.toThrow("closed");
+  expect(await outcomeOf(await closing(openLmdbStore(folder)), "n", T)).toBe("stale");
+  expect(statSync(folder).mode & 0o777).toBe(0o700);
+});
+
+test("expired grants, stale nonces and a flood of events leave nothing behind", async () => {
+  const folder = project();
+  const store = await openLmdbStore(folder);
+  const round = (at) => [
+    store.grant(`grant ${at}`, at, at),
+    outcomeOf(store, "n", at * 1000, { sender: `sender ${at}` }),
+    store.count({ key: "k", limit: 2, windowMs: 1e6 }, at),
+  ];
+  await Promise.all(Array.from({ length: 300 }, (_, at) => round(at)).flat());
+  await store.close();
+  const database = await closing(open({ path: folder, overlappingSync: false }));
+  expect(database.getKeysCount()).toBeLessThan(20);
+});
+
+test("a newer format is refused", async () => {
+  const folder = project();
+  const database = open({ path: folder, encoding: "json", overlappingSync: false });
+  await database.put("format", 2);
+  await database.close();
+  await expect(openLmdbStore(folder)).rejects.toThrow(/format "2".*upgrade aclint/);
+});
+
+test.each([
+  ["a damaged database", { "state/data.mdb": "not a database".repeat(2000) }],
+  ["a file in place of the folder", { state: "" }],
+])("%s is refused", async (_, files) => {
+  await expect(openLmdbStore(join(project(files), "state"))).rejects.toThrow("cannot use the state folder");
+});
+
+test.each([
+  ["lmdb", `openLmdbStore("state")`],
+  ["@redis/client", `openRedisStore("redis://127.0.0.1:1")`],
+])("without %s, opening its store names the package", (name, call) => {
+  const folder = project({ "package.json": `{ "type": "module" }` });
+  cpSync(join(ROOT, "lib"), join(folder, "lib"), { recursive: true });
+  const script = `import * as stores from "./lib/store/index.js"; await stores.${call};`;
+  expect(spawnSync(...node(script), { cwd: folder, encoding: "utf8" }).stderr).toContain(
+    `npm install ${name}`,
+  );
+});
