@@ -1,8 +1,18 @@
 // Builds lib/: the library and the commands as ES modules, and the CLI's entry as one file.
 import { build } from "esbuild";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import "./generate.js";
 
-const common = { bundle: true, platform: "node", target: "node20.19", loader: { ".md": "text" } };
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  loader: { ".md": "text" },
+  mainFields: ["module", "main"],
+};
+const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(
+  readFileSync("package.json", "utf8"),
+);
 
 rmSync("lib", { recursive: true, force: true });
 
@@ -14,7 +24,7 @@ await build({
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
-  packages: "external",
+  external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
 
 await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "lib/cli/main.cjs", minify: true });

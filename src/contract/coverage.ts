@@ -1,0 +1,28 @@
+import type { Approval, Declaration } from "./model.js";
+import { NameIndex } from "./name-index.js";
+
+/** Which required approvals cover which declarations: those whose action is a run of the name's segments. */
+export class Coverage {
+  readonly #index: NameIndex<Approval>;
+
+  constructor(approvals: readonly Approval[]) {
+    this.#index = new NameIndex(approvals, ({ action, required }) => (required ? action : undefined));
+  }
+
+  covers({ name }: Declaration): boolean {
+    return this.#index.within(name).length > 0;
+  }
+
+  approvalsOf(declarations: readonly Declaration[]): Approval[] {
+    return [...new Set(declarations.flatMap(({ name }) => this.#index.within(name)))].flat();
+  }
+}
+
+/** The required approvals that cover none of the declarations. */
+export function idleApprovals(
+  approvals: readonly Approval[],
+  declarations: readonly Declaration[],
+): Approval[] {
+  const guarding = new Set(new Coverage(approvals).approvalsOf(declarations));
+  return approvals.filter((approval) => approval.required && !guarding.has(approval));
+}

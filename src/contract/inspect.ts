@@ -1,0 +1,65 @@
+import type { Violation } from "../schema/violations.js";
+import { UNKNOWN } from "../source/node.js";
+import { isExtension, isMap, type Path, pointer, valueAt } from "../source/path.js";
+import { type Contract, type Section, SECTION_KEYS } from "./model.js";
+import { read, versionOf } from "./read.js";
+import { validate, validateAsLatest, validateGuardrails } from "./validate.js";
+
+/** A part of an embedded contract that is known only at run time, and the sections that depend on it. */
+export interface Gap {
+  readonly path: Path;
+  readonly sections: readonly Section[];
+}
+
+export interface Inspection {
+  readonly contract: Contract;
+  readonly violations: readonly Violation[];
+  /** The sections of `contract` that must not be trusted: unknown is not absent. */
+  readonly leftOut: ReadonlySet<Section>;
+  readonly gaps: readonly Gap[];
+}
+
+const SECTIONS = Object.keys(SECTION_KEYS) as Section[];
+const PROSE = new Set<unknown>(["description", "details", "purpose", "category"]);
+
+/** Validates and reads data, of which the values at `unknown` cannot be known yet. */
+export function inspect(data: unknown, unknown: readonly Path[] = []): Inspection {
+  const contract = read(data);
+  const gaps = unknown.map((path) => ({ path, sections: dependents(data, path) }));
+  const leftOut = new Set(gaps.flatMap(({ sections }) => sections));
+  const dynamic = new Set(unknown.map(pointer));
+  // A map that is only partly known may yet have the key that it seems to lack.
+  const certain = (violations: Violation[]) => violations.filter(({ path }) => !dynamic.has(pointer(path)));
+
+  const violations = leftOut.has("version") ? [] : certain(validate(data));
+  if (!isMap(data)) return { contract, violations, leftOut: new Set(SECTIONS), gaps };
+
+  if (!versionOf(data)) leftOut.add("version");
+  const unreported = leftOut.has("version") ? validateAsLatest(data) : validateGuardrails(data);
+  for (const violation of [...violations, ...certain(unreported)]) {
+    for (const section of sectionsUnder(keyOf(violation))) leftOut.add(section);
+  }
+  return { contract, violations, leftOut, gaps };
+}
+
+/** The top-level key that a violation is about, even if that key is misspelt or missing. */
+function keyOf({ path, suggestion, item }: Violation): unknown {
+  if (path.length === 0) return item.replace("required ", "");
+  return path.length === 1 && suggestion && "renameTo" in suggestion ? suggestion.renameTo : path[0];
+}
+
+function sectionsUnder(key: unknown): Section[] {
+  return SECTIONS.filter((section) => SECTION_KEYS[section].some((known) => known === key));
+}
+
+function dependents(data: unknown, path: Path): Section[] {
+  const [key] = path;
+  if (key === undefined) {
+    // After a spread, only the keys written out are known. Any one of a section's keys is taken to settle it.
+    const written = (name: string) => data !== UNKNOWN && valueAt(data, [name]) !== undefined;
+    return SECTIONS.filter((section) => !SECTION_KEYS[section].some(written));
+  }
+  // A side effect's description is read, because its words can make it irreversible.
+  const prose = path.length > 1 && key !== "side_effects" && PROSE.has(path.at(-1));
+  return prose || path.some(isExtension) ? [] : sectionsUnder(key);
+}

@@ -1,0 +1,147 @@
+// What a contract means, whichever version and spelling it was written in.
+import type { Path } from "../source/path.js";
+
+export const VERSIONS = ["1", "1.1", "1.2"] as const;
+
+// Each scale runs from least to most.
+export const MODES = ["request-response", "scheduled", "persistent"] as const;
+export const INITIATIONS = ["human-only", "schedule", "agent", "self"] as const;
+export const RISK_LEVELS = ["low", "medium", "high", "critical"] as const;
+export const OBSERVABILITY_LEVELS = ["none", "basic", "audit", "verbose"] as const;
+
+export type Version = (typeof VERSIONS)[number];
+
+/** A value, and where it is written or would be. */
+export interface Stated<Value> {
+  readonly value: Value;
+  readonly path: Path;
+}
+
+/** One action that a contract declares. An entry that lists several actions yields one for each. */
+export interface Declaration {
+  /** Its full name, normalised: `github:issues:read`. */
+  readonly name: string;
+  /** What else a request may call it: a side effect's bare `type`. */
+  readonly shortName?: string;
+  /** The two parts of `name`. A side effect need not name a resource. */
+  readonly resource?: string;
+  readonly action: string;
+  /** Prose, which matches only itself. */
+  readonly sentence: boolean;
+  readonly irreversible: boolean;
+  /** Whether the contract says `irreversible: true`, whatever the words in its name. */
+  readonly markedIrreversible: boolean;
+  readonly scope?: string;
+  /** Where the action is written. */
+  readonly path: Path;
+  readonly resourcePath: Path;
+}
+
+export interface Declarations {
+  readonly declared: readonly Declaration[];
+  /** Entries that declare no action, such as a bare resource. */
+  readonly inert: readonly { readonly resource?: string; readonly path: Path }[];
+}
+
+export interface Approval {
+  /** Normalised; empty when the entry names no action. */
+  readonly action: string;
+  readonly sentence: boolean;
+  readonly required: boolean;
+  readonly approver?: string;
+  readonly condition?: string;
+  /** Where the action is written. */
+  readonly path: Path;
+  readonly entryPath: Path;
+}
+
+export interface Constraint {
+  /** The measure that it binds, normalised. */
+  readonly type: string;
+  readonly minimum?: number;
+  readonly maximum?: number;
+  readonly allowed?: readonly string[];
+  readonly currency?: string;
+  readonly unit?: string;
+  readonly path: Path;
+}
+
+export interface Guardrails {
+  readonly declared: boolean;
+  readonly failClosed: boolean;
+  readonly callsPerMinute?: number;
+  readonly budget?: { readonly sideEffects: number; readonly windowMs: number; readonly window: string };
+}
+
+export interface Lifecycle {
+  readonly declared: boolean;
+  readonly mode: (typeof MODES)[number];
+  /** Only a request-response agent has a default. */
+  readonly initiation?: (typeof INITIATIONS)[number];
+  readonly idleBehavior?: string;
+}
+
+export interface Resource {
+  /** Normalised, as `access` is. */
+  readonly name: string;
+  readonly access?: string;
+  readonly scope?: string;
+  readonly path: Path;
+}
+
+export interface Observability {
+  readonly declared: boolean;
+  /** Absent when the contract describes its records in prose. */
+  readonly level?: (typeof OBSERVABILITY_LEVELS)[number];
+  readonly path: Path;
+}
+
+export interface Security {
+  /** The flags that are switched on, here and on artifacts, by what to call them. */
+  readonly flags: readonly Stated<string>[];
+  readonly transport?: string;
+}
+
+export interface Contract {
+  readonly version: Version;
+  readonly name: string | undefined;
+  readonly provisional: boolean | undefined;
+  readonly lifecycle: Lifecycle;
+  readonly capabilities: readonly Stated<string>[];
+  readonly resources: readonly Resource[];
+  readonly permissions: Declarations;
+  readonly sideEffects: Declarations;
+  readonly approvals: readonly Approval[];
+  readonly constraints: readonly Constraint[];
+  readonly guardrails: Guardrails;
+  readonly dependencies: readonly (Stated<string> & { readonly required: boolean })[];
+  /** The strategy, the mode, or the prose that stands for them; normalised. */
+  readonly recovery: Stated<string> | undefined;
+  readonly replay: Stated<string> | undefined;
+  readonly observability: Observability;
+  readonly security: Security;
+  readonly risk: (typeof RISK_LEVELS)[number] | undefined;
+}
+
+export type Section = keyof Contract;
+
+/** The top-level keys that each section is read from. */
+export const SECTION_KEYS: Readonly<Record<Section, readonly string[]>> = {
+  version: ["version", "contract_version"],
+  name: ["system", "agent", "workflow"],
+  provisional: ["provisional"],
+  lifecycle: ["lifecycle"],
+  capabilities: ["capabilities"],
+  resources: ["resources"],
+  permissions: ["permissions"],
+  sideEffects: ["side_effects"],
+  approvals: ["approvals", "approval_points"],
+  constraints: ["constraints"],
+  guardrails: ["guardrails"],
+  dependencies: ["dependencies"],
+  recovery: ["recovery", "recovery_strategy"],
+  replay: ["replay", "replay_semantics"],
+  observability: ["observability"],
+  security: ["security", "artifacts"],
+  risk: ["risk"],
+};

@@ -1,0 +1,53 @@
+interface Branch<Value> {
+  readonly next: Map<string, Branch<Value>>;
+  readonly values: Value[];
+}
+
+const branch = <Value>(): Branch<Value> => ({ next: new Map(), values: [] });
+
+/** Values filed under normalised names, and found by whole segments in time that ignores how many there are. */
+export class NameIndex<Value> {
+  readonly #root = branch<Value>();
+
+  constructor(values: Iterable<Value>, nameOf: (value: Value) => string | undefined) {
+    for (const value of values) {
+      const name = nameOf(value);
+      if (!name) continue;
+      let at = this.#root;
+      for (const segment of name.split(":")) {
+        const next = at.next.get(segment) ?? branch<Value>();
+        at.next.set(segment, next);
+        at = next;
+      }
+      at.values.push(value);
+    }
+  }
+
+  /** The values whose name is a run of `name`'s segments, in one group for each such name. */
+  within(name: string): (readonly Value[])[] {
+    const segments = name.split(":");
+    const groups = segments.flatMap((_, start) => this.#follow(segments, start).passed);
+    return [...new Set(groups)];
+  }
+
+  /** The values under the longest name that `name` begins with. */
+  closest(name: string): readonly Value[] {
+    return this.#follow(name.split(":"), 0).passed.at(-1) ?? [];
+  }
+
+  /** Whether some name here begins `name`, or begins with it. */
+  hasRelated(name: string): boolean {
+    const { passed, complete } = this.#follow(name.split(":"), 0);
+    return complete || passed.length > 0;
+  }
+
+  #follow(segments: readonly string[], start: number) {
+    const passed: Value[][] = [];
+    let at: Branch<Value> | undefined = this.#root;
+    for (let index = start; at && index < segments.length; index++) {
+      at = at.next.get(segments[index] ?? "");
+      if (at?.values.length) passed.push(at.values);
+    }
+    return { passed, complete: at !== undefined };
+  }
+}

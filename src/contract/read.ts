@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Data, isList, isMap } from "../source/path.js";
+import { readApprovals, readPermissions, readSideEffects } from "./declarations.js";
+import { asMap, asNumber, asText, entriesOf, headOf } from "./fields.js";
+import {
+  type Constraint,
+  type Contract,
+  type Guardrails,
+  INITIATIONS,
+  type Lifecycle,
+  MODES,
+  type Observability,
+  OBSERVABILITY_LEVELS,
+  RISK_LEVELS,
+  type Security,
+  type Version,
+  VERSIONS,
+} from "./model.js";
+import { normalise } from "./names.js";
+
+const MILLISECONDS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/**
+ * Turns data of any contract version into its meaning. It never fails, so it cannot say whether to trust
+ * the result: `inspect` does.
+ */
+export function read(document: unknown): Contract {
+  const data = asMap(document);
+  const named = (key: string) =>
+    entriesOf(data[key], [key]).flatMap((entry) => {
+      const name = headOf(entry, "name");
+      return name ? [{ name, fields: asMap(entry.value), path: entry.path }] : [];
+    });
+  return {
+    version: versionOf(data) ?? "1.2",
+    name: asText(asMap(data.system).name) ?? asText(asMap(data.agent).name) ?? asText(data.workflow),
+    provisional: typeof data.provisional === "boolean" ? data.provisional : undefined,
+    lifecycle: readLifecycle(data.lifecycle),
+    capabilities: named("capabilities").map(({ name }) => name),
+    resources: named("resources").map(({ name, fields: { access, scope }, path }) => ({
+      name: normalise(name.value),
+      access: typeof access === "string" ? normalise(access) : undefined,
+      scope: asText(scope),
+      path,
+    })),
+    permissions: readPermissions(data),
+    sideEffects: readSideEffects(data),
+    approvals: readApprovals(data),
+    constraints: readConstraints(data),
+    guardrails: readGuardrails(data.guardrails),
+    dependencies: named("dependencies").map(({ name, fields }) => ({
+      ...name,
+      required: fields.required !== false,
+    })),
+    recovery: setting(data, "recovery", "strategy") ?? setting(data, "recovery_strategy", "strategy"),
+    replay: setting(data, "replay", "mode") ?? setting(data, "replay_semantics", "mode"),
+    observability: readObservability(data),
+    security: readSecurity(data),
+    risk: RISK_LEVELS.find((level) => level === asMap(data.risk).level),
+  };
+}
+
+/** Whether two documents mean the same. */
+export function sameMeaning(before: unknown, after: unknown): boolean {
+  const meaning = (contract: Contract) => ({ ...contract, provisional: contract.provisional === true });
+  return isDeepStrictEqual(meaning(read(before)), meaning(read(after)));
+}
+
+/** The key that picks the schema. */
+export function versionKey(data: Data): "contract_version" | "version" {
+  return (data.contract_version ?? null) === null ? "version" : "contract_version";
+}
+
+export function versionOf(data: Data): Version | undefined {
+  const written = data[versionKey(data)];
+  return VERSIONS.find((version) => version === written || Number(version) === written);
+}
+
+function setting(data: Data, key: string, field: string) {
+  const written = headOf({ value: data[key], path: [key] }, field);
+  return written && { ...written, value: normalise(written.value) };
+}
+
+function readLifecycle(lifecycle: unknown): Lifecycle {
+  const fields = asMap(lifecycle);
+  const mode = MODES.find((known) => known === fields.mode) ?? "request-response";
+  const initiation = INITIATIONS.find((known) => known === fields.initiation);
+  return {
+    declared: isMap(lifecycle),
+    mode,
+    initiation: initiation ?? (mode === "request-response" ? "human-only" : undefined),
+    idleBehavior: asText(fields.idle_behavior),
+  };
+}
+
+function readConstraints(data: Data): Constraint[] {
+  return entriesOf(data.constraints, ["constraints"]).flatMap(({ value, path }) => {
+    const { type, minimum, maximum, allowed, currency, unit } = asMap(value);
+    if (typeof type !== "string") return [];
+    return {
+      type: normalise(type),
+      minimum: asNumber(minimum),
+      maximum: asNumber(maximum),
+      allowed: isList(allowed)
+        ? allowed.filter((item) => typeof item === "string").map(normalise)
+        : undefined,
+      currency: asText(currency),
+      unit: asText(unit),
+      path,
+    };
+  });
+}
+
+function readGuardrails(guardrails: unknown): Guardrails {
+  const { fail_closed, rate_limit, budgets } = asMap(guardrails);
+  const sideEffects = asNumber(asMap(budgets).side_effects_per_window);
+  const window = asText(asMap(budgets).window) ?? "";
+  const windowMs = Number(window.slice(0, -1)) * (MILLISECONDS[window.slice(-1)] ?? NaN);
+  return {
+    declared: guardrails !== undefined,
+    failClosed: fail_closed !== false,
+    callsPerMinute: asNumber(asMap(rate_limit).max_calls_per_minute),
+    budget:
+      sideEffects === undefined || Number.isNaN(windowMs) ? undefined : { sideEffects, windowMs, window },
+  };
+}
+
+function readObservability(data: Data): Observability {
+  const written = entriesOf(data.observability, ["observability"]).flatMap(
+    (entry) => headOf(entry, "level") ?? [],
+  );
+  const said = written.filter(({ value }) => value.trim() !== "");
+  const levels = new Set(
+    said.map(({ value }) => OBSERVABILITY_LEVELS.find((level) => level === normalise(value))),
+  );
+  const level = levels.size === 0 ? "none" : levels.size === 1 ? [...levels][0] : undefined;
+  const path = written.length === 1 && written[0] ? written[0].path : ["observability"];
+  return { declared: data.observability !== undefined, level, path };
+}
+
+function readSecurity(data: Data): Security {
+  const security = asMap(data.security);
+  const flags = ["sandbox_required", "auth_required"]
+    .filter((flag) => security[flag] === true)
+    .map((flag) => ({ value: `security.${flag}`, path: ["security", flag] }));
+  const artifactFlags = entriesOf(data.artifacts, ["artifacts"]).flatMap(({ value, path }) =>
+    ["integrity_required", "provenance_required"]
+      .filter((flag) => asMap(value)[flag] === true)
+      .map((flag) => ({
+        value: `${flag} on ${normalise(asText(asMap(value).name) ?? "")}`,
+        path: [...path, flag],
+      })),
+  );
+  return { flags: [...flags, ...artifactFlags], transport: asText(security.transport_security) };
+}
