@@ -1,0 +1,52 @@
+import { randomBytes, sign, verify } from "node:crypto";
+import { writeJson } from "./canonical-json.js";
+import type { Identity } from "./identity.js";
+import { type PublicKey, readHex } from "./keys.js";
+
+export interface Payload {
+  readonly kind: string;
+  /** Seconds since 1970. The present, if left out. */
+  readonly ts?: number;
+  /** Random, if left out. */
+  readonly nonce?: string;
+  readonly [field: string]: unknown;
+}
+
+export interface SignedEnvelope extends Payload {
+  readonly v: 2;
+  readonly ts: number;
+  readonly nonce: string;
+  readonly agent_id: string;
+  readonly pubkey: string;
+  readonly sig: string;
+}
+
+const UNSIGNED_FIELDS = ["sig", "_beacon_version"];
+const NONCE_BYTES = 6;
+const SIGNATURE_BYTES = 64;
+
+export function signEnvelope(payload: Payload, identity: Identity): SignedEnvelope {
+  const fields = {
+    ...payload,
+    v: 2 as const,
+    ts: payload.ts ?? Math.floor(Date.now() / 1000),
+    nonce: payload.nonce ?? randomBytes(NONCE_BYTES).toString("hex"),
+    agent_id: identity.agentId,
+    pubkey: identity.publicKey,
+  };
+  return withSignature(fields, identity);
+}
+
+/** Signs exactly these fields, right or wrong. */
+export function withSignature<Fields extends object>(fields: Fields, identity: Identity) {
+  return { ...fields, sig: sign(null, signedBytes(fields), identity.privateKey).toString("hex") };
+}
+
+export function isSignedBy(envelope: { readonly sig?: unknown }, key: PublicKey): boolean {
+  const signature = readHex(envelope.sig, SIGNATURE_BYTES);
+  return signature !== undefined && verify(null, signedBytes(envelope), key.object, signature);
+}
+
+function signedBytes(envelope: object): Buffer {
+  return Buffer.from(writeJson(envelope, { omit: UNSIGNED_FIELDS }), "latin1");
+}

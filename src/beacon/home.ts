@@ -1,0 +1,7 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+/** The folder that holds aclint's state. */
+export function aclintHome(): string {
+  return resolve(process.env.ACLINT_HOME || join(homedir(), ".aclint"));
+}

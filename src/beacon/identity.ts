@@ -1,0 +1,35 @@
+import { createPrivateKey, createPublicKey, type KeyObject, randomBytes } from "node:crypto";
+import { agentIdOf } from "./keys.js";
+
+export interface PublicIdentity {
+  /** A 48-bit name for the key. It is too short to trust: compare `publicKey`. */
+  readonly agentId: string;
+  /** 64 lower-case hex digits. */
+  readonly publicKey: string;
+}
+
+export interface Identity extends PublicIdentity {
+  readonly privateKey: KeyObject;
+}
+
+export const KEY_BYTES = 32;
+/** What precedes an Ed25519 seed in PKCS #8 (RFC 8410), the one form in which Node takes a seed alone. */
+const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
+
+/** A new Ed25519 identity, or the one that a 32-byte seed stands for. */
+export function createIdentity(seed: Uint8Array = randomBytes(KEY_BYTES)): Identity {
+  if (!(seed instanceof Uint8Array) || seed.length !== KEY_BYTES) {
+    throw new TypeError(`an identity's seed must be ${KEY_BYTES} bytes`);
+  }
+  const privateKey = createPrivateKey({
+    key: Buffer.concat([PKCS8_PREFIX, seed]),
+    format: "der",
+    type: "pkcs8",
+  });
+  const publicKey = createPublicKey(privateKey).export({ format: "der", type: "spki" }).subarray(-KEY_BYTES);
+  return { agentId: agentIdOf(publicKey), publicKey: publicKey.toString("hex"), privateKey };
+}
+
+export function seedOf({ privateKey }: Identity): Buffer {
+  return privateKey.export({ format: "der", type: "pkcs8" }).subarray(-KEY_BYTES);
+}

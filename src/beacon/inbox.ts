@@ -1,0 +1,26 @@
+import type { Guard } from "./guard.js";
+import { type OnError, warn } from "./on-error.js";
+import type { Envelope, Reply } from "./reply.js";
+
+/** What every transport needs: the guard, and where its envelopes go. */
+export interface Inbox {
+  readonly guard: Guard;
+  /** Called for each accepted envelope, in order. A webhook answers once it has settled. */
+  readonly onEnvelope: (envelope: Envelope) => unknown;
+  /** Hears what `onEnvelope` throws. A process warning by default. */
+  readonly onError?: OnError;
+}
+
+/** Whether all went well. Their nonces are spent, so one envelope's failure must not cost the others. */
+export async function deliver({ accepted }: Reply, { onEnvelope, onError = warn }: Inbox): Promise<boolean> {
+  let delivered = true;
+  for (const envelope of accepted) {
+    try {
+      await onEnvelope(envelope);
+    } catch (error) {
+      onError(error);
+      delivered = false;
+    }
+  }
+  return delivered;
+}

@@ -1,0 +1,155 @@
+// JSON as Python's `json.loads` reads it. `JSON.parse` rounds big integers, refuses NaN and forgets that
+// 5.0 was not 5, and each of those changes the bytes that a signature covers.
+
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+export const MAX_DEPTH = 100;
+
+export type Reading =
+  | { readonly value: Json; readonly end: number }
+  | { readonly fault: "syntax" | "depth"; readonly end: number };
+
+const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
+const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+const WORDS = Object.entries({ null: null, true: true, false: false, NaN, Infinity, "-Infinity": -Infinity });
+const [SPACE, QUOTE, BACKSLASH] = [0x20, 0x22, 0x5c];
+
+/** Converting more to a bigint takes longer than linear time. Python's own default limit is the same. */
+const MAX_BIGINT_DIGITS = 4300;
+
+/** Kept beside the data, so that what was read is plain objects and numbers, and still writes back exactly. */
+const literalsByContainer = new WeakMap<object, Map<string | number, string>>();
+
+/** The text of those members whose number does not tell all: a float such as 5.0, or a vast integer. */
+export function literalsOf(container: object): ReadonlyMap<string | number, string> | undefined {
+  return literalsByContainer.get(container);
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Reads a text that is one value and nothing else. */
+export function readJson(text: string): Reading {
+  const reading = readJsonAt(text, 0);
+  return "value" in reading && reading.end < text.length ? { fault: "syntax", end: reading.end } : reading;
+}
+
+/** Reads the value that begins at `start`, and the space after it. */
+export function readJsonAt(text: string, start: number): Reading {
+  const reader = new Reader(text, start);
+  const value = reader.value(0);
+  return value === undefined ? { fault: reader.fault, end: reader.at } : { value, end: reader.at };
+}
+
+/** Each method gives undefined for a fault: a stranger can send many, and exceptions are slow. */
+class Reader {
+  fault: "syntax" | "depth" = "syntax";
+  /** The text of the last number, if `literalsOf` must keep it. */
+  private literal: string | undefined;
+
+  constructor(
+    private readonly text: string,
+    public at: number,
+  ) {}
+
+  value(depth: number): Json | undefined {
+    this.skipSpace();
+    const first = this.text[this.at];
+    const value = first === "{" || first === "[" ? this.container(depth + 1) : this.scalar();
+    this.skipSpace();
+    return value;
+  }
+
+  private container(depth: number): Json | undefined {
+    if (depth > MAX_DEPTH) {
+      this.fault = "depth";
+      return undefined;
+    }
+    const [container, close]: [Json[] | JsonObject, string] =
+      this.text[this.at++] === "[" ? [[], "]"] : [{}, "}"];
+    if (this.take(close)) return container;
+    let literals: Map<string | number, string> | undefined;
+    do {
+      const key = Array.isArray(container) ? container.length : this.key();
+      if (key === undefined) return undefined;
+      const value = this.value(depth);
+      if (value === undefined) return undefined;
+      put(container, key, value);
+      if (this.literal) (literals ??= new Map()).set(key, this.literal);
+      else literals?.delete(key);
+      this.literal = undefined;
+    } while (this.take(","));
+    if (literals) literalsByContainer.set(container, literals);
+    return this.take(close) ? container : undefined;
+  }
+
+  private key(): string | undefined {
+    this.skipSpace();
+    const key = this.text[this.at] === '"' ? this.string() : undefined;
+    return key !== undefined && this.take(":") ? key : undefined;
+  }
+
+  private scalar(): Json | undefined {
+    if (this.text[this.at] === '"') return this.string();
+    const number = this.match(NUMBER);
+    if (number) return this.number(number);
+    const word = WORDS.find(([spelling]) => this.text.startsWith(spelling, this.at));
+    this.at += word?.[0].length ?? 0;
+    return word?.[1];
+  }
+
+  private number([literal, fraction, exponent]: RegExpExecArray): number | bigint {
+    const value = Number(literal);
+    if (fraction || exponent) {
+      if (Number.isInteger(value)) this.literal = literal;
+      return value;
+    }
+    if (Number.isSafeInteger(value)) return value === 0 ? 0 : value;
+    if (literal.length - (value < 0 ? 1 : 0) <= MAX_BIGINT_DIGITS) return BigInt(literal);
+    this.literal = literal;
+    return value;
+  }
+
+  private string(): string | undefined {
+    const start = this.at++;
+    let escaped = false;
+    for (let unit; (unit = this.text.charCodeAt(this.at)) !== QUOTE;) {
+      if (unit >= SPACE && unit !== BACKSLASH) this.at++;
+      else if (this.match(ESCAPE)) escaped = true;
+      else return undefined;
+    }
+    const literal = this.text.slice(start, ++this.at);
+    return escaped ? (JSON.parse(literal) as string) : literal.slice(1, -1);
+  }
+
+  private match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.at;
+    const match = pattern.exec(this.text);
+    if (match) this.at = pattern.lastIndex;
+    return match;
+  }
+
+  private take(mark: string): boolean {
+    this.skipSpace();
+    if (this.text[this.at] !== mark) return false;
+    this.at++;
+    return true;
+  }
+
+  private skipSpace(): void {
+    let next = this.text[this.at];
+    while (next === " " || next === "\n" || next === "\r" || next === "\t") next = this.text[++this.at];
+  }
+}
+
+function put(container: object, key: string | number, value: Json): void {
+  if (key === "__proto__") {
+    Object.defineProperty(container, key, { value, enumerable: true, writable: true, configurable: true });
+  } else {
+    (container as JsonObject)[key] = value;
+  }
+}
