@@ -1,31 +1,31 @@
-// Builds lib/: the library and the commands as ES modules, and the CLI's entry as one file.
+// Builds lib/: the library and the commands as ES modules, and the linting CLI as one file that starts fast.
 import { build } from "esbuild";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
+import { COMMON_OPTIONS, MANIFEST } from "./esbuild-options.js";
 import "./generate.js";
 
-const common = {
-  bundle: true,
-  platform: "node",
-  target: "node20.19",
-  loader: { ".md": "text" },
-  mainFields: ["module", "main"],
-};
-const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(
-  readFileSync("package.json", "utf8"),
-);
+const { dependencies, optionalDependencies, peerDependencies } = MANIFEST;
 
 rmSync("lib", { recursive: true, force: true });
 
 await build({
-  ...common,
+  ...COMMON_OPTIONS,
   entryPoints: ["src/**/index.ts", "src/cli/commands/*.ts"],
   outdir: "lib",
   outbase: "src",
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
+  alias: {},
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
 
-await build({ ...common, entryPoints: ["src/cli/main.ts"], outfile: "lib/cli/main.cjs", minify: true });
+await build({
+  ...COMMON_OPTIONS,
+  entryPoints: ["src/cli/main.ts", "src/cli/worker.ts"],
+  outdir: "lib/cli",
+  outExtension: { ".js": ".cjs" },
+  minify: true,
+  external: ["ajv", "write-file-atomic"],
+});
 chmodSync("lib/cli/main.cjs", 0o755);

@@ -3,6 +3,7 @@ import Ajv from "ajv/dist/2020.js";
 import standalone from "ajv/dist/standalone/index.js";
 import { build } from "esbuild";
 import { mkdirSync, writeFileSync } from "node:fs";
+import { COMMON_OPTIONS } from "./esbuild-options.js";
 
 async function bundle(options) {
   const { outputFiles } = await build({ ...options, bundle: true, format: "esm", write: false });
@@ -10,7 +11,9 @@ async function bundle(options) {
 }
 
 async function importSource(file) {
-  return import(`data:text/javascript,${encodeURIComponent(await bundle({ entryPoints: [file] }))}`);
+  return import(
+    `data:text/javascript,${encodeURIComponent(await bundle({ ...COMMON_OPTIONS, entryPoints: [file] }))}`
+  );
 }
 
 /** Descriptions are for editors; the validators need not carry them. */
@@ -31,7 +34,12 @@ const { publishedSchemas, VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 } =
   await importSource("src/contract/schemas.ts");
 await precompile("src/contract/validators.generated.js", { VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 });
 
+const { configSchema, BASELINE } = await importSource("src/lint/schemas.ts");
+await precompile("src/lint/validators.generated.js", { CONFIG: configSchema(), BASELINE });
+
+// The rules import the validators, so they can be loaded only now.
+const { RULES } = await importSource("rules/index.ts");
 mkdirSync("schemas", { recursive: true });
-for (const [name, schema] of Object.entries(publishedSchemas())) {
+for (const [name, schema] of Object.entries({ ...publishedSchemas(), "config.json": configSchema(RULES) })) {
   writeFileSync(`schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
 }

@@ -2,6 +2,7 @@ import { type Data, isMap } from "../source/path.js";
 import { quote } from "../text/escape.js";
 import { compileCondition, type Waiver } from "./condition.js";
 import { Coverage } from "./coverage.js";
+import { fileBy } from "./file-by.js";
 import type { Approval, Constraint, Contract, Declaration } from "./model.js";
 import { normalise } from "./names.js";
 
@@ -105,16 +106,4 @@ function breach({ minimum, maximum, allowed }: Constraint, value: unknown): stri
   if (maximum !== undefined && !(value <= maximum)) return `is above the maximum of ${maximum}`;
   if (minimum !== undefined && !(value >= minimum)) return `is below the minimum of ${minimum}`;
   return undefined;
-}
-
-export function fileBy<Value>(values: Iterable<Value>, keysOf: (value: Value) => Iterable<string>) {
-  const filed = new Map<string, Value[]>();
-  for (const value of values) {
-    for (const key of keysOf(value)) {
-      const group = filed.get(key);
-      if (group) group.push(value);
-      else filed.set(key, [value]);
-    }
-  }
-  return filed;
 }

@@ -63,6 +63,7 @@ export interface Constraint {
   readonly allowed?: readonly string[];
   readonly currency?: string;
   readonly unit?: string;
+  readonly scope?: string;
   readonly path: Path;
 }
 
@@ -97,8 +98,8 @@ export interface Observability {
 }
 
 export interface Security {
-  /** The flags that are switched on, here and on artifacts, by what to call them. */
-  readonly flags: readonly Stated<string>[];
+  /** Each flag under `security` and on each artifact, by what to call it. */
+  readonly flags: readonly (Stated<string> & { readonly on: boolean })[];
   readonly transport?: string;
 }
 
@@ -118,6 +119,7 @@ export interface Contract {
   /** The strategy, the mode, or the prose that stands for them; normalised. */
   readonly recovery: Stated<string> | undefined;
   readonly replay: Stated<string> | undefined;
+  readonly state: { readonly scope?: string };
   readonly observability: Observability;
   readonly security: Security;
   readonly risk: (typeof RISK_LEVELS)[number] | undefined;
@@ -141,6 +143,7 @@ export const SECTION_KEYS: Readonly<Record<Section, readonly string[]>> = {
   dependencies: ["dependencies"],
   recovery: ["recovery", "recovery_strategy"],
   replay: ["replay", "replay_semantics"],
+  state: ["state"],
   observability: ["observability"],
   security: ["security", "artifacts"],
   risk: ["risk"],

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Data, isList, isMap } from "../source/path.js";
+import { quote } from "../text/escape.js";
 import { readApprovals, readPermissions, readSideEffects } from "./declarations.js";
 import { asMap, asNumber, asText, entriesOf, headOf } from "./fields.js";
 import {
@@ -13,6 +14,7 @@ import {
   OBSERVABILITY_LEVELS,
   RISK_LEVELS,
   type Security,
+  type Stated,
   type Version,
   VERSIONS,
 } from "./model.js";
@@ -54,6 +56,7 @@ export function read(document: unknown): Contract {
     })),
     recovery: setting(data, "recovery", "strategy") ?? setting(data, "recovery_strategy", "strategy"),
     replay: setting(data, "replay", "mode") ?? setting(data, "replay_semantics", "mode"),
+    state: { scope: asText(asMap(data.state).scope) },
     observability: readObservability(data),
     security: readSecurity(data),
     risk: RISK_LEVELS.find((level) => level === asMap(data.risk).level),
@@ -95,7 +98,7 @@ function readLifecycle(lifecycle: unknown): Lifecycle {
 
 function readConstraints(data: Data): Constraint[] {
   return entriesOf(data.constraints, ["constraints"]).flatMap(({ value, path }) => {
-    const { type, minimum, maximum, allowed, currency, unit } = asMap(value);
+    const { type, minimum, maximum, allowed, currency, unit, scope } = asMap(value);
     if (typeof type !== "string") return [];
     return {
       type: normalise(type),
@@ -106,6 +109,7 @@ function readConstraints(data: Data): Constraint[] {
         : undefined,
       currency: asText(currency),
       unit: asText(unit),
+      scope: asText(scope),
       path,
     };
   });
@@ -139,17 +143,19 @@ function readObservability(data: Data): Observability {
 }
 
 function readSecurity(data: Data): Security {
-  const security = asMap(data.security);
-  const flags = ["sandbox_required", "auth_required"]
-    .filter((flag) => security[flag] === true)
-    .map((flag) => ({ value: `security.${flag}`, path: ["security", flag] }));
-  const artifactFlags = entriesOf(data.artifacts, ["artifacts"]).flatMap(({ value, path }) =>
-    ["integrity_required", "provenance_required"]
-      .filter((flag) => asMap(value)[flag] === true)
-      .map((flag) => ({
-        value: `${flag} on ${normalise(asText(asMap(value).name) ?? "")}`,
-        path: [...path, flag],
-      })),
-  );
-  return { flags: [...flags, ...artifactFlags], transport: asText(security.transport_security) };
+  const flagsOf = ({ value, path }: Stated<unknown>, owner: string, names: readonly string[]) =>
+    names.map((name) => ({
+      value: `${name} of ${owner}`,
+      path: [...path, name],
+      on: asMap(value)[name] === true,
+    }));
+  const own = flagsOf({ value: data.security, path: ["security"] }, "security", [
+    "sandbox_required",
+    "auth_required",
+  ]);
+  const artifacts = entriesOf(data.artifacts, ["artifacts"]).flatMap((entry) => {
+    const owner = `the artifact ${quote(normalise(asText(asMap(entry.value).name) ?? ""))}`;
+    return flagsOf(entry, owner, ["integrity_required", "provenance_required"]);
+  });
+  return { flags: [...own, ...artifacts], transport: asText(asMap(data.security).transport_security) };
 }

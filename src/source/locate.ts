@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../text/escape.js";
 import type { Lines } from "./lines.js";
 import { type Entry, type Node, type Span, UNKNOWN } from "./node.js";
 import type { Path } from "./path.js";
@@ -63,8 +64,7 @@ export function locate(root: Node, { path, at }: Place, text: string, lines: Lin
 /** Finds part of a value in the text that spells it, where quotes, escapes and folding have moved it. */
 function findWords(value: string, part: Span, text: string, span: Span): Span | undefined {
   const words = value.slice(part.start, part.end).split(/\s+/);
-  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = new RegExp(escaped.join(String.raw`(?:\s|\\[nrt])+`), "g");
+  const pattern = new RegExp(words.map(escapeRegExp).join(String.raw`(?:\s|\\[nrt])+`), "g");
   const earlier = value.slice(0, part.start).match(pattern)?.length ?? 0;
   const written = text.slice(span.start, span.end);
   pattern.lastIndex = /^[|>].*/.exec(written)?.[0].length ?? 0;

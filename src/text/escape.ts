@@ -32,3 +32,8 @@ export function shorten(text: string, length = MAX_QUOTED_LENGTH): string {
 export function quote(text: string): string {
   return JSON.stringify(shorten(text));
 }
+
+/** `RegExp.escape`, until Node 24 is the oldest supported. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -27,10 +27,20 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** `nearest` for many words. It stops suggesting once its budget is spent, so that cost stays linear. */
-export function suggester(candidates: readonly string[]): (word: string) => string | undefined {
+/**
+ * `nearest` for many names, which also takes `github` for `github_repo`. It stops suggesting once its
+ * budget is spent, so that cost stays linear.
+ */
+export function suggester(candidates: readonly string[]): (name: string) => string | undefined {
   let budget = COMPARISON_BUDGET;
-  return (word) => ((budget -= candidates.length) < 0 ? undefined : nearest(word, candidates));
+  const begins = (long: string, short: string) =>
+    long.startsWith(short) && /[_-]/.test(long.charAt(short.length));
+  return (name) => {
+    if ((budget -= candidates.length) < 0) return undefined;
+    return (
+      nearest(name, candidates) ?? candidates.find((other) => begins(name, other) || begins(other, name))
+    );
+  };
 }
 
 export function didYouMean(suggestion: string | undefined): string | undefined {

@@ -1,0 +1,25 @@
+import { compileCondition } from "../../src/contract/condition.js";
+import { defineRule } from "../../src/lint/rule.js";
+import { quote } from "../../src/text/escape.js";
+import page from "./README.md";
+
+export default defineRule({
+  id: "AC212",
+  name: "condition-not-evaluable",
+  severity: "note",
+  summary: "A condition is not CEL, so its approval is always needed.",
+  page,
+  reads: ["approvals"],
+
+  *check({ approvals }) {
+    for (const { action, required, condition, entryPath } of approvals) {
+      if (!required || condition === undefined || compileCondition(condition)) continue;
+      yield {
+        path: [...entryPath, "condition"],
+        item: `${action} if ${condition}`,
+        message: `the condition ${quote(condition)} is not a CEL test, so this approval is always needed`,
+        help: "write a test of the call's arguments, such as amount > 1000, or remove the condition",
+      };
+    }
+  },
+});

@@ -1,0 +1,63 @@
+import type { AnyRule } from "../src/lint/rule.js";
+import { urlOf } from "../src/package.js";
+import AC000 from "./schema/rule.js";
+import AC001 from "./syntax/rule.js";
+import AC002 from "./misspelled-key/rule.js";
+import AC003 from "./ambiguous-scalar/rule.js";
+import AC004 from "./not-checked/rule.js";
+import AC005 from "./bad-suppression/rule.js";
+import AC101 from "./write-without-side-effect/rule.js";
+import AC102 from "./side-effect-without-permission/rule.js";
+import AC103 from "./capability-as-permission/rule.js";
+import AC110 from "./wildcard-permission/rule.js";
+import AC111 from "./permission-exceeds-resource/rule.js";
+import AC112 from "./undeclared-resource/rule.js";
+import AC113 from "./unenforceable-declaration/rule.js";
+import AC201 from "./high-risk-without-approval/rule.js";
+import AC210 from "./approval-guards-nothing/rule.js";
+import AC211 from "./understated-risk/rule.js";
+import AC212 from "./condition-not-evaluable/rule.js";
+import AC301 from "./vague-idle-behavior/rule.js";
+import AC302 from "./irreversible-without-approval/rule.js";
+import AC310 from "./contradictory-lifecycle/rule.js";
+import AC311 from "./missing-lifecycle/rule.js";
+import AC312 from "./unsafe-retry/rule.js";
+import AC313 from "./unbounded-autonomy/rule.js";
+import AC401 from "./dependency-without-recovery/rule.js";
+import AC601 from "./unobserved-side-effect/rule.js";
+import AC701 from "./guardrails-need-1-2/rule.js";
+import AC710 from "./impossible-limit/rule.js";
+import AC801 from "./redundant-provisional/rule.js";
+import AC810 from "./provisional-contract/rule.js";
+
+export const RULES: readonly AnyRule[] = [
+  AC000,
+  AC001,
+  AC002,
+  AC003,
+  AC004,
+  AC005,
+  AC101,
+  AC102,
+  AC103,
+  AC110,
+  AC111,
+  AC112,
+  AC113,
+  AC201,
+  AC210,
+  AC211,
+  AC212,
+  AC301,
+  AC302,
+  AC310,
+  AC311,
+  AC312,
+  AC313,
+  AC401,
+  AC601,
+  AC701,
+  AC710,
+  AC801,
+  AC810,
+].map((rule) => ({ ...rule, url: urlOf(`rules/${rule.name}/README.md`) }));

@@ -1,0 +1,44 @@
+import { Coverage } from "../../src/contract/coverage.js";
+import { irreversibleWord } from "../../src/contract/names.js";
+import { defineRule } from "../../src/lint/rule.js";
+import { quote } from "../../src/text/escape.js";
+import page from "./README.md";
+
+export default defineRule({
+  id: "AC302",
+  name: "irreversible-without-approval",
+  severity: "warning",
+  summary: "A side effect cannot be undone, and no required approval covers it.",
+  page,
+  reads: ["sideEffects", "approvals"],
+
+  *check({ sideEffects, approvals }) {
+    const coverage = new Coverage(approvals);
+    const prose = approvals
+      .filter(({ required, sentence }) => required && sentence)
+      .map(({ action }) => action)
+      .join(" ");
+    const mentions = new Map<string, boolean>();
+    /** No name can cover a sentence, so it is enough that an approval speaks of the same act: "before deleting". */
+    const isMentioned = (word: string) => {
+      if (!mentions.has(word)) mentions.set(word, new RegExp(`\\b${word.replace(/e$/, "")}`).test(prose));
+      return mentions.get(word);
+    };
+    for (const effect of sideEffects.declared) {
+      const { name, path, irreversible, sentence } = effect;
+      if (!irreversible || coverage.covers(effect)) continue;
+      const word = irreversibleWord(name);
+      if (sentence && word && isMentioned(word)) continue;
+      const why =
+        word || effect.markedIrreversible
+          ? "cannot be undone"
+          : "is described as something that cannot be undone";
+      yield {
+        path,
+        item: name,
+        message: `the side effect ${quote(name)} ${why}, and no required approval covers it`,
+        help: `add an approval for ${sentence ? "it" : quote(name)}`,
+      };
+    }
+  },
+});

@@ -1,0 +1,33 @@
+import { NameIndex } from "../../src/contract/name-index.js";
+import { changesThings, wordsOf } from "../../src/contract/names.js";
+import { defineRule } from "../../src/lint/rule.js";
+import { quote } from "../../src/text/escape.js";
+import page from "./README.md";
+
+const isReadOnly = (access = "") =>
+  ["read", "read only", "readonly", "ro"].includes(wordsOf(access).join(" "));
+
+export default defineRule({
+  id: "AC111",
+  name: "permission-exceeds-resource",
+  severity: "warning",
+  summary: "A permission changes a resource that is declared read-only.",
+  page,
+  reads: ["permissions", "resources"],
+
+  *check({ permissions, resources }) {
+    const named = new NameIndex(resources, ({ name }) => name);
+    for (const { name, action, resource = "", path } of permissions.declared) {
+      // The most exact entry decides, so one writable part of a read-only resource is fine.
+      const entries = named.closest(resource);
+      if (!entries[0] || !changesThings(action) || !entries.every(({ access }) => isReadOnly(access)))
+        continue;
+      yield {
+        path,
+        item: name,
+        message: `${quote(name)} changes things, but the resource ${quote(entries[0].name)} is read-only`,
+        help: "drop the action, or widen the resource's access",
+      };
+    }
+  },
+});

@@ -1,0 +1,28 @@
+import { NameIndex } from "../../src/contract/name-index.js";
+import { defineRule } from "../../src/lint/rule.js";
+import { quote } from "../../src/text/escape.js";
+import { didYouMean, suggester } from "../../src/text/nearest.js";
+import page from "./README.md";
+
+export default defineRule({
+  id: "AC102",
+  name: "side-effect-without-permission",
+  severity: "warning",
+  summary: "A side effect changes a resource on which the agent has no permission.",
+  page,
+  reads: ["permissions", "sideEffects"],
+
+  *check({ permissions, sideEffects }) {
+    const permitted = new NameIndex(permissions.declared, ({ resource }) => resource);
+    const nearest = suggester(permissions.declared.flatMap(({ resource }) => resource ?? []));
+    for (const { name, resource, resourcePath } of sideEffects.declared) {
+      if (resource === undefined || permitted.hasRelated(resource)) continue;
+      yield {
+        path: resourcePath,
+        item: name,
+        message: `the side effect ${quote(name)} changes ${quote(resource)}, on which no permission is declared`,
+        help: didYouMean(nearest(resource)) ?? "add the permission that it needs, or drop the side effect",
+      };
+    }
+  },
+});

@@ -1,0 +1,29 @@
+import { NameIndex } from "../../src/contract/name-index.js";
+import { changesThings } from "../../src/contract/names.js";
+import { defineRule } from "../../src/lint/rule.js";
+import { quote } from "../../src/text/escape.js";
+import page from "./README.md";
+
+export default defineRule({
+  id: "AC101",
+  name: "write-without-side-effect",
+  severity: "warning",
+  summary: "A permission changes things, but no side effect accounts for it.",
+  page,
+  reads: ["permissions", "sideEffects"],
+
+  *check({ permissions, sideEffects: { declared: effects } }) {
+    // A side effect that names no resource could account for any permission.
+    if (effects.some(({ resource }) => resource === undefined)) return;
+    const affected = new NameIndex(effects, ({ resource }) => resource);
+    for (const { name, action, resource = "", path } of permissions.declared) {
+      if (!changesThings(action) || affected.hasRelated(resource)) continue;
+      yield {
+        path,
+        item: name,
+        message: `${quote(name)} changes things, but no side effect on ${quote(resource)} is declared`,
+        help: "say what it changes under side_effects, or drop the permission",
+      };
+    }
+  },
+});

@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+
+export const MANIFEST = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** Keeps the rest of package.json out of the bundles, so that a new script does not change the Action's. */
+const manifestInBrief = {
+  name: "manifest-in-brief",
+  setup(build) {
+    const { version, repository } = MANIFEST;
+    build.onLoad({ filter: /package\.json$/ }, ({ path }) =>
+      path === resolve("package.json")
+        ? { contents: JSON.stringify({ version, repository }), loader: "json" }
+        : undefined,
+    );
+  },
+};
+
+export const COMMON_OPTIONS = {
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  loader: { ".md": "text" },
+  mainFields: ["module", "main"],
+  plugins: [manifestInBrief],
+  // The same code as `yaml`'s Node build, but it tree-shakes and does not read process.env for every token.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+};
