@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-import { reasonOf } from "../text/phrases.js";
-import type { Command } from "./command.js";
-import { say } from "./output.js";
+import { VERSION } from "../package.js";
+import { listed, reasonOf } from "../text/phrases.js";
+import { columns, type Command, type ExitStatus } from "./command.js";
+import { lint, validate } from "./lint.js";
+import { print, say } from "./output.js";
 
 /** Each is the default export of a file in commands/, loaded only when it is run. */
 const COMMANDS: Record<string, string> = {
@@ -19,16 +21,46 @@ const COMMANDS: Record<string, string> = {
   "udp send": "Sign an envelope and send it over UDP",
 };
 
-async function main(args: string[]) {
-  for (const [name, summary] of Object.entries(COMMANDS)) {
+const LINT = "Check contracts against the schema and the rules";
+const VALIDATE = "Check syntax and schema only";
+
+async function main(args: string[]): Promise<ExitStatus> {
+  const [first = "", ...rest] = args;
+  if (first === "--version" || first === "-V") {
+    print(VERSION);
+    return 0;
+  }
+  if (first === "lint") return lint(rest, LINT);
+  if (first === "validate") return validate(rest, VALIDATE);
+  if (first === "help") return main([...rest, "--help"]);
+
+  const family = Object.entries(COMMANDS).filter(([name]) => name.split(" ")[0] === first);
+  for (const [name, summary] of family) {
     const words = name.split(" ");
     if (!words.every((word, index) => word === args[index])) continue;
     const file = `./commands/${words.join("-")}.js`;
     const { default: command } = (await import(file)) as { default: Command };
     return command(args.slice(words.length), summary);
   }
-  throw new Error("unknown command");
+  if (family.length > 0) {
+    const choices = family.map(([name]) => `aclint ${name}`);
+    if (rest[0] !== "--help" && rest[0] !== "-h") throw new Error(`use ${listed(choices, "or")}`);
+    print(`Commands:\n${columns(family)}`);
+    return 0;
+  }
+  const commands = Object.entries({ lint: `${LINT} (the default)`, validate: VALIDATE, ...COMMANDS });
+  return lint(
+    args,
+    `Commands:\n${columns(commands)}\n\nEach has its own --help. --version prints the version.`,
+  );
 }
+
+// A reader that has had enough, such as `head`, is no failure. A full disk is.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  say(`cannot write the output: ${reasonOf(error)}`);
+  process.exit(2);
+});
 
 main(process.argv.slice(2)).then(
   (status) => (process.exitCode = status),

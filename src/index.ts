@@ -1,0 +1,10 @@
+export type { Contract } from "./contract/model.js";
+export {
+  type LintFilesOptions,
+  lintFiles,
+  type LintResult,
+  lintText,
+  type LintTextOptions,
+} from "./library/lint.js";
+export type { Finding } from "./lint/finding.js";
+export { defineRule, type Problem, type Rule, type RuleContext, type Severity } from "./lint/rule.js";

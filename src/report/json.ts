@@ -1,0 +1,5 @@
+import { printableJson } from "../text/escape.js";
+
+export function asJson(value: unknown): string {
+  return printableJson(JSON.stringify(value, null, 2));
+}

@@ -1,0 +1,39 @@
+import type { Found } from "../lint/finding.js";
+import { SEVERITIES, type Severity } from "../lint/rule.js";
+import { count } from "../text/phrases.js";
+
+/** What a run of the linter came to. */
+export interface Run {
+  /** How many files were checked. */
+  readonly files: number;
+  readonly findings: readonly Found[];
+  /** Why each thing that was asked for could not be checked. */
+  readonly failures: readonly string[];
+  /** How many files were rewritten. */
+  readonly fixed: number;
+  /** Findings left out because the baseline has them, and entries of the baseline that nothing matched. */
+  readonly known: number;
+  readonly stale: number;
+}
+
+export function countOf(severity: Severity, { findings }: Run): number {
+  return findings.filter((finding) => finding.severity === severity).length;
+}
+
+/** "3 files checked: 1 error, 2 warnings; 14 known findings in the baseline". */
+export function tally(run: Run): string {
+  const counts = SEVERITIES.map((severity) => [countOf(severity, run), severity] as const)
+    .filter(([amount]) => amount > 0)
+    .map(([amount, severity]) => count(amount, severity));
+  const fixable = run.findings.filter((finding) => finding.fixable).length;
+  const parts = [
+    `${count(run.files, "file")} checked: ${counts.join(", ") || (run.known > 0 ? "no new findings" : "no findings")}`,
+    run.failures.length > 0 && `${count(run.failures.length, "path")} could not be checked`,
+    run.fixed > 0 && `${count(run.fixed, "file")} fixed`,
+    fixable > 0 && `${fixable} fixable with --fix`,
+    run.known > 0 && `${count(run.known, "known finding")} in the baseline`,
+    run.stale > 0 &&
+      `${count(run.stale, "baseline entry", "baseline entries")} to remove with --prune-baseline`,
+  ];
+  return parts.filter(Boolean).join("; ");
+}
