@@ -76,7 +76,7 @@ function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number):
     return { outcome: "over_budget" };
   }
   if (!dryRun) {
-    for (const key of held) tables.shift(`grants:${String(key)}`);
+    for (const key of new Set(held)) tables.shift(`grants:${String(key)}`);
     if (budget) tables.push(`events:${budget.key}`, { at: now, value: "" });
   }
   return { outcome: "admitted" };

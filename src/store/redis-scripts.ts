@@ -57,13 +57,13 @@ for index, length in ipairs(args.lengths) do
     if not found and expire(KEYS[at], args.now) > 0 then found = KEYS[at] end
   end
   position = position + length
-  if found then table.insert(held, found) else table.insert(ungranted, index - 1) end
+  if found then held[found] = true else table.insert(ungranted, index - 1) end
 end
 if #ungranted > 1 then return ungranted end
 local budget = KEYS[position]
 if budget and expire(budget, args.now - args.windowMs) >= args.limit then return {'over_budget'} end
 if not args.dryRun then
-  for _, key in ipairs(held) do redis.call('ZPOPMIN', key) end
+  for key in pairs(held) do redis.call('ZPOPMIN', key) end
   if budget then
     redis.call('ZADD', budget, args.now, args.id)
     keep(budget, args.windowMs)

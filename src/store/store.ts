@@ -9,7 +9,7 @@ export interface Limit {
 export type Count = "within" | "crossed" | "over";
 
 export interface Demand {
-  /** One live grant is needed for each list, from the first of its keys that has one. No key may repeat. */
+  /** Each list needs a live grant, from the first of its keys that has one. One grant may serve several. */
   readonly grants: readonly (readonly string[])[];
   readonly budget?: Limit;
   /** Answer as usual, and use nothing up. */

@@ -48,6 +48,13 @@ for (const { name, open, skip } of STORES) {
       expect(await store.admit(demand, MS + 300)).toEqual({ outcome: "ungranted", missing: [0, 1] });
     });
 
+    test("a grant that serves two lists is used once", async () => {
+      const store = await open();
+      const admit = async () => (await store.admit({ grants: [["a", "both"], ["both"]] }, MS)).outcome;
+      await Promise.all([store.grant("both", MS, MS), store.grant("both", MS, MS)]);
+      expect([await admit(), await admit(), await admit()]).toEqual(["admitted", "admitted", "ungranted"]);
+    });
+
     test("a nonce is claimed once for each sender and scope, even by 200 at a time", async () => {
       const store = await open();
       const outcomes = await Promise.all(Array.from({ length: 200 }, () => outcomeOf(store, "n", T)));
