@@ -1,0 +1,213 @@
+import { fileURLToPath } from "node:url";
+import { idleApprovals } from "../contract/coverage.js";
+import type { ActionType } from "../contract/decide.js";
+import { quote } from "../text/escape.js";
+import type { AgentContract } from "./agent-contract.js";
+import { type AuditEntry, AuditLog, CADENCE_RESET, labelOf, toTraceEntry } from "./audit.js";
+import { ANY_ARGS, bindingOf } from "./grants.js";
+import { type Call, Judge } from "./judge.js";
+import { type Attempt, Ledger } from "./ledger.js";
+import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading.js";
+import { type EnforcerOptions, refuseUnknown, type Settings, settingsOf } from "./options.js";
+import { APPROVALS, type Decision, granted, type Ruling, violation } from "./rulings.js";
+import { snapshot } from "./snapshot.js";
+import { formatTrace } from "./trace.js";
+
+type Measures = Readonly<Record<string, unknown>>;
+
+export interface CallDetails {
+  /** What approval conditions read, and what a grant may be bound to. */
+  readonly args?: unknown;
+  /** What constraints bind, by their `type`. */
+  readonly measures?: Measures;
+}
+
+type AuditSubject = Pick<Call, "action" | "args"> & { readonly type: string };
+
+const UNSIGNED = "unsigned";
+const INVOCATION = { action: "(invocation)", type: "invocation", args: undefined };
+
+/** Lets an agent do what its contract declares, and nothing else. */
+export class ContractEnforcer {
+  readonly #loaded: Enforceable;
+  readonly #settings: Settings;
+  readonly #judge: Judge;
+  readonly #ledger: Ledger;
+  readonly #audit: AuditLog;
+
+  /** Enforces a YAML or JSON file, for as long as it stays unchanged. */
+  static load(file: string | URL, options: EnforcerOptions = {}): Promise<ContractEnforcer> {
+    return new Promise((resolve) => {
+      resolve(new ContractEnforcer(loadFile(file instanceof URL ? fileURLToPath(file) : file), options));
+    });
+  }
+
+  /** Enforces a copy of an embedded contract. */
+  static from(definition: AgentContract, options: EnforcerOptions = {}): ContractEnforcer {
+    return new ContractEnforcer(loadEmbedded(definition), options);
+  }
+
+  private constructor(loaded: Enforceable, options: EnforcerOptions) {
+    const settings = settingsOf(options);
+    requireMode(loaded, settings.mode);
+    this.#loaded = loaded;
+    this.#settings = settings;
+    this.#judge = new Judge(loaded);
+    this.#ledger = new Ledger(loaded, settings);
+    this.#audit = new AuditLog(settings.auditSize, settings.onAudit, settings.warn);
+
+    const { approvals, permissions, sideEffects } = loaded.contract;
+    for (const { action } of idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])) {
+      const message = `the approval ${quote(action)} covers no declared action, so it holds nothing`;
+      settings.warn({ code: "APPROVAL_COVERS_NOTHING", severity: "medium", message });
+    }
+  }
+
+  /** SHA-256, in hex, of the contract's file or of an embedded contract's `JSON.stringify`. */
+  get hash(): string {
+    return this.#loaded.hash;
+  }
+
+  /** Not a preview: the attempt is counted, and ALLOWED uses up its grant and its place in the budget. */
+  async decide(action: string, type: ActionType, details: CallDetails = {}): Promise<Decision> {
+    refuseUnknown(details, ["args", "measures"]);
+    const { ruling } = await this.#rule({ action, type, args: details.args, measures: details.measures });
+    const { decision, error } = ruling;
+    return (error ? { decision, error } : { decision }) as Decision;
+  }
+
+  /** Like `decide`, but throws the error unless the call is allowed. */
+  async enforce(action: string, type: ActionType, details?: CallDetails): Promise<void> {
+    const { error } = await this.decide(action, type, details);
+    if (error) throw error;
+  }
+
+  /**
+   * Wraps `fn` so that each call is enforced first, with its first argument as the call's `args`.
+   * When an approval or a measure depends on that argument, `fn` receives the copy that was judged.
+   */
+  gate<Args extends unknown[], Result, This = unknown>(
+    action: string,
+    type: ActionType,
+    fn: (this: This, ...args: Args) => Result,
+    options: { readonly measures?: (args: Args[0]) => Measures } = {},
+  ): (this: This, ...args: Args) => Promise<Awaited<Result>> {
+    refuseUnknown(options, ["measures"]);
+    const { measures } = options;
+    const rule = (args: unknown) => this.#rule({ action, type, args, measures });
+    return async function (...parameters): Promise<Awaited<Result>> {
+      const { ruling, args } = await rule(parameters[0]);
+      if (ruling.error) throw ruling.error;
+      if (parameters.length > 0) parameters[0] = args;
+      return await fn.apply(this, parameters);
+    };
+  }
+
+  /** Grants one call to an action: with `args`, a call with exactly those. */
+  async approve(action: string, details: { readonly args?: unknown } = {}): Promise<void> {
+    refuseUnknown(details, ["args"]);
+    await this.#grant(action, details, UNSIGNED, this.#settings.now());
+  }
+
+  /** Runs `fn` as one invocation of the agent, however many gated calls it makes. */
+  async invoke<Result>(fn: () => Result): Promise<Awaited<Result>> {
+    const { cadence } = this.#ledger;
+    if (!cadence) return await fn();
+    const attempt = await this.#ledger.countInvocation(this.#settings.now());
+    const refusal = await this.#ledger.admit(INVOCATION.action, attempt, false);
+    if (!refusal?.error) return cadence.run(attempt.now, attempt.cadence, fn);
+    await this.#record(INVOCATION, refusal, attempt);
+    throw refusal.error;
+  }
+
+  /** Says that a person has started the agent anew, so that the invocations so far no longer count. */
+  async resetCadence(): Promise<void> {
+    await this.#reset(UNSIGNED);
+  }
+
+  /** Copies of the latest entries, oldest first. */
+  getAuditLog(): AuditEntry[] {
+    return this.#audit.entries();
+  }
+
+  /** The audit log in the trace format, as JSON Lines. */
+  exportTrace(): string {
+    return formatTrace(this.getAuditLog().map(toTraceEntry));
+  }
+
+  async #rule(call: Call): Promise<{ ruling: Ruling; args: unknown }> {
+    const now = this.#settings.now();
+    const { ruling: judged, args, hold } = this.#judge.judge(call);
+    const audited = { action: call.action, type: call.type, args: this.#auditable(args) };
+    const attempt = await this.#ledger.countCall(now);
+    let ruling = judged;
+    if (!judged.error) {
+      const need = hold && { ...hold, grantors: [[UNSIGNED]] };
+      ruling = (await this.#ledger.admit(call.action, attempt, call.type === "side_effect", need)) ?? judged;
+    }
+    await this.#record(audited, ruling, attempt);
+    return { ruling, args };
+  }
+
+  async #grant(action: string, details: { readonly args?: unknown }, grantor: string, issued: number) {
+    const subject = this.#judge.subjectOf(action);
+    const args = snapshot(details.args);
+    const audited = { action, type: "approval", args: this.#auditable(details.args) };
+    const cannot = (why: string) => violation(APPROVALS, `cannot approve ${quote(labelOf(action))}: ${why}`);
+    const tampering = this.#judge.tampering();
+    if (tampering) return this.#conclude(audited, tampering);
+    if (!subject)
+      return this.#conclude(audited, cannot("it is not declared; use the name that the call uses"));
+    if (!args.copied) return this.#conclude(audited, cannot(`its args hold ${args.flaw}`));
+
+    // Even `args: undefined` binds, so that approving a held call never approves more than that call.
+    const binding = "args" in details ? bindingOf(args.value) : ANY_ARGS;
+    await this.#ledger.grant(subject, binding, grantor, issued, this.#settings.now());
+    const scope = binding === ANY_ARGS ? "any args" : "one set of args";
+    return this.#conclude(audited, granted(`granted once, for ${scope} (${grantor})`));
+  }
+
+  async #reset(grantor: string): Promise<void> {
+    await this.#ledger.cadence?.reset();
+    const audited = { action: CADENCE_RESET, type: "approval", args: undefined };
+    await this.#conclude(audited, granted(`the cadence starts afresh (${grantor})`));
+  }
+
+  /** Records what became of an approval, and throws if it was refused. */
+  async #conclude(audited: AuditSubject, ruling: Ruling): Promise<void> {
+    const now = this.#settings.now();
+    const invocation = this.#ledger.cadence?.current(now);
+    await this.#record(audited, ruling, {
+      now,
+      invocation,
+      cadence: invocation ? invocation.count : "within",
+    });
+    if (ruling.error) throw ruling.error;
+  }
+
+  #auditable(args: unknown): unknown {
+    if (!this.#settings.auditArgs) return undefined;
+    const copy = snapshot(args);
+    return copy.copied ? copy.value : `(not recorded: they hold ${copy.flaw})`;
+  }
+
+  #record({ action, type, args }: AuditSubject, ruling: Ruling, attempt: Attempt): Promise<void> {
+    const entry: AuditEntry = {
+      time: attempt.now,
+      action: labelOf(action),
+      type: labelOf(type),
+      decision: ruling.decision,
+      reason: ruling.reason,
+      field: ruling.field,
+      declared:
+        type === "approval"
+          ? this.#judge.subjectOf(action) !== undefined
+          : this.#judge.policy.declarationsOf(action, type).length > 0,
+      withinCadence: attempt.cadence === "within",
+      invocation: attempt.invocation?.id,
+      contractHash: this.hash,
+      provisional: this.#loaded.mode === "draft",
+    };
+    return this.#audit.record(args === undefined ? entry : { ...entry, args });
+  }
+}

@@ -1,0 +1,47 @@
+import type { Policy } from "../contract/decide.js";
+import type { Declaration } from "../contract/model.js";
+import { normalise } from "../contract/names.js";
+import { digest } from "../store/format.js";
+import { fingerprint } from "./snapshot.js";
+import type { Mode } from "./loading.js";
+
+export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
+
+/**
+ * What a grant is for: the declarations that an action may mean and that can be held for approval.
+ * Spellings of one declaration share it. A name that fits several has its own, so that one grant is
+ * never one call for each, and a grant for one of them never opens the rest.
+ */
+export interface Subject {
+  readonly id: string;
+  /** Empty when no call to the action is ever held. */
+  readonly guarded: readonly Declaration[];
+}
+
+/** Gives the subject of an action of either type, or nothing if it is undeclared. */
+export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => Subject | undefined {
+  const known = new Map<string, Subject>();
+  const isGuarded = (declaration: Declaration) =>
+    (mode === "draft" && declaration.irreversible) || policy.approvalsOf([declaration]).length > 0;
+
+  return (action) => {
+    if (typeof action !== "string") return undefined;
+    const name = normalise(action);
+    if (known.has(name)) return known.get(name);
+    const declared = ["permission", "side_effect"].flatMap((type) => policy.declarationsOf(name, type));
+    if (declared.length === 0) return undefined;
+    const guarded = declared.filter(isGuarded);
+    const names = [...new Set(guarded.map((declaration) => declaration.name))].sort();
+    const subject = { id: digest(JSON.stringify(names)), guarded };
+    known.set(name, subject);
+    return subject;
+  };
+}
+
+/** The binding of a grant that holds for any arguments. */
+export const ANY_ARGS = "any";
+
+/** The binding of a grant to a snapshot of arguments. No arguments are the same as `{}`. */
+export function bindingOf(args: unknown = {}): string {
+  return digest(fingerprint(args));
+}

@@ -1,0 +1,99 @@
+import { type ActionType, Policy } from "../contract/decide.js";
+import type { Approval } from "../contract/model.js";
+import type { Data } from "../source/path.js";
+import { quote } from "../text/escape.js";
+import { ANY_ARGS, bindingOf, type Subject, subjectFinder } from "./grants.js";
+import type { Enforceable } from "./loading.js";
+import { allowed, pending, type Ruling, tampered, undeclared, unmeasurable, violation } from "./rulings.js";
+import { isPlainObject, snapshot, type Snapshot } from "./snapshot.js";
+
+export interface Call {
+  readonly action: string;
+  readonly type: ActionType;
+  readonly args: unknown;
+  readonly measures: Data | ((args: never) => Data) | undefined;
+}
+
+/** What the contract says to a call, before the store is asked. */
+export interface Judgement {
+  /** A denial, or the ruling that stands if the store admits the call. */
+  readonly ruling: Ruling;
+  /** The arguments that were judged, and so the only ones to act on. */
+  readonly args: unknown;
+  readonly hold?: {
+    readonly subject: Subject;
+    readonly approvals: readonly Approval[];
+    readonly bindings: readonly string[];
+    readonly pending: () => Ruling;
+  };
+}
+
+/** Stands for arguments that could not be copied. No condition waives an approval for what is not a map. */
+const OPAQUE = Symbol("opaque");
+
+/** The part of a decision that needs no state. It never waits, so nothing can change while it looks. */
+export class Judge {
+  readonly policy: Policy;
+  readonly subjectOf: (action: unknown) => Subject | undefined;
+
+  constructor(private readonly loaded: Enforceable) {
+    this.policy = new Policy(loaded.contract, loaded.mode);
+    this.subjectOf = subjectFinder(this.policy, loaded.mode);
+  }
+
+  tampering(): Ruling | undefined {
+    const change = this.loaded.change?.();
+    return change === undefined ? undefined : tampered(change);
+  }
+
+  judge(call: Call): Judgement {
+    const { action, type } = call;
+    const deny = (ruling: Ruling) => ({ ruling, args: call.args });
+    const tampering = this.tampering();
+    if (tampering) return deny(tampering);
+    const subject = this.subjectOf(action);
+    if (!subject) return deny(undeclared(action, type));
+
+    const guarded = subject.guarded.length > 0;
+    const argsMatter = guarded || typeof call.measures === "function";
+    const copy: Snapshot = argsMatter ? snapshot(call.args) : { copied: true, value: call.args };
+    const args = copy.copied ? copy.value : call.args;
+    if (!copy.copied && typeof call.measures === "function") {
+      return deny(unmeasurable(action, `its args hold ${copy.flaw}`));
+    }
+    let verdict;
+    try {
+      const measures = measuresOf(call.measures, args);
+      verdict = this.policy.decide({ action, type, args: copy.copied ? args : OPAQUE, measures });
+    } catch (cause) {
+      // The cause may quote an argument, so it stays out of the audit log.
+      return deny(unmeasurable(action, "its measures threw, or are not a plain object", { cause }));
+    }
+
+    if (verdict.decision === "DENIED") {
+      if (verdict.reason === "undeclared") return deny(undeclared(action, type));
+      return deny(violation("constraints", `${quote(action)} breaks a constraint: ${verdict.message}`));
+    }
+    if (verdict.decision === "ALLOWED") {
+      const waived = guarded && this.policy.approvalsOf(verdict.declarations).length > 0;
+      return { ruling: allowed(type, waived ? "waived" : "declared"), args };
+    }
+    const { approvals } = verdict;
+    const held = { action, type, args, contractHash: this.loaded.hash };
+    const hold = {
+      subject,
+      approvals,
+      bindings: copy.copied ? [bindingOf(args), ANY_ARGS] : [ANY_ARGS],
+      pending: () => pending(held, approvals, copy.copied ? undefined : copy.flaw),
+    };
+    return { ruling: allowed(type, "approved"), args, hold };
+  }
+}
+
+function measuresOf(measures: Call["measures"], args: unknown): Data | undefined {
+  if (measures === undefined) return undefined;
+  const measured = typeof measures === "function" ? measures(args as never) : measures;
+  // A Map or a promise would pass for no measures at all.
+  if (!isPlainObject(measured)) throw new TypeError("measures must be a plain object");
+  return measured;
+}

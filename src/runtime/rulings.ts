@@ -1,0 +1,89 @@
+// Each answer that the enforcer gives, with the words for its audit entry and its error.
+import type { Approval } from "../contract/model.js";
+import { printable, quote } from "../text/escape.js";
+import { listed, reasonOf } from "../text/phrases.js";
+import { type AuditEntry, labelOf, WAIVED } from "./audit.js";
+import {
+  ApprovalPendingError,
+  ContractViolationError,
+  GuardrailViolationError,
+  type HeldCall,
+} from "./errors.js";
+
+export type Decision =
+  | { readonly decision: "ALLOWED"; readonly error?: undefined }
+  | { readonly decision: "PENDING"; readonly error: ApprovalPendingError }
+  | { readonly decision: "DENIED"; readonly error: ContractViolationError | GuardrailViolationError };
+
+export type Ruling = Decision & Pick<AuditEntry, "reason" | "field">;
+
+export const APPROVALS = "approval_points / approvals";
+
+const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
+
+export function allowed(type: string, how: "declared" | "waived" | "approved"): Ruling {
+  return how === "declared"
+    ? { decision: "ALLOWED", field: sectionOf(type), reason: "declared" }
+    : { decision: "ALLOWED", field: APPROVALS, reason: how === "waived" ? WAIVED : "declared, and approved" };
+}
+
+export function granted(reason: string): Ruling {
+  return { decision: "ALLOWED", field: APPROVALS, reason };
+}
+
+export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): Ruling {
+  const reason = printable(message);
+  return { decision: "DENIED", field, reason, error: new ContractViolationError(reason, options) };
+}
+
+export function undeclaredMessage(action: string, type: string): string {
+  return ["permission", "read", "side_effect"].includes(type)
+    ? `${quote(action)} is not declared in the contract's ${sectionOf(type)}`
+    : `${quote(action)} is not declared: its type must be permission, read or side_effect, not ${quote(type)}`;
+}
+
+export function undeclared(action: string, type: string): Ruling {
+  return violation(sectionOf(type), undeclaredMessage(labelOf(action), labelOf(type)));
+}
+
+export function unmeasurable(action: string, why: string, options?: ErrorOptions): Ruling {
+  return violation("constraints", `${quote(action)} cannot be measured: ${why}`, options);
+}
+
+export function tampered(change: string): Ruling {
+  return violation("integrity_hash", `the contract file may have been tampered with: ${change}`);
+}
+
+export function overGuardrail(
+  guardrail: "rate_limit" | "budgets" | "fail_closed" | "cadence",
+  action: string,
+  why: string,
+  options?: ErrorOptions,
+): Ruling {
+  const reason = printable(`Guardrail '${guardrail}' denied action ${quote(action)}: ${why}`);
+  // The trace format has no field for the lifecycle, and a cadence is a kind of rate.
+  const field = `guardrails.${guardrail === "cadence" ? "rate_limit" : guardrail}` as const;
+  return { decision: "DENIED", field, reason, error: new GuardrailViolationError(reason, options) };
+}
+
+export function storeFailed(action: string, cause: unknown): Ruling {
+  return overGuardrail("fail_closed", action, `the store failed: ${reasonOf(cause)}`, { cause });
+}
+
+/** `flaw` is what kept the arguments from being copied. */
+export function pending(
+  call: Omit<HeldCall, "approvals">,
+  holding: readonly Approval[],
+  flaw?: string,
+): Ruling {
+  const approvals = holding.map(({ action, approver, condition }) => ({ action, approver, condition }));
+  const approvers = [...new Set(approvals.flatMap(({ approver }) => approver ?? []))].map(quote);
+  const reason = printable(
+    `${quote(call.action)} requires human approval` +
+      (approvers.length > 0 ? ` from ${listed(approvers, "and")}` : "") +
+      (approvals.length === 0 ? ", as an irreversible action under a draft contract" : "") +
+      (flaw ? `; its args hold ${flaw}, so no condition waives it and no grant binds to them` : ""),
+  );
+  const error = new ApprovalPendingError(reason, { ...call, approvals });
+  return { decision: "PENDING", field: APPROVALS, reason, error };
+}
