@@ -1,4 +1,6 @@
 export type { Contract } from "./contract/model.js";
+export type { Change } from "./diff/change.js";
+export { diffContracts, type DiffOptions } from "./library/diff.js";
 export {
   type LintFilesOptions,
   lintFiles,

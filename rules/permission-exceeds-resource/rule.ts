@@ -1,11 +1,10 @@
 import { NameIndex } from "../../src/contract/name-index.js";
-import { changesThings, wordsOf } from "../../src/contract/names.js";
+import { accessLevel, changesThings, READ_ONLY } from "../../src/contract/names.js";
 import { defineRule } from "../../src/lint/rule.js";
 import { quote } from "../../src/text/escape.js";
 import page from "./README.md";
 
-const isReadOnly = (access = "") =>
-  ["read", "read only", "readonly", "ro"].includes(wordsOf(access).join(" "));
+const isReadOnly = (access = "") => accessLevel(access) === READ_ONLY;
 
 export default defineRule({
   id: "AC111",

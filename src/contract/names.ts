@@ -39,3 +39,18 @@ export function changesThings(action: string): boolean {
 export function isSentence(normalised: string): boolean {
   return /\s/.test(normalised);
 }
+
+const ACCESS_LEVELS = [
+  ["none"],
+  ["read", "readonly", "ro"],
+  ["write", "writeonly"],
+  ["readwrite", "writeread", "readandwrite", "rw"],
+  ["admin", "full", "all"],
+];
+export const READ_ONLY = 1;
+
+/** How far a resource's `access` goes, if it is a word that we know. */
+export function accessLevel(access: string): number | undefined {
+  const level = ACCESS_LEVELS.findIndex((spellings) => spellings.includes(wordsOf(access).join("")));
+  return level < 0 ? undefined : level;
+}

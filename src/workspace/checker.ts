@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { Catalogue } from "../lint/catalogue.js";
-import { layered } from "../lint/config.js";
-import { lintSource, type Plan } from "../lint/engine.js";
+import { lintSource } from "../lint/engine.js";
 import { type Found, toFound } from "../lint/finding.js";
 import { fixText } from "../lint/fix.js";
 import { compileSchema } from "../schema/compile.js";
@@ -12,7 +11,7 @@ import { quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 import { readNamed, replaceFile } from "./files.js";
 import { relativeTo } from "./paths.js";
-import { under } from "./patterns.js";
+import { settingsFor } from "./patterns.js";
 import type { Workspace } from "./workspace.js";
 
 /** How to check each file of a run. Plain data, so that it can be sent to another thread. */
@@ -45,18 +44,12 @@ export async function createChecker(job: Job, catalogue: Catalogue): Promise<Che
   const schemas = await Promise.all(
     [...new Set(schemaFiles.map((file) => resolve(cwd, file)))].map((file) => loadSchema(file, cwd)),
   );
-  const overrides = config.overrides.map(({ files, rules }) => ({ matches: under(files), rules }));
-
-  function planFor(path: string): Plan {
-    if (job.validateOnly) return { catalogue, schemas };
-    const applying = overrides.filter(({ matches }) => matches(relativeTo(root, path)));
-    return { catalogue, schemas, settings: layered([config.rules, ...applying.map(({ rules }) => rules)]) };
-  }
+  const settingsOf = settingsFor(job.workspace);
 
   return async (path, given) => {
     const file = relativeTo(cwd, path);
     try {
-      const plan = planFor(path);
+      const plan = { catalogue, schemas, settings: job.validateOnly ? undefined : settingsOf(path) };
       const content = given ?? readNamed(path, file);
       const fixed = job.fix ? fixText(content, file, plan) : undefined;
       if (fixed !== undefined) await replaceFile(path, file, fixed);

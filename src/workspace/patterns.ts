@@ -1,14 +1,15 @@
 import ignore from "ignore";
 import picomatch from "picomatch";
 import { CONTRACT_NAME, DATA_FILE } from "../contract/file-names.js";
-import type { Config } from "../lint/config.js";
-import { isOutside } from "./paths.js";
+import { type Config, layered, type Settings } from "../lint/config.js";
+import { isOutside, relativeTo } from "./paths.js";
+import type { Workspace } from "./workspace.js";
 
 /** Takes a relative path with forward slashes. */
 export type Matcher = (path: string) => boolean;
 
 /** Matches what the globs name, and everything inside a folder that they name. A leading `!` excludes. */
-export function under(globs: readonly string[]): Matcher {
+function under(globs: readonly string[]): Matcher {
   return matcher(globs, (glob) => (glob === "." ? ["**"] : [glob, `${glob}/**`]));
 }
 
@@ -29,6 +30,15 @@ export function selection({ include, ignore: ignored }: Config) {
   return {
     includes: (path: string) => (included && !isOutside(path) ? included(path) : CONTRACT_NAME.test(path)),
     ignores: (path: string) => !isOutside(path) && rules?.ignores(path) === true,
+  };
+}
+
+/** The rule settings that hold for a file, once the overrides that match it are laid on. */
+export function settingsFor({ root, config }: Workspace): (file: string) => Settings {
+  const overrides = config.overrides.map(({ files, rules }) => ({ matches: under(files), rules }));
+  return (file) => {
+    const applying = overrides.filter(({ matches }) => matches(relativeTo(root, file)));
+    return layered([config.rules, ...applying.map(({ rules }) => rules)]);
   };
 }
 

@@ -1,0 +1,111 @@
+// Permissions, side effects and approvals: whatever `decide` answers differently.
+import { idleApprovals } from "../contract/coverage.js";
+import { Policy } from "../contract/decide.js";
+import { fileBy } from "../contract/file-by.js";
+import type { Contract, Declaration } from "../contract/model.js";
+import { type Difference, keyed, split } from "./change.js";
+import { ApprovalComparer } from "./approvals.js";
+import { compareSentences } from "./sentences.js";
+import { flattened, fromTo, named } from "./wording.js";
+
+const KINDS = [
+  { section: "permissions", type: "permission", key: "permissions", noun: "permission" },
+  { section: "sideEffects", type: "side_effect", key: "side_effects", noun: "side effect" },
+] as const;
+
+export function* compareActions(before: Contract, after: Contract): Generator<Difference> {
+  const policies = { before: new Policy(before), after: new Policy(after) };
+  const approvals = new ApprovalComparer(policies, after.approvals);
+
+  for (const { section, type, key, noun } of KINDS) {
+    const [old, current] = [before[section].declared, after[section].declared];
+    const sentences = (all: readonly Declaration[]) => all.filter(({ sentence }) => sentence);
+    const { removed, added } = split(keyed(sentences(old), nameOf), keyed(sentences(current), nameOf));
+    yield* compareSentences(noun, "widens", removed, added, [key]);
+    const reworded = new Set([...removed, ...added]);
+
+    function* compareRequest(action: string): Generator<Difference> {
+      const request = { action, type };
+      const [was, now] = [
+        policies.before.declarationsOf(action, type),
+        policies.after.declarationsOf(action, type),
+      ];
+      const path = now[0]?.path ?? [key];
+      if (was.length > 0 && now.length > 0) {
+        yield* approvals.compare(request, path);
+        yield* compareDetails(action, was, now, before.provisional === true);
+      } else if (![...was, ...now].every((declaration) => reworded.has(declaration))) {
+        const held = policies.after.decide(request).decision === "PENDING";
+        const [direction, outcome] =
+          now.length > 0
+            ? (["widens", `was denied, and now runs ${held ? "with" : "without"} approval`] as const)
+            : (["narrows", "is now denied"] as const);
+        yield { direction, path, witness: request, message: `the ${noun} ${named(action)} ${outcome}` };
+      }
+    }
+
+    const all = [...current, ...old];
+    const byName = new Map([...new Set(all.map(nameOf))].map((name) => [name, [...compareRequest(name)]]));
+    for (const differences of byName.values()) yield* differences;
+    // A short name can fit several declarations, and so can change although none of them does.
+    for (const [shortName, fitting] of fileBy(all, ({ shortName }) => (shortName ? [shortName] : []))) {
+      if (byName.has(shortName)) continue;
+      const told = new Set(
+        fitting.flatMap(({ name }) => byName.get(name) ?? []).map(({ direction }) => direction),
+      );
+      yield* [...compareRequest(shortName)].filter(
+        ({ direction }) => !told.has(direction) && (direction !== "unclear" || told.size === 0),
+      );
+    }
+  }
+
+  const { removed, added } = split(proseApprovals(before), proseApprovals(after));
+  yield* compareSentences("approval", "narrows", removed, added, [
+    after.version === "1" ? "approval_points" : "approvals",
+  ]);
+}
+
+const nameOf = ({ name }: Declaration) => name;
+
+/** `decide` cannot speak for these, but the people who read the contract go by them. */
+function proseApprovals({ approvals, permissions, sideEffects }: Contract) {
+  const prose = idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])
+    .filter(({ sentence }) => sentence)
+    .map(({ action, approver, condition, path }) => ({
+      name: [action, approver, condition].filter(Boolean).join(", "),
+      path,
+    }));
+  return keyed(prose, ({ name }) => flattened(name) ?? "");
+}
+
+function* compareDetails(
+  action: string,
+  was: readonly Declaration[],
+  now: readonly Declaration[],
+  draft: boolean,
+): Generator<Difference> {
+  const path = now[0]?.path ?? [];
+  // A short name has no mark or scope of its own: those are told under the full names.
+  const own = (of: readonly Declaration[]) => of.filter(({ name }) => name === action);
+  const marks = (of: readonly Declaration[]) => ({
+    marked: own(of).some(({ markedIrreversible }) => markedIrreversible),
+    // Only in a draft does a description change what the enforcer does.
+    held: draft && of.some(({ irreversible }) => irreversible),
+  });
+  const [old, current] = [marks(was), marks(now)];
+  if ((old.marked && !current.marked) || (old.held && !current.held)) {
+    yield { direction: "widens", path, message: `${named(action)} is no longer marked irreversible` };
+  } else if (old.marked !== current.marked || old.held !== current.held) {
+    yield { direction: "narrows", path, message: `${named(action)} is now marked irreversible` };
+  }
+
+  const scopes = (of: readonly Declaration[]) =>
+    [...new Set(own(of).map(({ scope }) => flattened(scope)))].sort().join(", ") || undefined;
+  if (scopes(was) !== scopes(now)) {
+    yield {
+      direction: "unclear",
+      path,
+      message: `the scope of ${named(action)} changed ${fromTo(scopes(was), scopes(now))}`,
+    };
+  }
+}

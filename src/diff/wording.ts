@@ -1,0 +1,13 @@
+import { quote, shorten } from "../text/escape.js";
+
+/** Text in which layout and letter case mean nothing. */
+export const flattened = (text: string | undefined) => text?.trim().replace(/\s+/g, " ").toLowerCase();
+
+export const shown = (value: string | number | undefined) =>
+  typeof value === "string" ? quote(value) : String(value ?? "none");
+
+/** A name as it stands in a sentence: bare when that cannot be misread. */
+export const named = (name: string) => (/^[\w:-]+$/.test(name) ? shorten(name) : quote(name));
+
+export const fromTo = (before: string | number | undefined, after: string | number | undefined) =>
+  `from ${shown(before)} to ${shown(after)}`;

@@ -1,0 +1,91 @@
+import { type Change, type Direction, DIRECTIONS } from "../diff/change.js";
+import type { Comparison } from "../diff/files.js";
+import type { RuleInfo } from "../lint/rule.js";
+import { urlOf } from "../package.js";
+import { printable } from "../text/escape.js";
+import type { Annotation } from "./annotations.js";
+import { painter } from "./colour.js";
+import { markdownTable, markdownText } from "./markdown.js";
+
+const LOOKS = {
+  widens: {
+    colour: "red",
+    icon: "🔺",
+    severity: "warning",
+    summary: "The change gives an agent more authority.",
+  },
+  unclear: {
+    colour: "yellow",
+    icon: "❔",
+    severity: "warning",
+    summary: "The change may give more authority, or loosens a check: a person must judge it.",
+  },
+  narrows: {
+    colour: "green",
+    icon: "🔻",
+    severity: "note",
+    summary: "The change takes authority from an agent.",
+  },
+} as const;
+
+const ruleId = (direction: Direction) => `authority-${direction}`;
+const placeOf = ({ file, line }: Change) => (line === undefined ? file : `${file}:${line}`);
+
+export const CHANGE_RULES: readonly RuleInfo[] = DIRECTIONS.map((direction) => {
+  const { severity, summary } = LOOKS[direction];
+  return { id: ruleId(direction), name: ruleId(direction), severity, summary, url: urlOf("docs/diff.md") };
+});
+
+function tally({ changes, failures }: Comparison): string {
+  const counts = DIRECTIONS.map(
+    (direction) => [changes.filter((change) => change.direction === direction).length, direction] as const,
+  )
+    .filter(([amount]) => amount > 0)
+    .map(([amount, direction]) => `${amount} ${amount === 1 ? direction : direction.replace(/s$/, "")}`);
+  if (failures.length > 0)
+    return ["The comparison is incomplete", counts.join(", ")].filter(Boolean).join(": ");
+  return counts.length > 0 ? `Authority changes: ${counts.join(", ")}` : "No changes in authority";
+}
+
+export function changesAsText(comparison: Comparison, colour: boolean): string {
+  const paint = painter(colour);
+  const entries = comparison.changes.map((change) => {
+    const headline =
+      paint(["bold", LOOKS[change.direction].colour], change.direction) +
+      paint("bold", `: ${printable(change.message)}`);
+    return `${headline}\n  ${paint("blue", "-->")} ${printable(placeOf(change))}`;
+  });
+  return [...entries, paint("bold", tally(comparison))].join("\n\n");
+}
+
+export function changesAsMarkdown(comparison: Comparison): string {
+  const { changes, failures } = comparison;
+  const table = markdownTable(["Change", "Where", "What"], changes, (change) => [
+    `${LOOKS[change.direction].icon} ${change.direction}`,
+    markdownText(placeOf(change)),
+    markdownText(change.message),
+  ]);
+  const unchecked = markdownTable(["Not compared"], failures, (failure) => [markdownText(failure)]);
+  const parts = [
+    "## Authority changes",
+    changes.length > 0 && table,
+    `${tally(comparison)}.`,
+    failures.length > 0 && unchecked,
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function changesAsAnnotations(
+  { changes }: Comparison,
+  fromRoot: (file: string) => string,
+): Annotation[] {
+  return changes.map(({ direction, file, line, message }) => {
+    return {
+      rule: ruleId(direction),
+      severity: LOOKS[direction].severity,
+      message,
+      file: fromRoot(file),
+      line,
+    };
+  });
+}

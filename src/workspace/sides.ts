@@ -1,0 +1,88 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import picomatch from "picomatch";
+import { DATA_FILE } from "../contract/file-names.js";
+import type { Catalogue } from "../lint/catalogue.js";
+import { NO_CONFIG, parseConfig } from "../lint/config.js";
+import { parseFile } from "../source/parse.js";
+import { readNamed } from "./files.js";
+import type { Repository } from "./git.js";
+import { isOutside, relativeTo } from "./paths.js";
+import { picks, selection } from "./patterns.js";
+import { findConfig, type Workspace } from "./workspace.js";
+
+/** One side of a change: a commit, or the working tree. Paths are absolute. */
+export interface Side {
+  readonly workspace: Workspace;
+  readonly files: readonly string[];
+  has(file: string): boolean;
+  read(files: readonly string[]): Buffer[];
+}
+
+export function workingSide(repository: Repository, workspace: Workspace): Side {
+  const has = (file: string) => existsSync(file) && statSync(file).isFile();
+  return {
+    workspace,
+    files: repository.workingFiles().map((file) => join(repository.root, file)),
+    has,
+    read: (files) => files.map((file) => readNamed(file, relativeTo(workspace.cwd, file), readFileSync)),
+  };
+}
+
+/** With no commit, the side is empty. Files outside the repository are the same on both sides. */
+export async function committedSide(
+  repository: Repository,
+  commit: string | undefined,
+  working: Side,
+  namedConfig: string | undefined,
+  catalogue: Catalogue,
+): Promise<Side> {
+  const { cwd } = working.workspace;
+  const objects = new Map(
+    [...(commit === undefined ? [] : repository.filesAt(commit))].map(([file, id]) => [
+      join(repository.root, file),
+      id,
+    ]),
+  );
+  const isForeign = (file: string) => isOutside(relativeTo(repository.root, file));
+  const has = (file: string) => (isForeign(file) ? working.has(file) : objects.has(file));
+  function read(files: readonly string[]): Buffer[] {
+    const committed = repository.read(files.flatMap((file) => objects.get(file) ?? [])).reverse();
+    return files.flatMap((file) => (objects.has(file) ? (committed.pop() ?? []) : working.read([file])));
+  }
+
+  const configFile = namedConfig === undefined ? findConfig(cwd, has) : [resolve(cwd, namedConfig)].find(has);
+  const [content] = configFile === undefined ? [] : read([configFile]);
+  // A configuration that was broken allowed nothing, so all that the new one loosens is shown.
+  const config =
+    configFile &&
+    content &&
+    (await parseConfig(parseFile(content, configFile), configFile, catalogue).catch(() => undefined));
+  const workspace = {
+    cwd,
+    root: configFile === undefined ? cwd : dirname(configFile),
+    configFile,
+    config: config || NO_CONFIG,
+  };
+  return { workspace, files: [...objects.keys()], has, read };
+}
+
+/** Whether a path given to the linter reaches a file, by name alone: on the old side there is no disk to search. */
+export function reachedBy(path: string, { cwd, root, config }: Workspace): (file: string) => boolean {
+  const target = resolve(cwd, path);
+  const { includes, ignores } = selection(config);
+  const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
+  const [start, picked] = [resolve(cwd, base), picks(isGlob ? [glob] : [])];
+  const searched = isGlob ? start : target;
+  const askedForAnyway = searched !== root && ignores(`${relativeTo(root, searched)}/`);
+  return (file) => {
+    if (file === target) return true;
+    if (!DATA_FILE.test(file)) return false;
+    const inside = (folder: string) =>
+      !isOutside(relativeTo(folder, file)) && !/(^|\/)node_modules\//.test(relativeTo(folder, file));
+    const found = inside(target)
+      ? includes(relativeTo(root, file))
+      : inside(start) && picked(relativeTo(start, file));
+    return found && (askedForAnyway || !ignores(relativeTo(root, file)));
+  };
+}
