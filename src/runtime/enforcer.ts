@@ -3,13 +3,15 @@ import { idleApprovals } from "../contract/coverage.js";
 import type { ActionType } from "../contract/decide.js";
 import { quote } from "../text/escape.js";
 import type { AgentContract } from "./agent-contract.js";
+import { Approvers } from "./approvers.js";
 import { type AuditEntry, AuditLog, CADENCE_RESET, labelOf, toTraceEntry } from "./audit.js";
 import { ANY_ARGS, bindingOf } from "./grants.js";
 import { type Call, Judge } from "./judge.js";
 import { type Attempt, Ledger } from "./ledger.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading.js";
 import { type EnforcerOptions, refuseUnknown, type Settings, settingsOf } from "./options.js";
-import { APPROVALS, type Decision, granted, type Ruling, violation } from "./rulings.js";
+import { type Decision, granted, refused, type Ruling } from "./rulings.js";
+import type { Order } from "./signed-order.js";
 import { snapshot } from "./snapshot.js";
 import { formatTrace } from "./trace.js";
 
@@ -25,6 +27,7 @@ export interface CallDetails {
 type AuditSubject = Pick<Call, "action" | "args"> & { readonly type: string };
 
 const UNSIGNED = "unsigned";
+const ENVELOPE = { action: "(envelope)", type: "approval", args: undefined };
 const INVOCATION = { action: "(invocation)", type: "invocation", args: undefined };
 
 /** Lets an agent do what its contract declares, and nothing else. */
@@ -34,6 +37,7 @@ export class ContractEnforcer {
   readonly #judge: Judge;
   readonly #ledger: Ledger;
   readonly #audit: AuditLog;
+  readonly #approvers: Approvers | undefined;
 
   /** Enforces a YAML or JSON file, for as long as it stays unchanged. */
   static load(file: string | URL, options: EnforcerOptions = {}): Promise<ContractEnforcer> {
@@ -55,6 +59,8 @@ export class ContractEnforcer {
     this.#judge = new Judge(loaded);
     this.#ledger = new Ledger(loaded, settings);
     this.#audit = new AuditLog(settings.auditSize, settings.onAudit, settings.warn);
+    // Even when undefined, so that a key missing from the environment never lets the agent approve itself.
+    this.#approvers = "approvers" in options ? new Approvers(options.approvers, loaded, settings) : undefined;
 
     const { approvals, permissions, sideEffects } = loaded.contract;
     for (const { action } of idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])) {
@@ -106,7 +112,17 @@ export class ContractEnforcer {
   /** Grants one call to an action: with `args`, a call with exactly those. */
   async approve(action: string, details: { readonly args?: unknown } = {}): Promise<void> {
     refuseUnknown(details, ["args"]);
-    await this.#grant(action, details, UNSIGNED, this.#settings.now());
+    await this.#carryOutUnsigned({ ...details, kind: "approval", action });
+  }
+
+  /** Takes a grant or a cadence reset from `aclint approve`, as text or parsed. It needs the option `approvers`. */
+  async acceptSigned(envelope: string | object): Promise<void> {
+    if (!this.#approvers)
+      throw new TypeError("acceptSigned needs the option approvers, to know whose keys count");
+    const opened = await this.#approvers.open(envelope);
+    if ("refusal" in opened) return this.#conclude(ENVELOPE, refused(opened.refusal));
+    const { order, signer, signedAt } = opened;
+    await this.#conclude(this.#auditedOf(order), await this.#carryOut(order, signer, signedAt));
   }
 
   /** Runs `fn` as one invocation of the agent, however many gated calls it makes. */
@@ -122,7 +138,7 @@ export class ContractEnforcer {
 
   /** Says that a person has started the agent anew, so that the invocations so far no longer count. */
   async resetCadence(): Promise<void> {
-    await this.#reset(UNSIGNED);
+    await this.#carryOutUnsigned({ kind: "cadence_reset" });
   }
 
   /** Copies of the latest entries, oldest first. */
@@ -142,35 +158,54 @@ export class ContractEnforcer {
     const attempt = await this.#ledger.countCall(now);
     let ruling = judged;
     if (!judged.error) {
-      const need = hold && { ...hold, grantors: [[UNSIGNED]] };
+      const need = hold && { ...hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
       ruling = (await this.#ledger.admit(call.action, attempt, call.type === "side_effect", need)) ?? judged;
     }
     await this.#record(audited, ruling, attempt);
     return { ruling, args };
   }
 
-  async #grant(action: string, details: { readonly args?: unknown }, grantor: string, issued: number) {
-    const subject = this.#judge.subjectOf(action);
-    const args = snapshot(details.args);
-    const audited = { action, type: "approval", args: this.#auditable(details.args) };
-    const cannot = (why: string) => violation(APPROVALS, `cannot approve ${quote(labelOf(action))}: ${why}`);
-    const tampering = this.#judge.tampering();
-    if (tampering) return this.#conclude(audited, tampering);
-    if (!subject)
-      return this.#conclude(audited, cannot("it is not declared; use the name that the call uses"));
-    if (!args.copied) return this.#conclude(audited, cannot(`its args hold ${args.flaw}`));
-
-    // Even `args: undefined` binds, so that approving a held call never approves more than that call.
-    const binding = "args" in details ? bindingOf(args.value) : ANY_ARGS;
-    await this.#ledger.grant(subject, binding, grantor, issued, this.#settings.now());
-    const scope = binding === ANY_ARGS ? "any args" : "one set of args";
-    return this.#conclude(audited, granted(`granted once, for ${scope} (${grantor})`));
+  async #carryOutUnsigned(order: Order): Promise<void> {
+    const refusal = this.#approvers && refused("this enforcer takes only signed ones, through acceptSigned");
+    await this.#conclude(
+      this.#auditedOf(order),
+      refusal ?? (await this.#carryOut(order, UNSIGNED, Infinity)),
+    );
   }
 
-  async #reset(grantor: string): Promise<void> {
-    await this.#ledger.cadence?.reset();
-    const audited = { action: CADENCE_RESET, type: "approval", args: undefined };
-    await this.#conclude(audited, granted(`the cadence starts afresh (${grantor})`));
+  /** `grantor` is a signer's key, or UNSIGNED. A grant runs from `signedAt`, or from now if that is sooner. */
+  async #carryOut(order: Order, grantor: string, signedAt: number): Promise<Ruling> {
+    const by = grantor === UNSIGNED ? "" : `, signed by ${grantor}`;
+    const tampering = this.#judge.tampering();
+    if (tampering) return tampering;
+    if (order.kind === "cadence_reset") {
+      await this.#ledger.cadence?.reset();
+      return granted(`the cadence starts afresh${by}`);
+    }
+
+    const [action, subject, args] = [
+      quote(labelOf(order.action)),
+      this.#judge.subjectOf(order.action),
+      snapshot(order.args),
+    ];
+    if (!subject) return refused(`${action} is not declared; use the name that the call uses`);
+    if (!args.copied) return refused(`its args hold ${args.flaw}`);
+    if (this.#approvers?.hasSay(grantor, subject) === false) {
+      return refused(`its signer is not the approver that the contract names for ${action}`);
+    }
+    const now = this.#settings.now();
+    const expiresAt = Math.min(signedAt, now) + this.#settings.grantTtlMs;
+    if (expiresAt < now) return refused("it has expired");
+    // Even `args: undefined` binds, so that approving a held call never approves more than that call.
+    const binding = "args" in order ? bindingOf(args.value) : ANY_ARGS;
+    await this.#ledger.grant(subject, binding, grantor, expiresAt, now);
+    return granted(`granted once, for ${binding === ANY_ARGS ? "any args" : "one set of args"}${by}`);
+  }
+
+  #auditedOf(order: Order): AuditSubject {
+    return order.kind === "approval"
+      ? { action: order.action, type: "approval", args: this.#auditable(order.args) }
+      : { action: CADENCE_RESET, type: "approval", args: undefined };
   }
 
   /** Records what became of an approval, and throws if it was refused. */

@@ -1,5 +1,5 @@
 import type { Policy } from "../contract/decide.js";
-import type { Declaration } from "../contract/model.js";
+import type { Approval, Declaration } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
 import { digest } from "../store/format.js";
 import { fingerprint } from "./snapshot.js";
@@ -14,15 +14,19 @@ export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
  */
 export interface Subject {
   readonly id: string;
-  /** Empty when no call to the action is ever held. */
-  readonly guarded: readonly Declaration[];
+  /** Whether any call to the action can be held. */
+  readonly guarded: boolean;
+  /** The approvals that can hold one, and whether draft mode does. */
+  readonly approvals: readonly Approval[];
+  readonly heldAsDraft: boolean;
 }
 
 /** Gives the subject of an action of either type, or nothing if it is undeclared. */
 export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => Subject | undefined {
   const known = new Map<string, Subject>();
+  const isHeldAsDraft = ({ irreversible }: Declaration) => mode === "draft" && irreversible;
   const isGuarded = (declaration: Declaration) =>
-    (mode === "draft" && declaration.irreversible) || policy.approvalsOf([declaration]).length > 0;
+    isHeldAsDraft(declaration) || policy.approvalsOf([declaration]).length > 0;
 
   return (action) => {
     if (typeof action !== "string") return undefined;
@@ -32,7 +36,12 @@ export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => 
     if (declared.length === 0) return undefined;
     const guarded = declared.filter(isGuarded);
     const names = [...new Set(guarded.map((declaration) => declaration.name))].sort();
-    const subject = { id: digest(JSON.stringify(names)), guarded };
+    const subject = {
+      id: digest(JSON.stringify(names)),
+      guarded: guarded.length > 0,
+      approvals: policy.approvalsOf(guarded),
+      heldAsDraft: guarded.some(isHeldAsDraft),
+    };
     known.set(name, subject);
     return subject;
   };

@@ -54,7 +54,7 @@ export class Judge {
     const subject = this.subjectOf(action);
     if (!subject) return deny(undeclared(action, type));
 
-    const guarded = subject.guarded.length > 0;
+    const { guarded } = subject;
     const argsMatter = guarded || typeof call.measures === "function";
     const copy: Snapshot = argsMatter ? snapshot(call.args) : { copied: true, value: call.args };
     const args = copy.copied ? copy.value : call.args;

@@ -62,9 +62,8 @@ export class Ledger {
     return this.#count(now, undefined, undefined);
   }
 
-  grant(subject: Subject, binding: string, grantor: string, issued: number, now: number): Promise<void> {
-    const { store, grantTtlMs } = this.settings;
-    return store.grant(this.#grantKey(subject, binding, grantor), issued + grantTtlMs, now);
+  grant(subject: Subject, binding: string, grantor: string, expiresAt: number, now: number): Promise<void> {
+    return this.settings.store.grant(this.#grantKey(subject, binding, grantor), expiresAt, now);
   }
 
   /** Takes the grants and the place in the budget that a call needs, or nothing, and says what stops it. */

@@ -24,6 +24,8 @@ export interface EnforcerOptions {
     readonly windowMs?: number;
     readonly deny?: boolean;
   };
+  /** Hex public keys, by the contract's `approver` names. Grants and resets then need `acceptSigned`. */
+  readonly approvers?: Readonly<Record<string, string | readonly string[]>>;
   /** How long a grant lasts. By default, 15 minutes. */
   readonly grantTtlMs?: number;
   /** How many entries `getAuditLog` keeps. By default, 1,000. */
@@ -42,6 +44,7 @@ const NAMES: readonly (keyof EnforcerOptions)[] = [
   "store",
   "stateKey",
   "cadence",
+  "approvers",
   "grantTtlMs",
   "auditSize",
   "auditArgs",
@@ -59,7 +62,7 @@ export function settingsOf(options: EnforcerOptions) {
   if (typeof store.admit !== "function") throw new TypeError("store must be a store; is an await missing?");
   return {
     mode,
-    now() {
+    now: () => {
       const time = now();
       // Nothing would ever expire at NaN.
       if (!Number.isFinite(time)) throw new TypeError("now() must return a number of milliseconds");

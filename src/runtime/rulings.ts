@@ -17,7 +17,7 @@ export type Decision =
 
 export type Ruling = Decision & Pick<AuditEntry, "reason" | "field">;
 
-export const APPROVALS = "approval_points / approvals";
+const APPROVALS = "approval_points / approvals";
 
 const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
 
@@ -29,6 +29,10 @@ export function allowed(type: string, how: "declared" | "waived" | "approved"): 
 
 export function granted(reason: string): Ruling {
   return { decision: "ALLOWED", field: APPROVALS, reason };
+}
+
+export function refused(why: string): Ruling {
+  return violation(APPROVALS, `the approval is refused: ${why}`);
 }
 
 export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): Ruling {
