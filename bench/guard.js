@@ -31,7 +31,10 @@ const senders = Array.from({ length: 20 }, (_, index) => {
 
 function message(index) {
   const { identity, key } = senders[index % senders.length];
-  const { sig, ...fields } = signEnvelope({ kind: "task", text: `Triage ticket ${index}, please.` }, identity);
+  const { sig, ...fields } = signEnvelope(
+    { kind: "task", text: `Triage ticket ${index}, please.` },
+    identity,
+  );
   const [bytes, signature] = [Buffer.from(canonicalJson(fields)), Buffer.from(sig, "hex")];
   return { body: JSON.stringify({ ...fields, sig }), bytes, signature, key };
 }
@@ -67,7 +70,9 @@ async function compare(name, target, work) {
   const median = (field) => rounds.map((round) => round[field]).sort((a, b) => a - b)[ROUNDS >> 1];
   const [bare, ours] = ["bare", "ours"].map((field) => Math.round(median(field)).toLocaleString("en"));
   const ratio = median("ratio");
-  console.log(`| ${name} | ${ours} | ${bare} | ${ratio.toFixed(2)} | ${target} | ${ratio >= target ? "yes" : "no"} |`);
+  console.log(
+    `| ${name} | ${ours} | ${bare} | ${ratio.toFixed(2)} | ${target} | ${ratio >= target ? "yes" : "no"} |`,
+  );
 }
 
 /** Raw sockets, because Node's HTTP client would take as much of the machine as the server does. */
@@ -75,7 +80,9 @@ async function postAll(sockets, messages) {
   const waiting = messages.values();
   const postFrom = async (socket) => {
     for (const { body } of waiting) {
-      socket.write(`POST /beacon/inbox HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
+      socket.write(
+        `POST /beacon/inbox HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
+      );
       let answer = "";
       while (!answer.endsWith("}")) answer += await once(socket, "data");
       if (!answer.includes('"reason":"ok"')) throw new Error(`the server refused an envelope:\n${answer}`);
@@ -86,7 +93,9 @@ async function postAll(sockets, messages) {
 
 async function compareServer(folder) {
   const flags = ["--port", "0", "--state", folder, "--max-nonces", String(MAX_NONCES)];
-  const server = spawn(process.execPath, [CLI, "webhook", "serve", ...flags], { env: { ACLINT_HOME: folder } });
+  const server = spawn(process.execPath, [CLI, "webhook", "serve", ...flags], {
+    env: { ACLINT_HOME: folder },
+  });
   const ended = once(server, "close");
   try {
     server.stdout.resume();
@@ -107,7 +116,9 @@ const lists = Array.from({ length: LIVE_NONCES / 100 }, () => {
   return `[${Array.from({ length: 100 }, (_, index) => message(index).body)}]`;
 });
 
-console.log("| Guard, with 50,000 live nonces | Envelopes/s | Bare `verify`/s | Median ratio | Target | Met |");
+console.log(
+  "| Guard, with 50,000 live nonces | Envelopes/s | Bare `verify`/s | Median ratio | Target | Met |",
+);
 console.log("| --- | --: | --: | --: | --: | --- |");
 
 const guard = await fill(createMemoryStore(), lists);

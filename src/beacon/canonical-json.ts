@@ -23,8 +23,8 @@ export function writeJson(root: unknown, { omit = [], nonFinite = String }: Styl
   function write(value: unknown, depth: number, literal?: string): string {
     if (typeof value === "string") return writeString(value);
     if (typeof value === "number") {
-      if (literal && Object.is(Number(literal), value))
-        return Number.isFinite(value) ? writeFloat(value) : literal;
+      const isAsRead = literal !== undefined && Object.is(Number(literal), value);
+      if (isAsRead) return Number.isFinite(value) ? writeFloat(value) : literal;
       return Number.isFinite(value) ? writeNumber(value) : nonFinite(value);
     }
     if (value === null || typeof value === "boolean" || typeof value === "bigint") return String(value);
@@ -37,11 +37,12 @@ export function writeJson(root: unknown, { omit = [], nonFinite = String }: Styl
       return `[${Array.from(value, (item, index) => write(item, depth + 1, literals?.get(index))).join()}]`;
     }
     if (!isPlain(value)) throw new TypeError("JSON holds plain objects only, not instances of a class");
-    const members = Object.keys(value)
-      .filter((key) => value[key] !== undefined && !(depth === 0 && omit.includes(key)))
-      .sort(byCodePoint)
-      .map((key) => `${writeString(key)}:${write(value[key], depth + 1, literals?.get(key))}`);
-    return `{${members.join()}}`;
+    let members = "";
+    for (const key of Object.keys(value).sort(byCodePoint)) {
+      if (value[key] === undefined || (depth === 0 && omit.includes(key))) continue;
+      members += `${members && ","}${writeString(key)}:${write(value[key], depth + 1, literals?.get(key))}`;
+    }
+    return `{${members}}`;
   }
   return write(root, 0);
 }
@@ -74,7 +75,8 @@ function writeFloat(value: number): string {
 
 function byCodePoint(left: string, right: string): number {
   for (let index = 0; ; index++) {
-    const [a, b] = [left.codePointAt(index) ?? -1, right.codePointAt(index) ?? -1];
+    const a = left.codePointAt(index) ?? -1;
+    const b = right.codePointAt(index) ?? -1;
     if (a !== b || a === -1) return a - b;
   }
 }

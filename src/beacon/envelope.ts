@@ -1,6 +1,8 @@
 import { randomBytes, sign, verify } from "node:crypto";
+import { promisify } from "node:util";
 import { writeJson } from "./canonical-json.js";
 import type { Identity } from "./identity.js";
+import type { JsonObject } from "./json-reader.js";
 import { type PublicKey, readHex } from "./keys.js";
 
 export interface Payload {
@@ -25,6 +27,8 @@ const UNSIGNED_FIELDS = ["sig", "_beacon_version"];
 const NONCE_BYTES = 6;
 const SIGNATURE_BYTES = 64;
 
+const verifyOffThread = promisify(verify);
+
 export function signEnvelope(payload: Payload, identity: Identity): SignedEnvelope {
   const fields = {
     ...payload,
@@ -42,9 +46,14 @@ export function withSignature<Fields extends object>(fields: Fields, identity: I
   return { ...fields, sig: sign(null, signedBytes(fields), identity.privateKey).toString("hex") };
 }
 
-export function isSignedBy(envelope: { readonly sig?: unknown }, key: PublicKey): boolean {
+export function isSignedBy(
+  envelope: JsonObject,
+  key: PublicKey,
+  { offThread = false },
+): boolean | Promise<boolean> {
   const signature = readHex(envelope.sig, SIGNATURE_BYTES);
-  return signature !== undefined && verify(null, signedBytes(envelope), key.object, signature);
+  if (!signature) return false;
+  return (offThread ? verifyOffThread : verify)(null, signedBytes(envelope), key.object, signature);
 }
 
 function signedBytes(envelope: object): Buffer {

@@ -8,7 +8,15 @@ import { isObject, type Json, type JsonObject } from "./json-reader.js";
 import { Keyring } from "./keyring.js";
 import type { PublicKey } from "./keys.js";
 import { type OnError, warn } from "./on-error.js";
-import { type Envelope, type Reason, refusalOf, type Reply, replyTo, type Verdict } from "./reply.js";
+import {
+  type Envelope,
+  type Reason,
+  refusalOf,
+  type Reply,
+  replyTo,
+  type Result,
+  type Verdict,
+} from "./reply.js";
 import { type Trust, type TrustList, trustSource } from "./trust.js";
 
 export interface GuardOptions {
@@ -42,84 +50,114 @@ export const MAX_AGE_SECONDS = 900;
 export const MAX_SKEW_SECONDS = 120;
 const OUTAGE_RETRY_SECONDS = 1;
 
-type Finding = { reason: Reason; verified: boolean | null } & Omit<Verdict, "result">;
+type Finding = Pick<Result, "reason" | "verified"> & Omit<Verdict, "result">;
+
+const TRUST_UNAVAILABLE: Finding = {
+  reason: "trust_unavailable",
+  verified: null,
+  retryAfter: OUTAGE_RETRY_SECONDS,
+};
 
 export function createGuard(options: GuardOptions = {}): Guard {
   const { now = Date.now, maxNonces = 50_000, maxNoncesPerKey = maxNonces, scope = "beacon" } = options;
   for (const [name, limit] of Object.entries({ maxNonces, maxNoncesPerKey })) {
-    if (!Number.isSafeInteger(limit) || limit < 1)
-      throw new RangeError(`${name} must be a whole number above 0`);
+    if (Number.isSafeInteger(limit) && limit > 0) continue;
+    throw new RangeError(`${name} must be a whole number above 0`);
   }
   const keyring = new Keyring(options.knownKeys ?? {});
   const currentTrust = options.trust === undefined ? undefined : trustSource(options.trust);
   const [storeOutage, trustOutage] = [outage(options.onError), outage(options.onError)];
-  const store = Promise.resolve(options.store ?? createMemoryStore());
-  store.catch(storeOutage.report);
+  const opening = Promise.resolve(options.store ?? createMemoryStore());
+  opening.catch(storeOutage.report);
+  let bodiesInHand = 0;
 
-  async function judgeAll(candidates: Json[] | BodyFault): Promise<Reply> {
+  async function receive(candidates: Json[] | BodyFault): Promise<Reply> {
     if (!Array.isArray(candidates)) return refusalOf(candidates);
+    bodiesInHand++;
+    try {
+      return replyTo(await judge(candidates));
+    } finally {
+      bodiesInHand--;
+    }
+  }
+
+  async function judge(candidates: Json[]): Promise<Verdict[]> {
     let trust: Trust | undefined;
     try {
       trust = currentTrust?.();
       trustOutage.end();
     } catch (error) {
       trustOutage.report(error);
-      const finding = {
-        reason: "trust_unavailable",
-        verified: null,
-        retryAfter: OUTAGE_RETRY_SECONDS,
-      } as const;
-      return replyTo(candidates.map((candidate) => verdictOn(candidate, finding)));
+      return candidates.map((candidate) => verdictOn(candidate, TRUST_UNAVAILABLE));
     }
-    const verdicts = candidates.map(async (candidate) => verdictOn(candidate, await judge(candidate, trust)));
-    return replyTo(await Promise.all(verdicts));
+    // Claims are made in order but not awaited in turn, so that a list costs one write to disk.
+    const verdicts: Promise<Verdict>[] = [];
+    for (const candidate of candidates) {
+      const proof = await authenticate(candidate, trust);
+      const finding = "key" in proof ? admitOnce(proof.envelope, proof.key) : Promise.resolve(proof);
+      verdicts.push(finding.then((found) => verdictOn(candidate, found)));
+    }
+    return Promise.all(verdicts);
   }
 
-  function judge(envelope: Json, trust?: Trust): Finding | Promise<Finding> {
+  async function authenticate(
+    envelope: Json,
+    trust?: Trust,
+  ): Promise<Finding | { envelope: JsonObject; key: PublicKey }> {
     if (!isObject(envelope)) return { reason: "malformed_envelope", verified: null };
     if (isEmpty(envelope.sig)) {
       const wasSigned = !isEmpty(envelope.pubkey) || (numberOf(envelope.v) ?? 1) >= 2;
-      if (wasSigned || options.requireSignature || trust)
-        return { reason: "signature_missing", verified: null };
-      return { reason: "legacy_unsigned", verified: null, envelope: handOver(envelope) };
+      return wasSigned || options.requireSignature || trust
+        ? { reason: "signature_missing", verified: null }
+        : { reason: "legacy_unsigned", verified: null, envelope: handOver(envelope) };
     }
     const key = keyring.keyFor(envelope, trust);
     if (key === "signature_unverifiable") return { reason: key, verified: null };
-    if (key === "signature_invalid" || !isSignedBy(envelope, key)) {
+    // Another thread is quicker only when this one has other work to get on with.
+    if (key === "signature_invalid" || !(await isSignedBy(envelope, key, { offThread: bodiesInHand > 1 }))) {
       return { reason: "signature_invalid", verified: false };
     }
     const objection = trust?.objectionTo(key, now());
     if (objection) return { reason: objection, verified: true };
     keyring.learn(key);
-    return admitOnce(envelope, key).then((finding) => ({ ...finding, verified: true }));
+    return { envelope, key };
   }
 
-  async function admitOnce(envelope: JsonObject, key: PublicKey): Promise<Omit<Finding, "verified">> {
+  async function admitOnce(envelope: JsonObject, key: PublicKey): Promise<Finding> {
+    const found = (reason: Reason, retryAfter?: number) => ({ reason, verified: true, retryAfter });
     const nonce = nonceOf(envelope);
-    if (nonce === "") return { reason: "missing_nonce" };
+    if (nonce === "") return found("missing_nonce");
     const ts = Math.trunc(numberOf(envelope.ts) ?? NaN);
-    if (Number.isNaN(ts)) return { reason: "missing_ts" };
-    const seconds = Math.floor(now() / 1000);
-    const staleBefore = seconds - MAX_AGE_SECONDS;
-    // Negated, so that a clock which gives NaN refuses.
-    if (!(ts >= staleBefore)) return { reason: "stale_ts" };
-    if (ts > seconds + MAX_SKEW_SECONDS) return { reason: "future_ts" };
+    if (Number.isNaN(ts)) return found("missing_ts");
     try {
-      const limits = { maxNonces, maxPerSender: maxNoncesPerKey };
-      const claim = await (await store).claim({ scope, sender: key.hex, nonce, ts, staleBefore, ...limits });
+      const store = await opening;
+      const staleBefore = Math.floor(now() / 1000) - MAX_AGE_SECONDS;
+      // Negated, so that a clock which gives NaN refuses.
+      if (!(ts >= staleBefore)) return found("stale_ts");
+      if (ts > staleBefore + MAX_AGE_SECONDS + MAX_SKEW_SECONDS) return found("future_ts");
+      const claim = await store.claim({
+        scope,
+        sender: key.hex,
+        nonce,
+        ts,
+        staleBefore,
+        maxNonces,
+        maxPerSender: maxNoncesPerKey,
+      });
       storeOutage.end();
-      if (claim.outcome === "claimed") return { reason: "ok", envelope: handOver(envelope, key) };
-      if (claim.outcome === "full") return { reason: "nonce_cache_full", retryAfter: claim.retryAfter };
-      return { reason: claim.outcome === "stale" ? "stale_ts" : "replay_nonce" };
+      if (claim.outcome === "claimed")
+        return { reason: "ok", verified: true, envelope: handOver(envelope, key) };
+      if (claim.outcome === "full") return found("nonce_cache_full", claim.retryAfter);
+      return found(claim.outcome === "stale" ? "stale_ts" : "replay_nonce");
     } catch (error) {
       storeOutage.report(error);
-      return { reason: "store_unavailable", retryAfter: OUTAGE_RETRY_SECONDS };
+      return found("store_unavailable", OUTAGE_RETRY_SECONDS);
     }
   }
 
   return {
-    receive: async (body) => judgeAll(envelopesInBody(body)),
-    receiveText: async (text) => judgeAll(envelopesInText(text)),
+    receive: async (body) => receive(envelopesInBody(body)),
+    receiveText: async (text) => receive(envelopesInText(text)),
   };
 }
 

@@ -1,7 +1,6 @@
 import { createHash, createPublicKey, type KeyObject } from "node:crypto";
 
-const HEX_PAIRS = /^(?:[\da-f]{2})+$/i;
-const ASCII_SPACE = /[ \t-\r]+/;
+const HEX_PAIRS = /^(?:[\da-fA-F]{2}|[ \t-\r])*$/;
 
 const FIELD_PRIME = 2n ** 255n - 19n;
 const ORDER_EIGHT_Y = 0x7a03ac9277fdc74ec6cc392cfa53202a0f67100d760b3cba4fd84d3d706a17c7n;
@@ -17,10 +16,8 @@ export interface PublicKey {
 
 /** Reads hex as Python's `bytes.fromhex` does. `Buffer.from` would drop junk and an odd digit silently. */
 export function readHex(text: unknown, length?: number): Buffer | undefined {
-  if (typeof text !== "string") return undefined;
-  const runs = text.split(ASCII_SPACE).filter(Boolean);
-  if (!runs.every((run) => HEX_PAIRS.test(run))) return undefined;
-  const bytes = Buffer.from(runs.join(""), "hex");
+  if (typeof text !== "string" || !HEX_PAIRS.test(text)) return undefined;
+  const bytes = Buffer.from(text.replace(/\s/g, ""), "hex");
   return length === undefined || bytes.length === length ? bytes : undefined;
 }
 
