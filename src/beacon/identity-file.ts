@@ -1,5 +1,6 @@
 // The identity file of the Python library, so that one file serves both.
 import { createCipheriv, createDecipheriv, pbkdf2, randomBytes, randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -23,6 +24,11 @@ const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
 
 export function identityPath(): string {
   return process.env.BEACON_IDENTITY_PATH || join(aclintHome(), "identity.json");
+}
+
+/** A BEACON_IDENTITY_PATH that names nothing is a mistake to report, and no reason to sign as someone new. */
+export function hasIdentity(): boolean {
+  return Boolean(process.env.BEACON_IDENTITY_PATH) || existsSync(identityPath());
 }
 
 export function loadIdentity({

@@ -2,14 +2,14 @@ import { type IncomingMessage, request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { quote } from "../text/escape.js";
 import { MAX_BODY_BYTES } from "./body.js";
-import { isObject, type JsonObject, readJson } from "./json-reader.js";
+import { isObject, readJson } from "./json-reader.js";
 import { readStream } from "./read-stream.js";
 
 /** What some inbox said. It may be in any language, and may not be an inbox at all. */
 export interface Answer {
   readonly status: number;
   /** Empty unless the inbox sent a JSON object. */
-  readonly body: JsonObject;
+  readonly body: Readonly<Record<string, unknown>>;
   /** In seconds. */
   readonly retryAfter?: number;
 }
@@ -54,7 +54,7 @@ export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promis
 
 /** The verdict on the only envelope of a request, as far as the answer gives one. */
 export function verdictIn({ status, body }: Answer): { accepted: boolean; reason?: string } {
-  const first = Array.isArray(body.results) ? body.results[0] : undefined;
+  const first: unknown = Array.isArray(body.results) ? body.results[0] : undefined;
   const result = isObject(first) ? first : {};
   const reason = result.reason ?? body.error;
   const stated = result.accepted ?? body.ok;

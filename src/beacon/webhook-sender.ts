@@ -1,6 +1,5 @@
 import { reasonOf } from "../text/phrases.js";
 import { canonicalJson } from "./canonical-json.js";
-import type { JsonObject } from "./json-reader.js";
 import { type Answer, inboxUrl, post, shownUrl, verdictIn } from "./post.js";
 import { type RetryOptions, type Setback, withRetries } from "./retry.js";
 
@@ -14,7 +13,7 @@ export interface Receipt {
   readonly delivered: boolean;
   readonly reason?: string;
   readonly status: number;
-  readonly body: JsonObject;
+  readonly body: Answer["body"];
 }
 
 const MAX_RETRY_AFTER_SECONDS = 5;

@@ -1,14 +1,8 @@
-import { existsSync } from "node:fs";
-import { identityPath, loadIdentity, saveIdentity } from "../beacon/identity-file.js";
+import { hasIdentity, identityPath, loadIdentity, saveIdentity } from "../beacon/identity-file.js";
 import { createIdentity, type Identity, type PublicIdentity } from "../beacon/identity.js";
 import { printable, printableJson } from "../text/escape.js";
 import { print, say } from "./output.js";
 import { identityPassword } from "./password.js";
-
-/** A BEACON_IDENTITY_PATH that names nothing is a mistake to report, and no reason to sign as someone new. */
-export function hasIdentity(): boolean {
-  return Boolean(process.env.BEACON_IDENTITY_PATH) || existsSync(identityPath());
-}
 
 export function ownIdentity(): Promise<Identity> {
   return loadIdentity({ password: identityPassword });

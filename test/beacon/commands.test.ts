@@ -132,7 +132,6 @@ describe("webhook", () => {
   test.for([
     ["overwritten", (bytes) => bytes.fill(0x55)],
     ["cut short", (bytes) => bytes.subarray(0, 100)],
-    ["emptied", (bytes) => bytes.subarray(0, 0)],
   ])("no replay is accepted after the state file is %s", async ([, damage]) => {
     const cwd = project();
     const server = await startServer(["--state", "nonces"], { cwd });

@@ -1,6 +1,6 @@
-import { identityPath, loadPublicIdentity } from "../../beacon/identity-file.js";
+import { hasIdentity, identityPath, loadPublicIdentity } from "../../beacon/identity-file.js";
 import { defineCommand, type ExitStatus } from "../command.js";
-import { hasIdentity, IDENTITY_FORMAT, printIdentity } from "../own-identity.js";
+import { IDENTITY_FORMAT, printIdentity } from "../own-identity.js";
 
 export default defineCommand({
   usage: "identity show [options]",

@@ -1,9 +1,8 @@
-import { identityPath, loadPublicIdentity } from "../../beacon/identity-file.js";
+import { hasIdentity, identityPath, loadPublicIdentity } from "../../beacon/identity-file.js";
 import { serveWebhook } from "../../beacon/webhook-server.js";
 import { INBOX_PATH } from "../../beacon/webhook.js";
 import { defineCommand } from "../command.js";
 import { listeningFlags, listenUntilStopped } from "../listening.js";
-import { hasIdentity } from "../own-identity.js";
 
 const PORT = 8402;
 
