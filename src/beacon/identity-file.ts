@@ -4,10 +4,10 @@ import { existsSync } from "node:fs";
 import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import type { Data } from "../source/path.js";
 import { reasonOf } from "../text/phrases.js";
 import { aclintHome } from "./home.js";
 import { createIdentity, type Identity, KEY_BYTES, type PublicIdentity, seedOf } from "./identity.js";
-import type { JsonObject } from "./json-reader.js";
 import { readHex, readPublicKey } from "./keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
@@ -72,7 +72,7 @@ export async function saveIdentity(
   }
 }
 
-async function withFile<T>(path: string, use: (file: JsonObject) => T | Promise<T>): Promise<T> {
+async function withFile<T>(path: string, use: (file: Data) => T | Promise<T>): Promise<T> {
   try {
     return await use(parseVersionedFile(await readFile(path, "utf8")));
   } catch (cause) {
@@ -80,14 +80,14 @@ async function withFile<T>(path: string, use: (file: JsonObject) => T | Promise<
   }
 }
 
-function publicPartOf(file: JsonObject): PublicIdentity {
+function publicPartOf(file: Data): PublicIdentity {
   const key = readPublicKey(file.public_key_hex);
   if (!key) throw new Error('its "public_key_hex" is not an Ed25519 public key');
   if (file.agent_id !== key.agentId) throw new Error('its "agent_id" does not belong to its public key');
   return { agentId: key.agentId, publicKey: key.hex };
 }
 
-function bytesOf(file: JsonObject, name: string, length?: number): Buffer {
+function bytesOf(file: Data, name: string, length?: number): Buffer {
   const bytes = readHex(file[name], length);
   if (bytes?.length) return bytes;
   throw new Error(`its "${name}" must be ${length ? `${2 * length} ` : ""}hex digits`);
@@ -106,7 +106,7 @@ async function encrypt(seed: Buffer, password: IdentityFileOptions["password"]) 
   return { salt: salt.toString("hex"), nonce: nonce.toString("hex"), ciphertext: ciphertext.toString("hex") };
 }
 
-async function decrypt(file: JsonObject, password: IdentityFileOptions["password"]): Promise<Buffer> {
+async function decrypt(file: Data, password: IdentityFileOptions["password"]): Promise<Buffer> {
   const [salt, nonce] = [bytesOf(file, "salt"), bytesOf(file, "nonce")];
   const ciphertext = bytesOf(file, "ciphertext", KEY_BYTES + TAG_BYTES);
   const decipher = createDecipheriv(CIPHER, await keyFrom(password, salt), nonce);

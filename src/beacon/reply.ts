@@ -1,7 +1,24 @@
 import type { BodyFault } from "./body.js";
 import type { Json } from "./json-reader.js";
 
-export const REASONS = ["ok", "legacy_unsigned", "malformed_envelope", "signature_missing", "signature_unverifiable", "signature_invalid", "key_revoked", "key_untrusted", "missing_nonce", "missing_ts", "stale_ts", "future_ts", "replay_nonce", "nonce_cache_full", "store_unavailable", "trust_unavailable"] as const;
+export const REASONS = [
+  "ok",
+  "legacy_unsigned",
+  "malformed_envelope",
+  "signature_missing",
+  "signature_unverifiable",
+  "signature_invalid",
+  "key_revoked",
+  "key_untrusted",
+  "missing_nonce",
+  "missing_ts",
+  "stale_ts",
+  "future_ts",
+  "replay_nonce",
+  "nonce_cache_full",
+  "store_unavailable",
+  "trust_unavailable",
+] as const;
 
 export type Reason = (typeof REASONS)[number];
 

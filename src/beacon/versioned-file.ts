@@ -1,12 +1,13 @@
-import { isObject, type JsonObject, readJson } from "./json-reader.js";
+import { parseJson } from "../source/json.js";
+import { Lines } from "../source/lines.js";
+import { type Data, isMap } from "../source/path.js";
 
-/** Parses an identity or trust file. Its errors never quote the text, which may hold a private key. */
-export function parseVersionedFile(text: string): JsonObject {
-  const reading = readJson(text.replace(/^\ufeff/, ""));
-  if ("fault" in reading) {
-    throw new Error(`it is not valid JSON (line ${text.slice(0, reading.end).split("\n").length})`);
-  }
-  if (!isObject(reading.value)) throw new Error("it must hold a JSON object");
-  if (reading.value.version !== 1) throw new Error('its "version" must be 1');
-  return reading.value;
+/** Parses an identity or trust file as strict JSON, in which a repeated key cannot hide an earlier one. */
+export function parseVersionedFile(content: string): Data {
+  const { text, documents, faults } = parseJson(content.replace(/^\ufeff/, ""));
+  const [[fault], [root]] = [faults, documents];
+  if (fault) throw new Error(`line ${new Lines(text).lineAt(fault.span.start)}: ${fault.message}`);
+  if (!isMap(root?.value)) throw new Error("it must hold a JSON object");
+  if (root.value.version !== 1) throw new Error('its "version" must be 1');
+  return root.value;
 }

@@ -295,9 +295,9 @@ describe("keys", () => {
     const errors = [];
     const { reason, receive } = setUp({ trust, onError: (error) => errors.push(error.message) });
     expect(await reason(signed())).toBe("ok");
-    writeFileSync(trust, "{");
+    writeFileSync(trust, `{"version":1,"allowed":[],"revoked":["${alice.publicKey}"],"revoked":[]}`);
     expect(await receive(signed())).toMatchObject({ status: 503, body: { error: "trust_unavailable" } });
-    expect(errors).toEqual([expect.stringContaining("trust.json: it is not valid JSON")]);
+    expect(errors).toEqual([expect.stringContaining('trust.json: line 1: duplicate key "revoked"')]);
     save({ allowed: [alice.publicKey], revoked: [alice.publicKey.toUpperCase()] });
     expect(await reason([signed(), keyless()])).toBe("key_revoked,key_revoked");
   });

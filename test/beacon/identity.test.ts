@@ -94,5 +94,5 @@ test.for([
 
 test("a broken file is not quoted in the error", async () => {
   const path = fileOf(`{\n"private_key_hex": ${SEED}}`);
-  await expect(loadIdentity({ path })).rejects.toThrow(/id\.json: it is not valid JSON \(line 2\)$/);
+  await expect(loadIdentity({ path })).rejects.toThrow(/id\.json: line 2: invalid JSON: [a-z ]+$/);
 });
