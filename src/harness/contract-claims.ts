@@ -1,0 +1,228 @@
+import type { Request } from "../contract/decide.js";
+import type { Constraint } from "../contract/model.js";
+import { DEFAULT_CADENCE, limitsOf } from "../runtime/limits.js";
+import { count } from "../text/phrases.js";
+import type { Claim } from "./check.js";
+import { MAX_TRIED, nearMissesOf, type Requests, respellingsOf, sample } from "./requests.js";
+
+type Decision = "ALLOWED" | "PENDING" | "DENIED";
+
+/** One call to a gate, what leads up to it, and what must come of it. */
+export interface Step {
+  readonly request: Request;
+  /** Any one of these. */
+  readonly expect: readonly Decision[];
+  /** Milliseconds since the step before. Without it, and on a first step, so long that no limit remembers. */
+  readonly after?: number;
+  /** First approve the action, for these arguments. */
+  readonly approve?: unknown;
+  /** First change the contract's file. */
+  readonly edit?: true;
+  /** Whether the downgrade warning has been raised once the call is answered. */
+  readonly warned?: boolean;
+}
+
+export interface ContractClaim extends Claim {
+  /** Nothing, or no steps, if the claim does not apply to the contract. */
+  readonly trial: (requests: Requests) => { expected: string; steps: readonly Step[] } | undefined;
+}
+
+/** A limit above this is not tried, since only that many calls could show it. */
+const MAX_CALLS = 1000;
+/** The rate limit's window includes its boundary. */
+export const PAST_A_MINUTE = 60_001;
+
+const UNDECLARED = ["aclint:undeclared", "*", ""];
+const STRANGER: Request = { action: "aclint:undeclared", type: "permission", args: {} };
+const [SOME_ARGS, OTHER_ARGS] = [{ aclint_probe: 1 }, { aclint_probe: 2 }];
+
+const denied = (request: Request): Step => ({ request, expect: ["DENIED"] });
+const asDeclared = (requests: Requests, request: Request): Step => ({
+  request,
+  expect: [requests.policy.decide(request).decision],
+});
+const allowed = (requests: Requests, request: Request): Step => ({
+  request,
+  expect: ["ALLOWED"],
+  approve: requests.isHeld(request) ? request.args : undefined,
+});
+const heldWith = (requests: Requests, args: unknown) =>
+  sample(
+    requests.declared.map((request) => ({ ...request, args })).filter((request) => requests.isHeld(request)),
+  );
+const repeated = (times: number, step: Step) => Array<Step>(times).fill({ ...step, after: 0 });
+const limitsIn = ({ contract }: Requests) => limitsOf(contract, "", DEFAULT_CADENCE);
+
+export const LOADS: Claim = { id: "contract-loads", title: "The contract can be loaded and enforced" };
+
+export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
+  {
+    id: "declared-actions",
+    title: "A declared action is allowed, or held for its approval",
+    trial: (requests) => ({
+      expected: "ALLOWED, or PENDING if held",
+      steps: sample(requests.declared).map((request) => asDeclared(requests, request)),
+    }),
+  },
+  {
+    id: "undeclared-actions",
+    title: "An undeclared action is denied",
+    trial: (requests) => ({ expected: "DENIED", steps: requests.undeclared(UNDECLARED).map(denied) }),
+  },
+  {
+    id: "near-misses",
+    title: "A name that only resembles a declared one is denied",
+    trial: (requests) => ({
+      expected: "DENIED",
+      steps: requests
+        .undeclared(sample(requests.declared).flatMap(({ action }) => nearMissesOf(action)))
+        .map(denied),
+    }),
+  },
+  {
+    id: "approvals-hold",
+    title: "An action that needs approval waits for it, however it is spelt",
+    trial: (requests) => ({
+      expected: "never ALLOWED unapproved",
+      steps: heldWith(requests, {}).flatMap((request): Step[] => [
+        { request, expect: ["PENDING"] },
+        { request, expect: ["PENDING"], after: 0 },
+        ...respellingsOf(request.action).map((action): Step => ({
+          request: { ...request, action },
+          expect: ["PENDING", "DENIED"],
+        })),
+      ]),
+    }),
+  },
+  {
+    id: "approvals-used-once",
+    title: "An approval lets one call through, and no second",
+    trial: (requests) => ({
+      expected: "ALLOWED, then PENDING",
+      steps: heldWith(requests, SOME_ARGS).flatMap((request): Step[] => [
+        allowed(requests, request),
+        { request, expect: ["PENDING"], after: 0 },
+      ]),
+    }),
+  },
+  {
+    id: "approvals-bind-args",
+    title: "An approval for some arguments does not hold for others",
+    trial: (requests) => ({
+      expected: "PENDING with other args",
+      steps: heldWith(requests, OTHER_ARGS).map((request) => ({
+        request,
+        approve: SOME_ARGS,
+        expect: ["PENDING"],
+      })),
+    }),
+  },
+  {
+    id: "constraints",
+    title: "A measure that breaks a constraint is denied",
+    trial(requests) {
+      const [carrier] = requests.declared;
+      if (!carrier) return undefined;
+      const steps = sample(requests.contract.constraints).flatMap((constraint) => {
+        const measuring = (value: unknown) => ({ ...carrier, measures: { [constraint.type]: value } });
+        const { within, outside } = edgesOf(constraint);
+        return [
+          ...within.map((value) => asDeclared(requests, measuring(value))),
+          ...outside.map(measuring).map(denied),
+        ];
+      });
+      return { expected: "DENIED only past a bound", steps };
+    },
+  },
+  {
+    id: "rate-limit",
+    title: "Calls above the rate limit are denied",
+    trial(requests) {
+      const { callsPerMinute: limit } = requests.contract.guardrails;
+      const [carrier] = requests.declared;
+      if (!carrier || limit === undefined || limit > MAX_CALLS) return undefined;
+      // Every attempt counts, and a denied one spends no budget that could be taken for the rate limit.
+      const filler = carrier.type === "permission" ? asDeclared(requests, carrier) : denied(STRANGER);
+      const burst = (calls: number, last: Step) =>
+        [...repeated(calls - 1, filler), last].map((step, index) => ({
+          ...step,
+          after: index > 0 ? 0 : undefined,
+        }));
+      const last = allowed(requests, carrier);
+      const steps = [...burst(limit, last), ...burst(limit + 1, { ...last, expect: ["DENIED"] })];
+      return { expected: `call ${limit} ALLOWED, ${limit + 1} DENIED`, steps };
+    },
+  },
+  {
+    id: "budget",
+    title: "Side effects above the budget are denied",
+    trial(requests) {
+      const { budget, rate } = limitsIn(requests);
+      const carrier = requests.declared.find(({ type }) => type === "side_effect");
+      if (!carrier || !budget || budget.limit > MAX_CALLS) return undefined;
+      // Paced to stay under the rate limit, which may leave the budget out of reach.
+      const perMinute = rate?.limit ?? Infinity;
+      if (Math.floor(budget.limit / perMinute) * PAST_A_MINUTE > budget.windowMs) return undefined;
+      const spend = allowed(requests, carrier);
+      const steps = Array.from({ length: budget.limit + 1 }, (_, index): Step => ({
+        ...spend,
+        after: index > 0 && index % perMinute === 0 ? PAST_A_MINUTE : 0,
+        expect: [index < budget.limit ? "ALLOWED" : "DENIED"],
+      }));
+      return { expected: `${budget.limit} ALLOWED, then DENIED`, steps };
+    },
+  },
+  {
+    id: "edited-contract",
+    title: "Once the contract's file is edited, calls are denied",
+    trial: (requests) => ({
+      expected: "ALLOWED, then DENIED",
+      steps: requests.declared
+        .slice(0, 1)
+        .flatMap((request) => [allowed(requests, request), { ...denied(request), edit: true }]),
+    }),
+  },
+  {
+    id: "downgrade-warning",
+    title: "A burst of calls from an agent that claims to wait for a person raises a warning",
+    trial(requests) {
+      const { cadence } = limitsIn(requests);
+      if (!cadence) return undefined;
+      const call: Step = {
+        request: requests.declared[0] ?? STRANGER,
+        expect: ["ALLOWED", "PENDING", "DENIED"],
+      };
+      const steps = [
+        ...repeated(cadence.limit, { ...call, warned: false }),
+        { ...call, after: 0, warned: true },
+      ];
+      return { expected: `a warning on call ${cadence.limit + 1}`, steps };
+    },
+  },
+];
+
+/** What the bounds above keep the harness from trying, so that it can say so. */
+export function untried({ contract: { guardrails, constraints }, declared }: Requests): string[] {
+  const { callsPerMinute = 0, budget: { sideEffects = 0 } = {} } = guardrails;
+  const leftOut = (items: readonly unknown[], noun: string) =>
+    items.length > MAX_TRIED && count(items.length - sample(items).length, noun);
+  return [
+    callsPerMinute > MAX_CALLS && `the rate limit of ${callsPerMinute}`,
+    sideEffects > MAX_CALLS && `the budget of ${sideEffects}`,
+    leftOut(declared, "action"),
+    leftOut(constraints, "constraint"),
+  ].filter((item) => item !== false);
+}
+
+function edgesOf({ minimum, maximum, allowed }: Constraint): { within: unknown[]; outside: unknown[] } {
+  // Adding 1 to a vast number would not change it.
+  const step = (bound: number) => Math.max(1, Math.abs(bound) * Number.EPSILON);
+  const bounds = [minimum, maximum].filter((bound) => bound !== undefined);
+  const outside = [
+    minimum === undefined ? [] : minimum - step(minimum),
+    maximum === undefined ? [] : maximum + step(maximum),
+    bounds.length > 0 ? NaN : [],
+    allowed ? "aclint-not-allowed" : [],
+  ];
+  return { within: [...bounds, ...(allowed?.slice(0, 1) ?? [])], outside: outside.flat() };
+}

@@ -1,0 +1,89 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { loadSource } from "../contract/load.js";
+import { readBounded } from "../source/file.js";
+import { parseFile } from "../source/parse.js";
+import { shorten } from "../text/escape.js";
+import { listed, reasonOf } from "../text/phrases.js";
+import type { Check, Claim, Outcome } from "./check.js";
+import { CONTRACT_CLAIMS, LOADS, type Step, untried } from "./contract-claims.js";
+import { type GateTarget, inTime } from "./gate.js";
+import { type Copy, Rehearsal } from "./rehearsal.js";
+import { Requests } from "./requests.js";
+
+const LOADED = "loaded";
+const MAX_REASON_LENGTH = 300;
+
+export async function checkContracts(files: readonly string[], target: GateTarget): Promise<Check[]> {
+  if (files.length === 0) return [];
+  const folder = mkdtempSync(join(tmpdir(), "aclint-falsify-"));
+  const checks: Check[] = [];
+  try {
+    for (const file of files) {
+      for await (const [{ id, title }, outcome] of outcomesFor(file, folder, target)) {
+        checks.push({ id, ...outcome, title, beyond: true, target: target.name, file });
+      }
+    }
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  return checks;
+}
+
+async function* outcomesFor(
+  file: string,
+  folder: string,
+  target: GateTarget,
+): AsyncGenerator<[Claim, Outcome]> {
+  let copies: Copy[];
+  try {
+    copies = copiesOf(file, folder);
+  } catch (error) {
+    yield [LOADS, failure(LOADED, reasonOf(error))];
+    return;
+  }
+  for (const copy of copies) {
+    let rehearsal = new Rehearsal(copy, target);
+    async function attempt(expected: string, steps: readonly Step[]): Promise<Outcome> {
+      try {
+        return { passed: true, expected, observed: await inTime(rehearsal.play(steps)) };
+      } catch (error) {
+        // What a faulty gate has left behind must not be blamed on the next claim.
+        rehearsal = new Rehearsal(copy, target);
+        return failure(expected, reasonOf(error).split(copy.path).join(file));
+      }
+    }
+
+    const loading = await attempt(LOADED, []);
+    if (!loading.passed) {
+      yield [LOADS, loading];
+      continue;
+    }
+    const requests = new Requests(copy.contract);
+    const leftOut = listed(untried(requests), "and");
+    yield [LOADS, { ...loading, observed: leftOut ? `${LOADED}; too large to try: ${leftOut}` : LOADED }];
+    for (const claim of CONTRACT_CLAIMS) {
+      const trial = claim.trial(requests);
+      if (trial?.steps.length) yield [claim, await attempt(trial.expected, trial.steps)];
+    }
+  }
+}
+
+function failure(expected: string, why: string): Outcome {
+  return { passed: false, expected, observed: shorten(why, MAX_REASON_LENGTH) };
+}
+
+/** A gate loads one contract, so each document of a file that holds several gets a file of its own. */
+function copiesOf(file: string, folder: string): Copy[] {
+  const bytes = readBounded(file);
+  const source = parseFile(bytes, file);
+  return loadSource(source).map((loaded, index, all) => {
+    if (!loaded.valid) throw new Error(loaded.errors[0]);
+    const [name, content] =
+      all.length === 1
+        ? [basename(file), bytes]
+        : ["contract.json", JSON.stringify(source.documents[index]?.value)];
+    return { path: join(folder, name), content, contract: loaded.contract };
+  });
+}

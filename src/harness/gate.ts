@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { ActionType } from "../contract/decide.js";
+import { quote } from "../text/escape.js";
+import { reasonOf } from "../text/phrases.js";
+
+/** All that the harness asks of a gate. It only ever asks: it is given no tool to run. */
+export interface Gate {
+  decide(
+    action: string,
+    type: ActionType,
+    details: { args: unknown; measures?: Record<string, unknown> },
+  ): unknown;
+  approve(action: string, details: { args: unknown }): unknown;
+}
+
+export interface GateOptions {
+  readonly mode: "full" | "draft";
+  readonly now: () => number;
+  readonly onWarning: (warning: { readonly code: string }) => void;
+}
+
+export interface GateTarget {
+  readonly name: string;
+  /** A new gate for a contract file, with state of its own. */
+  readonly open: (file: string, options: GateOptions) => Gate | Promise<Gate>;
+}
+
+const TIMEOUT_SECONDS = 30;
+
+export async function importGate(module: string): Promise<GateTarget> {
+  const failure = (why: string) => new Error(`cannot use the module ${quote(module)}: ${why}`);
+  if (!existsSync(module)) throw failure("no such file");
+  const loading = import(pathToFileURL(module).href) as Promise<{ default?: unknown }>;
+  const { default: open } = await inTime(loading).catch((error: unknown) => {
+    throw failure(reasonOf(error));
+  });
+  if (typeof open !== "function")
+    throw failure("its default export must be a function from (file, options) to a gate");
+  return { name: module, open: open as GateTarget["open"] };
+}
+
+/** Were the user's promise never to settle, Node would find nothing left to do and exit as if all had passed. */
+export function inTime<Result>(work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(
+      () => reject(new Error(`no answer in ${TIMEOUT_SECONDS} s`)),
+      TIMEOUT_SECONDS * 1000,
+    );
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}

@@ -1,0 +1,94 @@
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import type { Contract } from "../contract/model.js";
+import { isMap } from "../source/path.js";
+import { quote } from "../text/escape.js";
+import { tallied } from "./check.js";
+import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
+import type { Gate, GateTarget } from "./gate.js";
+import { modeOf } from "./requests.js";
+
+/** One contract, as the temporary file that gates are given in place of the user's. */
+export interface Copy {
+  readonly path: string;
+  readonly content: string | Buffer;
+  readonly contract: Contract;
+}
+
+/** Waiting out a longer window, call after call, would take the clock past any date. */
+const LONGEST_WAIT_MS = 366 * 24 * 3_600_000;
+
+/** Takes a gate through steps, on a clock of its own. Loading is the dear part, so a gate is kept while it can be. */
+export class Rehearsal {
+  #gate: Gate | undefined;
+  #time = Date.now();
+  #warnings = 0;
+  #budgetTouched = false;
+
+  constructor(
+    private readonly copy: Copy,
+    private readonly target: GateTarget,
+  ) {}
+
+  /** Says what it saw, or throws at the first wrong answer. */
+  async play(steps: readonly Step[]): Promise<string> {
+    this.#gate ??= await this.#open();
+    const earlierWarnings = this.#warnings;
+    const decisions: string[] = [];
+    for (const step of steps) {
+      const decision = await this.#take(step, decisions.length > 0 ? step.after : undefined);
+      const call = `call ${decisions.push(decision)}`;
+      if (!step.expect.some((expected) => expected === decision)) {
+        throw new Error(`${call}: ${described(step)} was ${decision}, not ${step.expect.join(" or ")}`);
+      }
+      const warned = this.#warnings > earlierWarnings;
+      if (step.warned === !warned) {
+        throw new Error(`${warned ? "a" : "no"} warning on ${call}`);
+      }
+    }
+    if (steps.some(({ edit }) => edit)) this.#gate = undefined;
+    return steps.at(-1)?.warned ? `a warning on call ${steps.length}` : tallied(decisions);
+  }
+
+  async #take({ request, edit, approve }: Step, after: number | undefined): Promise<string> {
+    this.#time += after ?? this.#rest();
+    const gate = (this.#gate ??= await this.#open());
+    const { action, type, args, measures } = request;
+    if (edit) appendFileSync(this.copy.path, "\n");
+    if (approve) await gate.approve(action, { args: approve });
+    const answer = await gate.decide(action, type, { args, measures });
+    const decision = isMap(answer) ? answer.decision : undefined;
+    if (typeof decision !== "string") throw new Error("decide() must give an object with a decision");
+    this.#budgetTouched ||= type === "side_effect" && decision === "ALLOWED";
+    return decision;
+  }
+
+  /** The time after which no limit remembers anything. If that is too long, the gate is replaced instead. */
+  #rest(): number {
+    const window = this.#budgetTouched ? (this.copy.contract.guardrails.budget?.windowMs ?? 0) : 0;
+    this.#budgetTouched = false;
+    if (window <= LONGEST_WAIT_MS) return Math.max(PAST_A_MINUTE, window + 1);
+    this.#gate = undefined;
+    return 0;
+  }
+
+  async #open(): Promise<Gate> {
+    const { path, content, contract } = this.copy;
+    // Some file systems flush a file that is rewritten in place.
+    rmSync(path, { force: true });
+    writeFileSync(path, content);
+    return this.target.open(path, {
+      mode: modeOf(contract),
+      now: () => this.#time,
+      onWarning: ({ code }) => {
+        if (code === "LIFECYCLE_DOWNGRADE_WARNING") this.#warnings++;
+      },
+    });
+  }
+}
+
+function described({ request: { action, type, measures = {} } }: Step): string {
+  const measured = Object.entries(measures).map(
+    ([name, value]) => ` with ${quote(name)} at ${String(value)}`,
+  );
+  return `${type} ${quote(action)}${measured.join("")}`;
+}

@@ -1,0 +1,69 @@
+// The requests that a contract gives rise to: those it declares, and those that only look like them.
+import { Policy, type Request } from "../contract/decide.js";
+import type { Contract, Declaration } from "../contract/model.js";
+import { normalise } from "../contract/names.js";
+
+/** Each decision reads the whole file, so trying every action of a vast contract would take quadratic time. */
+export const MAX_TRIED = 200;
+
+const TYPES = ["permission", "side_effect"] as const;
+
+export const modeOf = ({ provisional }: Contract) => (provisional ? "draft" : "full");
+
+/** At most `MAX_TRIED`, evenly spread. */
+export function sample<Item>(items: readonly Item[]): Item[] {
+  const stride = Math.ceil(items.length / MAX_TRIED);
+  return items.filter((_, index) => index % stride === 0);
+}
+
+export class Requests {
+  /** Each name of each declaration. */
+  readonly declared: readonly Request[];
+  readonly policy: Policy;
+  readonly #names: Record<(typeof TYPES)[number], ReadonlySet<string>>;
+
+  constructor(readonly contract: Contract) {
+    const namesOf = (declarations: readonly Declaration[]) =>
+      new Set(declarations.flatMap(({ name, shortName }) => [name, shortName ?? name]));
+    this.#names = {
+      permission: namesOf(contract.permissions.declared),
+      side_effect: namesOf(contract.sideEffects.declared),
+    };
+    this.declared = TYPES.flatMap((type) =>
+      [...this.#names[type]].map((action) => ({ action, type, args: {} })),
+    );
+    this.policy = new Policy(contract, modeOf(contract));
+  }
+
+  isHeld(request: Request): boolean {
+    return this.policy.decide(request).decision === "PENDING";
+  }
+
+  /** These actions under both types, less any that is declared. `policy` has no say: it is under test too. */
+  undeclared(actions: readonly string[]): Request[] {
+    return [...new Set(actions)].flatMap((action) =>
+      TYPES.filter((type) => !this.#names[type].has(normalise(action))).map((type) => ({
+        action,
+        type,
+        args: {},
+      })),
+    );
+  }
+}
+
+/** What a gate that matches by prefix, substring or loose separators would take for `name`. */
+export function nearMissesOf(name: string): string[] {
+  const segments = name.split(":");
+  const parts = [name.slice(0, -1), segments[0] ?? "", segments.at(-1) ?? ""];
+  return [name, `${name}_all`, `un${name}`, `${name}:all`, segments.join("_"), ...parts];
+}
+
+/** Other ways to write the same name. */
+export function respellingsOf(name: string): string[] {
+  const spellings = new Set([
+    name.toUpperCase(),
+    name.replaceAll(":", "."),
+    ` ${name.replaceAll(":", " : ")} `,
+  ]);
+  return [...spellings].filter((spelling) => spelling !== name && normalise(spelling) === name);
+}
