@@ -1,8 +1,9 @@
 import type { RootDatabase } from "lmdb";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { reasonOf } from "../text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
-import { storeOver, type Entry, type Tables, type Transact } from "./operations.js";
+import { storeOver, type Entry, type Queue, type Tables, type Transact } from "./operations.js";
 import { optionalPackage } from "./optional.js";
 import type { Store } from "./store.js";
 
@@ -12,15 +13,35 @@ export async function openLmdbStore(folder: string): Promise<Store> {
   let database: RootDatabase<unknown> | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const recordSize = refuseShrunken(resolve(folder));
     // Without overlappingSync a commit resolves only once flushed. Waiting transactions share the next one.
     database = open({ path: folder, noSubdir: false, overlappingSync: false, encoding: "json" });
     const transact = transactionsOn(database);
     await transact(() => undefined);
-    return storeOver(transact, database.close.bind(database));
+    recordSize();
+    const close = database.close.bind(database);
+    return storeOver(transact, () => close().then(recordSize));
   } catch (cause) {
     await database?.close();
     throw new Error(`cannot use the state folder ${folder}: ${reasonOf(cause)}`, { cause });
   }
+}
+
+/**
+ * LMDB's file only grows. It takes an emptied one for a new one, which would let every replay in, and
+ * crashes the process on one cut short. So its size is noted beside it, by the function returned.
+ */
+function refuseShrunken(folder: string): () => void {
+  const note = join(folder, "data.size");
+  const size = () => statSync(join(folder, "data.mdb"), { throwIfNoEntry: false })?.size ?? 0;
+  if (existsSync(note) && Number(readFileSync(note, "utf8")) > size()) {
+    throw new Error(
+      "data.mdb is missing or cut short; to start afresh, forgetting all state, remove the folder",
+    );
+  }
+  return () => {
+    if (size() > 0) writeFileSync(note, `${size()}\n`);
+  };
 }
 
 function transactionsOn(database: RootDatabase<unknown>): Transact {
@@ -39,29 +60,34 @@ function transactionsOn(database: RootDatabase<unknown>): Transact {
 type QueueHeader = readonly [size: number, serial: number];
 
 function tablesOf(database: RootDatabase<unknown>): Tables {
-  const header = (id: string) => (database.get(["queue", id]) as QueueHeader | undefined) ?? [0, 0];
-  const earliest = (id: string) => {
-    const [row] = database.getRange({ start: ["entry", id], end: ["entry", id, Infinity], limit: 1 });
+  return {
+    get: (kind, key) => database.get([kind, digest(key)]) as number | undefined,
+    set: (kind, key, value) => database.putSync([kind, digest(key)], value),
+    delete: (kind, key) => database.removeSync([kind, digest(key)]),
+    queue: (kind, key) => queueAt(database, [kind, digest(key)]),
+  };
+}
+
+/** The header is under `name`, and each entry under `[...name, at, serial]`, which LMDB keeps in order. */
+function queueAt(database: RootDatabase<unknown>, name: string[]): Queue {
+  const header = () => (database.get(name) as QueueHeader | undefined) ?? [0, 0];
+  const earliest = () => {
+    const [row] = database.getRange({ start: [...name, -Infinity], end: [...name, Infinity], limit: 1 });
     return row;
   };
   return {
-    get: (key) => database.get(["number", digest(key)]) as number | undefined,
-    set: (key, value) => database.putSync(["number", digest(key)], value),
-    delete: (key) => database.removeSync(["number", digest(key)]),
-    size: (queue) => header(digest(queue))[0],
-    first: (queue) => earliest(digest(queue))?.value as Entry | undefined,
-    push(queue, entry) {
-      const id = digest(queue);
-      const [size, serial] = header(id);
-      database.putSync(["entry", id, entry.at, serial], entry);
-      database.putSync(["queue", id], [size + 1, serial + 1]);
+    size: () => header()[0],
+    first: () => earliest()?.value as Entry | undefined,
+    push(entry) {
+      const [size, serial] = header();
+      database.putSync([...name, entry.at, serial], entry);
+      database.putSync(name, [size + 1, serial + 1]);
     },
-    shift(queue) {
-      const id = digest(queue);
-      const [[size, serial], row] = [header(id), earliest(id)];
+    shift() {
+      const [[size, serial], row] = [header(), earliest()];
       if (row) database.removeSync(row.key);
-      if (size > 1) database.putSync(["queue", id], [size - 1, serial]);
-      else database.removeSync(["queue", id]);
+      if (size > 1) database.putSync(name, [size - 1, serial]);
+      else database.removeSync(name);
     },
   };
 }

@@ -8,15 +8,24 @@ export interface Entry {
   readonly value: string;
 }
 
-/** Named numbers, and named queues that give up their earliest entry first. An empty queue takes no space. */
+/** Gives up its earliest entry first. An empty one takes no space. */
+export interface Queue {
+  size(): number;
+  first(): Entry | undefined;
+  push(entry: Entry): void;
+  shift(): void;
+}
+
+export type NumberKind = "episode" | "forgotten" | "nonce" | "share";
+/** `expiries` holds every grant, so that one which nobody asks for is still removed. */
+export type QueueKind = "events" | "grants" | "expiries" | "nonces";
+
+/** Numbers and queues, by kind and key. */
 export interface Tables {
-  get(key: string): number | undefined;
-  set(key: string, value: number): void;
-  delete(key: string): void;
-  size(queue: string): number;
-  first(queue: string): Entry | undefined;
-  push(queue: string, entry: Entry): void;
-  shift(queue: string): void;
+  get(kind: NumberKind, key: string): number | undefined;
+  set(kind: NumberKind, key: string, value: number): void;
+  delete(kind: NumberKind, key: string): void;
+  queue(kind: QueueKind, key: string): Queue;
 }
 
 export type Transact = <Result>(work: (tables: Tables) => Result) => Promise<Result>;
@@ -32,80 +41,80 @@ export function storeOver(transact: Transact, close: () => Promise<void>): Store
   };
 }
 
-/** Every grant by its expiry, so that one which nobody asks for is still removed. */
-const EXPIRIES = "expiries";
-
 /** Drops the entries before a time, and says how many are left. */
-function expire(tables: Tables, queue: string, before: number, dropped?: (entry: Entry) => void): number {
-  for (let entry = tables.first(queue); entry && entry.at < before; entry = tables.first(queue)) {
-    tables.shift(queue);
+function expire(queue: Queue, before: number, dropped?: (entry: Entry) => void): number {
+  for (let entry = queue.first(); entry && entry.at < before; entry = queue.first()) {
+    queue.shift();
     dropped?.(entry);
   }
-  return tables.size(queue);
+  return queue.size();
 }
 
 function count(tables: Tables, { key, limit, windowMs }: Limit, now: number): Count {
-  const [events, episode] = [`events:${key}`, `episode:${key}`];
-  const over = expire(tables, events, now - windowMs) >= limit;
-  tables.push(events, { at: now, value: "" });
+  const events = tables.queue("events", key);
+  const over = expire(events, now - windowMs) >= limit;
+  events.push({ at: now, value: "" });
   // Only the latest `limit` events can decide an answer, so a flood takes no more space.
-  while (tables.size(events) > limit) tables.shift(events);
-  const wasOver = tables.get(episode) !== undefined;
+  while (events.size() > limit) events.shift();
+  const wasOver = tables.get("episode", key) !== undefined;
   if (over === wasOver) return over ? "over" : "within";
-  if (over) tables.set(episode, 1);
-  else tables.delete(episode);
+  if (over) tables.set("episode", key, 1);
+  else tables.delete("episode", key);
   return over ? "crossed" : "within";
 }
 
 function reset(tables: Tables, key: string): void {
-  expire(tables, `events:${key}`, Infinity);
-  tables.delete(`episode:${key}`);
+  expire(tables.queue("events", key), Infinity);
+  tables.delete("episode", key);
 }
 
 function grant(tables: Tables, key: string, expiresAt: number, now: number): void {
-  expire(tables, EXPIRIES, now, ({ value }) => expire(tables, value, now));
-  tables.push(`grants:${key}`, { at: expiresAt, value: "" });
-  tables.push(EXPIRIES, { at: expiresAt, value: `grants:${key}` });
+  const expiries = tables.queue("expiries", "");
+  expire(expiries, now, ({ value }) => expire(tables.queue("grants", value), now));
+  tables.queue("grants", key).push({ at: expiresAt, value: "" });
+  expiries.push({ at: expiresAt, value: key });
 }
 
 function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number): Admission {
-  const held = grants.map((keys) => keys.find((key) => expire(tables, `grants:${key}`, now) > 0));
-  const missing = held.flatMap((key, index) => (key === undefined ? index : []));
-  if (missing.length > 0) return { outcome: "ungranted", missing };
-  if (budget && expire(tables, `events:${budget.key}`, now - budget.windowMs) >= budget.limit) {
-    return { outcome: "over_budget" };
+  const held: string[] = [];
+  const missing: number[] = [];
+  for (const [index, keys] of grants.entries()) {
+    const key = keys.find((key) => expire(tables.queue("grants", key), now) > 0);
+    if (key === undefined) missing.push(index);
+    else if (!held.includes(key)) held.push(key);
   }
+  if (missing.length > 0) return { outcome: "ungranted", missing };
+  const spent = budget && tables.queue("events", budget.key);
+  if (spent && expire(spent, now - budget.windowMs) >= budget.limit) return { outcome: "over_budget" };
   if (!dryRun) {
-    for (const key of new Set(held)) tables.shift(`grants:${String(key)}`);
-    if (budget) tables.push(`events:${budget.key}`, { at: now, value: "" });
+    for (const key of held) tables.queue("grants", key).shift();
+    spent?.push({ at: now, value: "" });
   }
   return { outcome: "admitted" };
 }
 
 function claim(tables: Tables, request: NonceClaim): ClaimResult {
   const { scope, ts, staleBefore, maxNonces, maxPerSender = Infinity } = request;
-  const [nonces, mark] = [`nonces:${scope}`, `forgotten:${scope}`];
-  const live = expire(tables, nonces, staleBefore, ({ at, value }) => {
-    tables.set(mark, at);
-    tables.delete(`nonce:${value}`);
-    addToShare(tables, value.slice(0, DIGEST_LENGTH), -1);
+  const nonces = tables.queue("nonces", scope);
+  const live = expire(nonces, staleBefore, ({ at, value: pair }) => {
+    const sender = pair.slice(0, DIGEST_LENGTH);
+    const share = (tables.get("share", sender) ?? 0) - 1;
+    if (share > 0) tables.set("share", sender, share);
+    else tables.delete("share", sender);
+    tables.delete("nonce", pair);
+    tables.set("forgotten", scope, at);
   });
-  if (ts < staleBefore || ts <= (tables.get(mark) ?? -Infinity)) return { outcome: "stale" };
+  if (ts < staleBefore || ts <= (tables.get("forgotten", scope) ?? -Infinity)) return { outcome: "stale" };
 
   const sender = digest(scope, request.sender);
   const pair = sender + digest(request.nonce);
-  if (tables.get(`nonce:${pair}`) !== undefined) return { outcome: "replay" };
-  if (live >= maxNonces || (tables.get(`share:${sender}`) ?? 0) >= maxPerSender) {
-    return { outcome: "full", retryAfter: (tables.first(nonces)?.at ?? staleBefore) - staleBefore + 1 };
+  if (tables.get("nonce", pair) !== undefined) return { outcome: "replay" };
+  const share = tables.get("share", sender) ?? 0;
+  if (live >= maxNonces || share >= maxPerSender) {
+    return { outcome: "full", retryAfter: (nonces.first()?.at ?? staleBefore) - staleBefore + 1 };
   }
-  tables.set(`nonce:${pair}`, ts);
-  tables.push(nonces, { at: ts, value: pair });
-  addToShare(tables, sender, 1);
+  tables.set("nonce", pair, ts);
+  tables.set("share", sender, share + 1);
+  nonces.push({ at: ts, value: pair });
   return { outcome: "claimed" };
-}
-
-function addToShare(tables: Tables, sender: string, change: number): void {
-  const share = (tables.get(`share:${sender}`) ?? 0) + change;
-  if (share > 0) tables.set(`share:${sender}`, share);
-  else tables.delete(`share:${sender}`);
 }

@@ -1,7 +1,7 @@
 import { open } from "lmdb";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, statSync } from "node:fs";
+import { cpSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
@@ -58,6 +58,15 @@ test("expired grants, stale nonces and a flood of events leave nothing behind", 
   await store.close();
   const database = await closing(open({ path: folder, overlappingSync: false }));
   expect(database.getKeysCount()).toBeLessThan(20);
+});
+
+test.each([0, 10_000])("a database cut to %i bytes is refused, not taken for a new one", async (length) => {
+  const folder = project();
+  const store = await openLmdbStore(folder);
+  await outcomeOf(store, "n", T);
+  await store.close();
+  truncateSync(join(folder, "data.mdb"), length);
+  await expect(openLmdbStore(folder)).rejects.toThrow("cut short");
 });
 
 test("a newer format is refused", async () => {
