@@ -54,7 +54,7 @@ export class Approvers {
 
   /** Whether a signer's grant could count toward any call. `grantorsOf` decides for the call that is made. */
   hasSay(signer: string, { guarded, heldAsDraft, approvals }: Subject): boolean {
-    if (!guarded || heldAsDraft) return true;
+    if (guarded.length === 0 || heldAsDraft) return true;
     return approvals.some((approval) => this.grantorsOf([approval]).flat().includes(signer));
   }
 

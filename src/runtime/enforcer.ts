@@ -10,7 +10,7 @@ import { type Call, Judge } from "./judge.js";
 import { type Attempt, Ledger } from "./ledger.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading.js";
 import { type EnforcerOptions, refuseUnknown, type Settings, settingsOf } from "./options.js";
-import { type Decision, granted, refused, type Ruling } from "./rulings.js";
+import { type Decision, granted, refused, type Ruling, throwUnlessAllowed } from "./rulings.js";
 import type { Order } from "./signed-order.js";
 import { snapshot } from "./snapshot.js";
 import { formatTrace } from "./trace.js";
@@ -84,8 +84,7 @@ export class ContractEnforcer {
 
   /** Like `decide`, but throws the error unless the call is allowed. */
   async enforce(action: string, type: ActionType, details?: CallDetails): Promise<void> {
-    const { error } = await this.decide(action, type, details);
-    if (error) throw error;
+    throwUnlessAllowed(await this.decide(action, type, details));
   }
 
   /**
@@ -103,7 +102,7 @@ export class ContractEnforcer {
     const rule = (args: unknown) => this.#rule({ action, type, args, measures });
     return async function (...parameters): Promise<Awaited<Result>> {
       const { ruling, args } = await rule(parameters[0]);
-      if (ruling.error) throw ruling.error;
+      throwUnlessAllowed(ruling);
       if (parameters.length > 0) parameters[0] = args;
       return await fn.apply(this, parameters);
     };
@@ -131,9 +130,11 @@ export class ContractEnforcer {
     if (!cadence) return await fn();
     const attempt = await this.#ledger.countInvocation(this.#settings.now());
     const refusal = await this.#ledger.admit(INVOCATION.action, attempt, false);
-    if (!refusal?.error) return cadence.run(attempt.now, attempt.cadence, fn);
-    await this.#record(INVOCATION, refusal, attempt);
-    throw refusal.error;
+    if (refusal) {
+      await this.#record(INVOCATION, refusal, attempt);
+      throwUnlessAllowed(refusal);
+    }
+    return cadence.run(attempt.now, attempt.cadence, fn);
   }
 
   /** Says that a person has started the agent anew, so that the invocations so far no longer count. */
@@ -158,7 +159,7 @@ export class ContractEnforcer {
     const attempt = await this.#ledger.countCall(now);
     let ruling = judged;
     if (!judged.error) {
-      const need = hold && { ...hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
+      const need = hold && { hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
       ruling = (await this.#ledger.admit(call.action, attempt, call.type === "side_effect", need)) ?? judged;
     }
     await this.#record(audited, ruling, attempt);
@@ -217,7 +218,7 @@ export class ContractEnforcer {
       invocation,
       cadence: invocation ? invocation.count : "within",
     });
-    if (ruling.error) throw ruling.error;
+    throwUnlessAllowed(ruling);
   }
 
   #auditable(args: unknown): unknown {

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Policy } from "../contract/decide.js";
 import type { Approval, Declaration } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
@@ -14,8 +15,8 @@ export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
  */
 export interface Subject {
   readonly id: string;
-  /** Whether any call to the action can be held. */
-  readonly guarded: boolean;
+  /** Empty when no call to the action is ever held. */
+  readonly guarded: readonly Declaration[];
   /** The approvals that can hold one, and whether draft mode does. */
   readonly approvals: readonly Approval[];
   readonly heldAsDraft: boolean;
@@ -38,7 +39,7 @@ export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => 
     const names = [...new Set(guarded.map((declaration) => declaration.name))].sort();
     const subject = {
       id: digest(JSON.stringify(names)),
-      guarded: guarded.length > 0,
+      guarded,
       approvals: policy.approvalsOf(guarded),
       heldAsDraft: guarded.some(isHeldAsDraft),
     };
@@ -52,5 +53,6 @@ export const ANY_ARGS = "any";
 
 /** The binding of a grant to a snapshot of arguments. No arguments are the same as `{}`. */
 export function bindingOf(args: unknown = {}): string {
-  return digest(fingerprint(args));
+  // Hashed, so that no argument reaches the store.
+  return hash("sha256", fingerprint(args), "base64url");
 }

@@ -20,12 +20,17 @@ export interface Judgement {
   readonly ruling: Ruling;
   /** The arguments that were judged, and so the only ones to act on. */
   readonly args: unknown;
-  readonly hold?: {
-    readonly subject: Subject;
-    readonly approvals: readonly Approval[];
-    readonly bindings: readonly string[];
-    readonly pending: () => Ruling;
-  };
+  readonly hold?: Hold;
+}
+
+/** Why a call needs a grant, and which would do. */
+export interface Hold {
+  readonly subject: Subject;
+  readonly approvals: readonly Approval[];
+  /** The narrowest first, so that it is the one used up. */
+  readonly bindings: readonly string[];
+  /** The answer without a grant. */
+  readonly pending: () => Ruling;
 }
 
 /** Stands for arguments that could not be copied. No condition waives an approval for what is not a map. */
@@ -55,7 +60,7 @@ export class Judge {
     if (!subject) return deny(undeclared(action, type));
 
     const { guarded } = subject;
-    const argsMatter = guarded || typeof call.measures === "function";
+    const argsMatter = guarded.length > 0 || typeof call.measures === "function";
     const copy: Snapshot = argsMatter ? snapshot(call.args) : { copied: true, value: call.args };
     const args = copy.copied ? copy.value : call.args;
     if (!copy.copied && typeof call.measures === "function") {
@@ -75,7 +80,7 @@ export class Judge {
       return deny(violation("constraints", `${quote(action)} breaks a constraint: ${verdict.message}`));
     }
     if (verdict.decision === "ALLOWED") {
-      const waived = guarded && this.policy.approvalsOf(verdict.declarations).length > 0;
+      const waived = verdict.declarations.some((declaration) => guarded.includes(declaration));
       return { ruling: allowed(type, waived ? "waived" : "declared"), args };
     }
     const { approvals } = verdict;

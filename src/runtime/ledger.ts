@@ -3,6 +3,7 @@ import type { Count, Demand, Limit } from "../store/store.js";
 import { reasonOf } from "../text/phrases.js";
 import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";
 import type { Subject } from "./grants.js";
+import type { Hold } from "./judge.js";
 import { excess, type Limits, limitsOf } from "./limits.js";
 import type { Enforceable } from "./loading.js";
 import type { Settings } from "./options.js";
@@ -21,13 +22,9 @@ export interface Attempt {
 
 /** The grants that would let a held call through. */
 export interface Need {
-  readonly subject: Subject;
-  /** The narrowest first, so that it is the one used up. */
-  readonly bindings: readonly string[];
+  readonly hold: Hold;
   /** Someone in each list must have granted it. */
   readonly grantors: readonly (readonly string[])[];
-  /** The answer without them. */
-  readonly pending: () => Ruling;
 }
 
 const isOver = (count?: Count) => count !== undefined && count !== "within";
@@ -83,7 +80,7 @@ export class Ledger {
     try {
       const { outcome } = await this.settings.store.admit(demand, attempt.now);
       if (!attempt.failure) this.#outage.end();
-      if (need && outcome === "ungranted") return need.pending();
+      if (need && outcome === "ungranted") return need.hold.pending();
       if (refusal || !budget || outcome === "admitted") return refusal;
       return overGuardrail("budgets", action, excess(budget, "side effect"));
     } catch (cause) {
@@ -116,10 +113,13 @@ export class Ledger {
     return undefined;
   }
 
-  #grantKeys({ subject, bindings, grantors }: Need): Demand["grants"] {
-    return grantors.map((anyOf) =>
-      bindings.flatMap((binding) => anyOf.map((grantor) => this.#grantKey(subject, binding, grantor))),
-    );
+  #grantKeys({ hold: { subject, bindings }, grantors }: Need): Demand["grants"] {
+    return grantors.map((anyOf) => {
+      const keys = [];
+      for (const binding of bindings)
+        for (const grantor of anyOf) keys.push(this.#grantKey(subject, binding, grantor));
+      return keys;
+    });
   }
 
   #grantKey(subject: Subject, binding: string, grantor: string): string {

@@ -21,6 +21,22 @@ const APPROVALS = "approval_points / approvals";
 
 const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
 
+/** A stack costs more than the rest of a decision, so an error gets one only when it is thrown. */
+function stackless<Made extends Error>(make: () => Made): Made {
+  const limit = Error.stackTraceLimit;
+  // An assignment would throw under --frozen-intrinsics.
+  Reflect.set(Error, "stackTraceLimit", 0);
+  const error = make();
+  Reflect.set(Error, "stackTraceLimit", limit);
+  return error;
+}
+
+export function throwUnlessAllowed({ error }: Decision): void {
+  if (!error) return;
+  Error.captureStackTrace(error, throwUnlessAllowed);
+  throw error;
+}
+
 export function allowed(type: string, how: "declared" | "waived" | "approved"): Ruling {
   return how === "declared"
     ? { decision: "ALLOWED", field: sectionOf(type), reason: "declared" }
@@ -37,7 +53,12 @@ export function refused(why: string): Ruling {
 
 export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): Ruling {
   const reason = printable(message);
-  return { decision: "DENIED", field, reason, error: new ContractViolationError(reason, options) };
+  return {
+    decision: "DENIED",
+    field,
+    reason,
+    error: stackless(() => new ContractViolationError(reason, options)),
+  };
 }
 
 export function undeclaredMessage(action: string, type: string): string {
@@ -67,7 +88,12 @@ export function overGuardrail(
   const reason = printable(`Guardrail '${guardrail}' denied action ${quote(action)}: ${why}`);
   // The trace format has no field for the lifecycle, and a cadence is a kind of rate.
   const field = `guardrails.${guardrail === "cadence" ? "rate_limit" : guardrail}` as const;
-  return { decision: "DENIED", field, reason, error: new GuardrailViolationError(reason, options) };
+  return {
+    decision: "DENIED",
+    field,
+    reason,
+    error: stackless(() => new GuardrailViolationError(reason, options)),
+  };
 }
 
 export function storeFailed(action: string, cause: unknown): Ruling {
@@ -76,18 +102,21 @@ export function storeFailed(action: string, cause: unknown): Ruling {
 
 /** `flaw` is what kept the arguments from being copied. */
 export function pending(
-  call: Omit<HeldCall, "approvals">,
+  { action, type, args, contractHash }: Omit<HeldCall, "approvals">,
   holding: readonly Approval[],
   flaw?: string,
 ): Ruling {
   const approvals = holding.map(({ action, approver, condition }) => ({ action, approver, condition }));
-  const approvers = [...new Set(approvals.flatMap(({ approver }) => approver ?? []))].map(quote);
+  const approvers = new Set<string>();
+  for (const { approver } of approvals) if (approver) approvers.add(quote(approver));
   const reason = printable(
-    `${quote(call.action)} requires human approval` +
-      (approvers.length > 0 ? ` from ${listed(approvers, "and")}` : "") +
+    `${quote(action)} requires human approval` +
+      (approvers.size > 0 ? ` from ${listed([...approvers], "and")}` : "") +
       (approvals.length === 0 ? ", as an irreversible action under a draft contract" : "") +
       (flaw ? `; its args hold ${flaw}, so no condition waives it and no grant binds to them` : ""),
   );
-  const error = new ApprovalPendingError(reason, { ...call, approvals });
+  const error = stackless(
+    () => new ApprovalPendingError(reason, { action, type, args, approvals, contractHash }),
+  );
   return { decision: "PENDING", field: APPROVALS, reason, error };
 }

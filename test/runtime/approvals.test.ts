@@ -15,6 +15,7 @@ describe("approvals", () => {
       approvals: [{ action: "pay", approver: "finance", condition: "amount > 1000" }],
       contractHash: enforcer.hash,
     });
+    expect(error.stack).toContain("approvals.test.ts");
     await enforcer.approve(error.action, { args: error.args });
     expect(await ask("pay", args)).toBe("ALLOWED");
   });

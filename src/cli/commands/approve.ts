@@ -51,7 +51,7 @@ function approvalOf(loaded: Enforceable, action: string, args: string | undefine
     );
     throw new Error(`the contract does not declare ${quote(action)}${advice ? `; ${advice}` : ""}`);
   }
-  if (!subject.guarded) throw new Error(`${quote(action)} needs no approval under this contract`);
+  if (subject.guarded.length === 0) throw new Error(`${quote(action)} needs no approval under this contract`);
   if (args === undefined) return { kind: "approval", action };
   // JSON.parse would round a long id, and sign another than the one typed.
   const reading = readJson(args);

@@ -1,0 +1,106 @@
+// What a decision costs, in reads of the contract's file, and whether memory grows. Needs node --expose-gc.
+import { ContractEnforcer } from "aclint/runtime";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { stringify } from "yaml";
+
+const [ROUNDS, CALLS_PER_ROUND, MEMORY_CALLS] = [31, 1000, 1_000_000];
+const TARGETS = { file: 3, embedded: 1 };
+
+if (!globalThis.gc) throw new Error("run this with node --expose-gc");
+
+const services = ["github", "jira", "slack", "billing", "search", "docs", "pager", "calendar"];
+const definition = {
+  version: 1.2,
+  system: { name: "operations-agent", purpose: "Triages incidents and settles small invoices" },
+  lifecycle: { mode: "request-response", initiation: "human-only" },
+  permissions: services.flatMap((service) =>
+    ["items:read", "items:write", "users:read"].map((name) => `${service}:${name}`),
+  ),
+  side_effects: [
+    ...services.map((resource) => ({
+      type: "comment",
+      resource,
+      description: `Posts a note to ${resource}`,
+    })),
+    { type: "pay", resource: "billing", irreversible: true },
+  ],
+  constraints: [{ type: "spend", maximum: 5000 }],
+  approvals: [{ action: "billing:pay", approver: "finance", condition: "amount > 1000" }],
+  // The clock moves 100 ms a call, so that every window stays full, slides, and admits.
+  guardrails: {
+    rate_limit: { max_calls_per_minute: 1000 },
+    budgets: { side_effects_per_window: 50_000, window: "1h" },
+  },
+};
+
+const REQUESTS = {
+  "Allowed permission": ["ALLOWED", "github:items:read", "permission"],
+  "Allowed side effect, under a budget": ["ALLOWED", "slack:comment", "side_effect"],
+  "Waived by a condition": ["ALLOWED", "billing:pay", "side_effect", { args: { amount: 20 } }],
+  "Held for approval": ["PENDING", "billing:pay", "side_effect", { args: { amount: 2000 } }],
+  Denied: ["DENIED", "github:items:delete", "side_effect"],
+};
+
+const folder = mkdtempSync(join(tmpdir(), "aclint-bench-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+const file = join(folder, "contract.yaml");
+writeFileSync(file, stringify(definition));
+
+function options() {
+  let time = Date.now();
+  return { now: () => (time += 100), onWarning() {} };
+}
+
+async function decideMany(enforcer, [expected, action, type, details], calls) {
+  for (let call = 0; call < calls; call++) {
+    const { decision } = await enforcer.decide(action, type, details);
+    if (decision !== expected) throw new Error(`${action} was ${decision}, not ${expected}`);
+  }
+}
+
+async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The median of rounds that each time both sides back to back, so that a busy machine slows both. */
+async function readsPerDecision(enforcer, request) {
+  const ratios = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const reading = await timed(() => {
+      for (let call = 0; call < CALLS_PER_ROUND; call++) readFileSync(file);
+    });
+    ratios.push((await timed(() => decideMany(enforcer, request, CALLS_PER_ROUND))) / reading);
+  }
+  return ratios.sort((a, b) => a - b)[ROUNDS >> 1];
+}
+
+const cell = (ratio, target) => ratio.toFixed(2) + (ratio > target ? " (missed)" : "");
+
+console.log(
+  `Cost of a decision, in \`readFileSync\` calls on its ${readFileSync(file).length}-byte contract:\n`,
+);
+console.log(
+  `| Decision | File-backed (target ${TARGETS.file}) | Embedded (target ${TARGETS.embedded}) |\n|---|---|---|`,
+);
+for (const [name, request] of Object.entries(REQUESTS)) {
+  const fileBacked = await readsPerDecision(await ContractEnforcer.load(file, options()), request);
+  const embedded = await readsPerDecision(ContractEnforcer.from(definition, options()), request);
+  console.log(`| ${name} | ${cell(fileBacked, TARGETS.file)} | ${cell(embedded, TARGETS.embedded)} |`);
+}
+
+console.log("\n| Decisions, of all five kinds | Heap after collection |\n|---|---|");
+const enforcer = ContractEnforcer.from(definition, options());
+const mix = Object.values(REQUESTS);
+for (let made = 0; made < MEMORY_CALLS;) {
+  for (const request of mix) await decideMany(enforcer, request, 10);
+  made += 10 * mix.length;
+  if (made !== 100_000 && made % 500_000 !== 0) continue;
+  globalThis.gc();
+  console.log(
+    `| ${made.toLocaleString("en")} | ${(process.memoryUsage().heapUsed / 2 ** 20).toFixed(1)} MiB |`,
+  );
+}
