@@ -20,12 +20,13 @@ const [SPACE, QUOTE, BACKSLASH] = [0x20, 0x22, 0x5c];
 /** Converting more to a bigint takes longer than linear time. Python's own default limit is the same. */
 const MAX_BIGINT_DIGITS = 4300;
 
-/** Kept beside the data, so that what was read is plain objects and numbers, and still writes back exactly. */
-const literalsByContainer = new WeakMap<object, Map<string | number, string>>();
+/** A hidden property, so that what was read is plain objects and numbers, and still writes back exactly. */
+const LITERALS = Symbol("literals");
+type Literals = Map<string | number, string>;
 
 /** The text of those members whose number does not tell all: a float such as 5.0, or a vast integer. */
-export function literalsOf(container: object): ReadonlyMap<string | number, string> | undefined {
-  return literalsByContainer.get(container);
+export function literalsOf(container: object): Literals | undefined {
+  return (container as { [LITERALS]?: Literals })[LITERALS];
 }
 
 export function isObject(value: unknown): value is JsonObject {
@@ -72,7 +73,7 @@ class Reader {
     const [container, close]: [Json[] | JsonObject, string] =
       this.text[this.at++] === "[" ? [[], "]"] : [{}, "}"];
     if (this.take(close)) return container;
-    let literals: Map<string | number, string> | undefined;
+    let literals: Literals | undefined;
     do {
       const key = Array.isArray(container) ? container.length : this.key();
       if (key === undefined) return undefined;
@@ -83,7 +84,7 @@ class Reader {
       else literals?.delete(key);
       this.literal = undefined;
     } while (this.take(","));
-    if (literals) literalsByContainer.set(container, literals);
+    if (literals) Object.defineProperty(container, LITERALS, { value: literals });
     return this.take(close) ? container : undefined;
   }
 
