@@ -42,9 +42,8 @@ function message(index) {
 /** Through a guard, so that the store holds just what real traffic would have left in it. */
 async function fill(store, lists) {
   const guard = createGuard({ store, maxNonces: MAX_NONCES });
-  for (const list of lists) {
-    if ((await guard.receive(list)).accepted.length !== 100) throw new Error("the store did not fill");
-  }
+  const replies = await Promise.all(lists.map(guard.receive));
+  if (replies.some(({ accepted }) => accepted.length !== 100)) throw new Error("the store did not fill");
   return guard;
 }
 

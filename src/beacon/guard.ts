@@ -1,5 +1,6 @@
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
+import { quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 import { type BodyFault, envelopesInBody, envelopesInText } from "./body.js";
 import { isSignedBy } from "./envelope.js";
@@ -59,15 +60,31 @@ const TRUST_UNAVAILABLE: Finding = {
 };
 
 export function createGuard(options: GuardOptions = {}): Guard {
-  const { now = Date.now, maxNonces = 50_000, maxNoncesPerKey = maxNonces, scope = "beacon" } = options;
+  const {
+    now = Date.now,
+    maxNonces = 50_000,
+    maxNoncesPerKey = maxNonces,
+    scope = "beacon",
+    ...rest
+  } = options;
+  const {
+    store = createMemoryStore(),
+    knownKeys = {},
+    requireSignature,
+    trust: trusted,
+    onError,
+    ...unknown
+  } = rest;
+  // A misspelt option would switch a protection off without a word.
+  for (const name of Object.keys(unknown)) throw new TypeError(`the guard has no option ${quote(name)}`);
   for (const [name, limit] of Object.entries({ maxNonces, maxNoncesPerKey })) {
     if (Number.isSafeInteger(limit) && limit > 0) continue;
     throw new RangeError(`${name} must be a whole number above 0`);
   }
-  const keyring = new Keyring(options.knownKeys ?? {});
-  const currentTrust = options.trust === undefined ? undefined : trustSource(options.trust);
-  const [storeOutage, trustOutage] = [outage(options.onError), outage(options.onError)];
-  const opening = Promise.resolve(options.store ?? createMemoryStore());
+  const keyring = new Keyring(knownKeys);
+  const currentTrust = trusted === undefined ? undefined : trustSource(trusted);
+  const [storeOutage, trustOutage] = [outage(onError), outage(onError)];
+  const opening = Promise.resolve(store);
   opening.catch(storeOutage.report);
   let bodiesInHand = 0;
 
@@ -107,7 +124,7 @@ export function createGuard(options: GuardOptions = {}): Guard {
     if (!isObject(envelope)) return { reason: "malformed_envelope", verified: null };
     if (isEmpty(envelope.sig)) {
       const wasSigned = !isEmpty(envelope.pubkey) || (numberOf(envelope.v) ?? 1) >= 2;
-      return wasSigned || options.requireSignature || trust
+      return wasSigned || requireSignature || trust
         ? { reason: "signature_missing", verified: null }
         : { reason: "legacy_unsigned", verified: null, envelope: handOver(envelope) };
     }
@@ -130,12 +147,12 @@ export function createGuard(options: GuardOptions = {}): Guard {
     const ts = Math.trunc(numberOf(envelope.ts) ?? NaN);
     if (Number.isNaN(ts)) return found("missing_ts");
     try {
-      const store = await opening;
+      const nonces = await opening;
       const staleBefore = Math.floor(now() / 1000) - MAX_AGE_SECONDS;
       // Negated, so that a clock which gives NaN refuses.
       if (!(ts >= staleBefore)) return found("stale_ts");
       if (ts > staleBefore + MAX_AGE_SECONDS + MAX_SKEW_SECONDS) return found("future_ts");
-      const claim = await store.claim({
+      const claim = await nonces.claim({
         scope,
         sender: key.hex,
         nonce,

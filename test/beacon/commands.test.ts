@@ -131,6 +131,7 @@ describe("webhook", () => {
 
   test.for([
     ["overwritten", (bytes) => bytes.fill(0x55)],
+    ["emptied", (bytes) => bytes.subarray(0, 0)],
     ["cut short", (bytes) => bytes.subarray(0, 100)],
   ])("no replay is accepted after the state file is %s", async ([, damage]) => {
     const cwd = project();

@@ -47,6 +47,16 @@ describe("signatures", () => {
     expect(await reason(envelope)).toBe("ok");
   });
 
+  test("under load, when other threads verify, the verdicts are the same", async () => {
+    const envelopes = Array.from({ length: 20 }, (_, index) => ({ ...signed({ n: 0 }), n: index % 2 }));
+    const reasons = await Promise.all(envelopes.map(setUp().reason));
+    expect(reasons).toEqual(envelopes.map(({ n }) => (n === 0 ? "ok" : "signature_invalid")));
+  });
+
+  test("a misspelt option is an error", () => {
+    expect(() => createGuard({ requireSignatures: true })).toThrow('no option "requireSignatures"');
+  });
+
   test("hex may be in upper case or spaced between pairs, and nothing else", async () => {
     const { reason } = setUp();
     const envelope = signed();
