@@ -18,6 +18,8 @@ const manifestInBrief = {
 
 export const COMMON_OPTIONS = {
   bundle: true,
+  metafile: true,
+  legalComments: "none",
   platform: "node",
   target: "node20.19",
   loader: { ".md": "text" },

@@ -1,0 +1,91 @@
+// Installs the package into empty projects, from its tarball and from git, and uses it as a newcomer would.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { MANIFEST } from "./esbuild-options.js";
+
+const scratch = mkdtempSync(join(tmpdir(), "aclint-install-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+function run(cwd, [program, ...args], expectedStatus = 0) {
+  const env = { ...process.env, ACLINT_HOME: join(scratch, "home"), NO_COLOR: "1" };
+  const { status, stdout, stderr } = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: "utf8",
+    timeout: 600_000,
+  });
+  assert.equal(status, expectedStatus, `${program} ${args.join(" ")}\n${stdout}${stderr}`);
+  return stdout + stderr;
+}
+
+const FILES = {
+  "package.json": '{ "type": "module" }',
+  "eslint.config.js": 'import aclint from "aclint/eslint";\nexport default aclint.configs.recommended;',
+  "use.ts": `
+    import { defineConfig } from "eslint/config";
+    import { defineRule, diffContracts, lintFiles, lintText } from "aclint";
+    import { createGuard, createIdentity, signEnvelope } from "aclint/beacon";
+    import aclint from "aclint/eslint";
+    import { contract, ContractEnforcer, defineContract } from "aclint/runtime";
+
+    const agent = defineContract({ version: 1.2, workflow: "a", permissions: ["db:read"] });
+    // @ts-expect-error: there is no such level.
+    defineContract({ version: 1.2, workflow: "a", risk: { level: "mild" } });
+    // @ts-expect-error: a rule sees only what it reads.
+    defineRule({ id: "T", name: "t", severity: "note", summary: "", reads: [], check: ({ risk }) => [] });
+    const read = ContractEnforcer.from(agent).gate("db:read", "permission", (args: { id: number }) => args.id);
+    const id: number = await read({ id: 7 });
+    const envelope = signEnvelope({ kind: "hello", ts: Math.floor(Date.now() / 1000) }, createIdentity());
+    const { status } = await createGuard().receive(JSON.stringify(envelope));
+    const { changes } = diffContracts(contract\`{version: 1.2, workflow: a}\`, agent);
+    defineConfig({ plugins: { aclint } }, aclint.configs.strict);
+    console.log([id, status, changes.length, lintText("").files, (await lintFiles()).files].join(" "));`,
+};
+
+function check(name, installArguments) {
+  const cwd = join(scratch, name);
+  mkdirSync(cwd);
+  for (const [file, text] of Object.entries(FILES)) writeFileSync(join(cwd, file), text);
+  cpSync("fixtures/examples", join(cwd, "agents"), { recursive: true });
+  const { typescript, "@types/node": nodeTypes } = MANIFEST.devDependencies;
+  run(cwd, ["npm", "install", `typescript@${typescript}`, `@types/node@${nodeTypes}`, ...installArguments]);
+
+  const bin = (program) => join(cwd, "node_modules/.bin", program);
+  assert.match(run(cwd, [bin("aclint")]), /AC210[^]*3 files checked/);
+  assert.match(run(cwd, [bin("aclint"), "--schema", "node_modules/aclint/schemas/contract.json"]), /3 files/);
+  assert.match(run(cwd, [bin("eslint"), "agents"]), /aclint\/approval-guards-nothing/);
+  run(cwd, [
+    bin("tsc"),
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2023",
+    "--types",
+    "node",
+    "use.ts",
+  ]);
+  assert.match(run(cwd, [process.execPath, "use.js"]), /^7 200 1 1 3$/m);
+  console.log(`${name}: the CLI lints, every entry point imports and type-checks, and the plugin runs`);
+  return (...args) => run(cwd, [bin("aclint"), ...args], 2);
+}
+
+run(".", ["npm", "pack", "--pack-destination", scratch]);
+const tarball = join(scratch, `aclint-${MANIFEST.version}.tgz`);
+const refusal = check("tarball-eslint-9", [tarball, "eslint@9", "--omit=optional"]);
+assert.match(refusal("webhook", "serve", "--port", "0"), /npm install lmdb/);
+assert.match(
+  refusal("webhook", "serve", "--port", "0", "--redis", "redis://127.0.0.1:1"),
+  /npm install @redis\/client/,
+);
+console.log("without the optional packages, the commands that need one name it");
+
+check("git-eslint-10", [
+  `git+${pathToFileURL(resolve("."))}`,
+  `eslint@${MANIFEST.devDependencies.eslint}`,
+  "--allow-git=root",
+]);

@@ -1,0 +1,184 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { NODES, runAction } from "../support/action.js";
+import { CLEAN } from "../support/contracts.js";
+import { commit, git, repository } from "../support/git.js";
+import { project, ROOT } from "../support/project.js";
+
+const READS = `${CLEAN}permissions: [db:read]\n`;
+const EXPORTS = `${CLEAN}permissions: [db:read, db:export]\n`;
+const ZEROS = "0".repeat(40);
+
+/** What actions/checkout leaves: one ref, fetched at a depth or whole, and detached. */
+function checkout(origin, ref, depth = ["--depth=1"]) {
+  const folder = project();
+  git(folder, "init", "--quiet");
+  git(folder, "remote", "add", "origin", `file://${origin}`);
+  git(folder, "fetch", "--quiet", ...depth, "origin", ref);
+  git(folder, "checkout", "--quiet", "--detach", "FETCH_HEAD");
+  return folder;
+}
+
+/** A pull request whose base has since gained a contract, with its trial merge on the branch "merge". */
+function pullRequest(before, after, labels = []) {
+  const origin = repository({ ...before, "steady/contract.yaml": CLEAN.replace("name: a", "name: steady") });
+  const stale = git(origin, "rev-parse", "HEAD");
+  git(origin, "switch", "--quiet", "--create", "topic");
+  commit(origin, after);
+  const head = commit(origin, { "notes.md": "a later commit" });
+  git(origin, "switch", "--quiet", "main");
+  commit(origin, { "meanwhile/contract.yaml": CLEAN.replace("name: a", "name: meanwhile") });
+  git(origin, "switch", "--quiet", "--create", "merge");
+  git(origin, "merge", "--quiet", "--no-ff", "--no-edit", "topic");
+  const payload = {
+    pull_request: { base: { sha: stale }, head: { sha: head }, labels: labels.map((name) => ({ name })) },
+  };
+  return { origin, event: "pull_request", payload };
+}
+
+const rowsOf = (summary) =>
+  Array.from(
+    summary.matchAll(/^\| \S+ (widens|unclear|narrows) \| (\S+) /gm),
+    ([, direction, place]) => `${direction} ${place}`,
+  );
+
+describe.each(NODES)("the Action on %s", (node) => {
+  const onPull = ({ origin, ...event }, inputs) =>
+    runAction(node, checkout(origin, "merge"), { ...event, inputs });
+  const widening = (labels) => pullRequest({ "contract.yaml": READS }, { "contract.yaml": EXPORTS }, labels);
+
+  test("on a depth-1 merge commit, opens the summary with the pull request's own changes", async () => {
+    const { status, summary, annotations, outputs } = await onPull(widening());
+    expect([status, outputs.widenings, rowsOf(summary)]).toEqual([0, "1", ["widens contract.yaml:4"]]);
+    expect(summary).toMatch(/^## Authority changes/);
+    expect(annotations).toEqual([
+      expect.stringMatching(
+        /^::warning file=contract.yaml,line=4,title=authority-widens::the permission db:export/,
+      ),
+    ]);
+  });
+
+  test("the README's summary is what a run writes", async () => {
+    const before = readFileSync(join(ROOT, "fixtures/examples/billing-agent/contract.yaml"), "utf8");
+    const after = before
+      .replace("  - invoices:read\n", "  - invoices:delete\n")
+      .replace("maximum: 5000", "maximum: 5000000")
+      .replace("amount > 1000", "amount > 5000");
+    const { summary } = await onPull(
+      pullRequest({ "billing/contract.yaml": before }, { "billing/contract.yaml": after }),
+    );
+    const table = summary.split("\n\n")[1];
+    const compact = (text) => text.replace(/ +/g, " ").replace(/-{3,}/g, "---");
+    expect(compact(readFileSync(join(ROOT, "README.md"), "utf8"))).toContain(table);
+  });
+
+  test("a full clone stays full", async () => {
+    const { origin, ...event } = widening();
+    const folder = checkout(origin, "topic", []);
+    const payload = {
+      pull_request: { ...event.payload.pull_request, base: { sha: git(origin, "rev-parse", "main") } },
+    };
+    expect(rowsOf((await runAction(node, folder, { ...event, payload })).summary)).toEqual([
+      "widens contract.yaml:4",
+    ]);
+    expect(git(folder, "rev-parse", "--is-shallow-repository")).toBe("false");
+  });
+
+  test("a shallow checkout of the head, or with diff-base, is compared with the fork point", async () => {
+    const { origin, ...event } = widening();
+    for (const options of [event, { inputs: { "diff-base": "origin/main" } }]) {
+      expect(rowsOf((await runAction(node, checkout(origin, "topic"), options)).summary)).toEqual([
+        "widens contract.yaml:4",
+      ]);
+    }
+    expect((await onPull(widening(), { "diff-base": "none" })).summary).not.toContain("Authority");
+  });
+
+  test("fail-on-widening fails the step unless the pull request has the label", async () => {
+    const inputs = { "fail-on-widening": "true" };
+    expect(await onPull(widening(["other"]), inputs)).toMatchObject({
+      status: 1,
+      summary: expect.stringContaining('"authority-approved"'),
+    });
+    expect((await onPull(widening(["Authority-Approved"]), inputs)).status).toBe(0);
+    expect(
+      (await onPull(pullRequest({ "contract.yaml": EXPORTS }, { "contract.yaml": READS }), inputs)).status,
+    ).toBe(0);
+  });
+
+  test("a rename is followed, a deletion is unclear, and a removal is pinned to a line that exists", async () => {
+    const named = (name, more = "") => READS.replace("name: a", `name: ${name}`) + more;
+    const before = {
+      "a/contract.yaml": named("a", "\n\nconstraints:\n  - {type: n, maximum: 1}\n"),
+      "b/contract.yaml": named("b"),
+    };
+    const { summary, annotations } = await onPull(
+      pullRequest(before, {
+        "a/contract.yaml": null,
+        "c/contract.yaml": named("a"),
+        "b/contract.yaml": null,
+      }),
+    );
+    expect(rowsOf(summary)).toEqual(["widens c/contract.yaml:1", "unclear b/contract.yaml"]);
+    expect(annotations).toHaveLength(2);
+  });
+
+  test("a pull request cannot loosen its own checks unseen", async () => {
+    const after = {
+      "contract.yaml": `${EXPORTS}# aclint-disable-file AC201 -- why\n`,
+      "aclint.config.yaml": "ignore: [/contract.yaml]\nrules: {AC302: off}",
+    };
+    const { status, summary } = await onPull(pullRequest({ "contract.yaml": READS }, after), {
+      "fail-on-widening": "true",
+    });
+    expect([status, rowsOf(summary)]).toEqual([
+      1,
+      [
+        "widens contract.yaml:4",
+        "unclear contract.yaml:5",
+        "unclear contract.yaml:1",
+        "unclear aclint.config.yaml:1",
+        "unclear aclint.config.yaml:2",
+      ],
+    ]);
+  });
+
+  test("pushes and merge queues are compared with the commit that they name", async () => {
+    const origin = repository({ "contract.yaml": READS });
+    const base = git(origin, "rev-parse", "HEAD");
+    commit(origin, { "contract.yaml": EXPORTS });
+    commit(origin, {});
+    for (const options of [
+      { event: "push", payload: { before: base } },
+      { event: "merge_group", payload: { merge_group: { base_sha: base } } },
+    ]) {
+      expect(rowsOf((await runAction(node, checkout(origin, "main"), options)).summary)).toEqual([
+        "widens contract.yaml:4",
+      ]);
+    }
+  });
+
+  test("a first push is compared with the default branch, or with nothing", async () => {
+    const { origin } = widening();
+    const push = (branch) =>
+      runAction(node, checkout(origin, branch), {
+        event: "push",
+        payload: { before: ZEROS, ref: `refs/heads/${branch}`, repository: { default_branch: "main" } },
+      });
+    expect(rowsOf((await push("topic")).summary)).toEqual(["widens contract.yaml:4"]);
+    expect(await push("main")).toMatchObject({ status: 0, outputs: { widenings: "3" } });
+  });
+
+  test("a base that cannot be had is a warning, or with fail-on-widening a failure", async () => {
+    const folder = checkout(widening().origin, "main");
+    const push = (inputs) =>
+      runAction(node, folder, { event: "push", payload: { before: "1".repeat(40) }, inputs });
+    expect(await push({})).toMatchObject({
+      status: 0,
+      annotations: [expect.stringMatching(/^::warning::cannot compare/)],
+      summary: expect.stringContaining("incomplete"),
+    });
+    expect((await push({ "fail-on-widening": "true" })).status).toBe(1);
+  });
+});
