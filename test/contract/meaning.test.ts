@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { compileCondition } from "../../src/contract/condition.js";
+import { read } from "../../src/contract/read.js";
+
+test.each([
+  ["github:issues:read", ["github:issues:read"]],
+  [{ resource: "DB", actions: ["read", "Write"] }, ["db:read", "db:write"]],
+  [{ resource: "db", actions: "write" }, ["db:write"]],
+  [{ github: "issues:read+write" }, ["github:issues:read", "github:issues:write"]],
+  [{ github: "issues:read + pulls:write" }, ["github:issues:read", "github:pulls:write"]],
+  [{ github: ["read", "issues.write"] }, ["github:read", "github:issues:write"]],
+  [{ db: "read+write on one table" }, ["db:read+write on one table"]],
+  [{ resource: "db" }, []],
+  [{ resource: "db", actions: null }, []],
+  [{ description: "db:write" }, []],
+  [{ scope: "write" }, []],
+  [{ db: "read", files: "read" }, []],
+])("the permission %j declares %j", (permission, names) => {
+  expect(read({ permissions: [permission] }).permissions.declared.map(({ name }) => name)).toEqual(names);
+});
+
+test.each([
+  ["amount > 1000", { amount: 1000 }, true],
+  ["amount > 1000", { amount: 5n }, true],
+  ["amount > 1000", { amount: 1001 }, false],
+  ["amount > 1000", {}, false],
+  ["amount > 1000", undefined, false],
+  ["amount > 1000", { amount: "5" }, false],
+  ["amount > 1000", { amount: NaN }, false],
+  ["amount > 1000", { amount: null }, false],
+  ["a / b > 2.0", { a: 0, b: 0 }, false],
+  ["items.exists(i, i > 5.0)", { items: [1, 2] }, true],
+  ["items.exists(i, i > 5.0)", { items: [1, NaN] }, false],
+  ['env == "prod"', { env: "test" }, true],
+  ['env == "prod"', { env: ["prod"] }, false],
+  ['env == "prod"', { env: null }, false],
+  ['env in ["prod", "live"]', { env: "test" }, true],
+  ['env in ["prod", "live"]', { env: 1 }, false],
+  ["order.total > 5", { order: { total: 1 } }, true],
+  ["note != null", { note: null }, true],
+  ["urgent", { urgent: false }, true],
+  ["urgent", { urgent: 0 }, false],
+])("only a clean false waives %s: %o", (condition, args, waived) => {
+  expect(compileCondition(condition)(args)).toBe(waived);
+});

@@ -1,0 +1,62 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { RULES } from "../../rules/index.js";
+import { lintText } from "../../src/index.js";
+import { Lines } from "../../src/source/lines.js";
+import { ROOT } from "./project.js";
+
+export const HEAD = "version: 1.2\nsystem: {name: a}\n";
+/** The least that has no findings. */
+export const CLEAN = `${HEAD}lifecycle: {mode: request-response}\n`;
+
+export const withHead = (text) => (/^«?version:/m.test(text) ? text : HEAD + text);
+
+export function findings(text, options) {
+  return lintText(text, options).findings;
+}
+
+/** The ids of the findings, apart from the note that most short contracts get. */
+export function ids(text, options) {
+  return findings(text, options)
+    .map(({ rule }) => rule)
+    .filter((rule) => rule !== "AC311");
+}
+
+/** The text with each finding's span between « and ». */
+export function marked(text, found) {
+  const lines = new Lines(text);
+  const offset = (line, column) => lines.startOf(line) + column - 1;
+  return found.toReversed().reduce((result, { line, column, endLine, endColumn }) => {
+    const [start, end] = [offset(line, column), offset(endLine, endColumn)];
+    return `${result.slice(0, start)}«${result.slice(start, end)}»${result.slice(end)}`;
+  }, text);
+}
+
+export function casesOf({ name }) {
+  const file = join(ROOT, "fixtures/rules", `${name}.yaml`);
+  const { reports = [], leaves = [] } = existsSync(file) ? parse(readFileSync(file, "utf8")) : {};
+  const prepare = (written) => ({
+    expected: withHead(written),
+    text: withHead(written).replace(/[«»]/g, ""),
+  });
+  return { reports: reports.map(prepare), leaves: leaves.map(prepare) };
+}
+
+/** The text of every rule's every case. */
+export const ALL_CASES = RULES.flatMap((rule) => Object.values(casesOf(rule)).flat()).map(({ text }) => text);
+
+/** The fenced blocks of a Markdown page, each with the heading above it. */
+export function codeBlocks(markdown) {
+  return Array.from(markdown.matchAll(/^```(\w*)\n([^]*?)^```$/gm), ({ 1: language, 2: code, index }) => {
+    const before = markdown.slice(0, index).replace(/^```[^]*?^```$/gm, "");
+    return {
+      language,
+      code,
+      heading: before
+        .match(/^#+ .*/gm)
+        ?.at(-1)
+        .replace(/^#+ /, ""),
+    };
+  });
+}

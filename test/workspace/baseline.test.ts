@@ -1,0 +1,100 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CLEAN } from "../support/contracts.js";
+import { aclint, project, writeFiles } from "../support/project.js";
+
+const contract = (effects, more = "") =>
+  `${CLEAN}${more}observability: audit\nside_effects:\n${effects.map((name) => `  - ${name}\n`).join("")}`;
+const stored = (cwd) => readFileSync(join(cwd, "aclint.baseline.json"), "utf8");
+const lint = (cwd, ...args) => aclint(["--fail-on", "warning", ...args], { cwd });
+
+function baselined(files) {
+  const cwd = project(files);
+  expect(lint(cwd, "--update-baseline").status).toBe(0);
+  return cwd;
+}
+
+test("the file is versioned, sorted, and names items", () => {
+  const cwd = baselined({
+    "b/contract.yaml": contract(["purge", "drop"]),
+    "a/contract.yaml": `${CLEAN}approvals: [{action: pay, approver: [a]}]`,
+  });
+  const files = {
+    "a/contract.yaml": { AC000: ["approvals[pay].approver type a list"] },
+    "b/contract.yaml": { AC302: ["drop", "purge"] },
+  };
+  expect(stored(cwd)).toBe(`${JSON.stringify({ version: 1, files }, null, 2)}\n`);
+  expect(lint(join(cwd, "b")).stdout).toBe(
+    "1 file checked: no new findings; 2 known findings in the baseline\n",
+  );
+});
+
+test("moving and reordering resurfaces nothing", () => {
+  const entries = ["{action: a, requried: true}", "{action: b, approver: 5}"];
+  const cwd = baselined({
+    "contract.yaml": contract(["drop", "purge"]),
+    "b.contract.yaml": `${CLEAN}approvals: [${entries}]`,
+  });
+  writeFiles(cwd, {
+    "contract.yaml": `# moved\n\n${contract(["send", "{type: Purge}", "drop"])}`,
+    "b.contract.yaml": `${CLEAN}\napprovals: [${entries.toReversed()}]`,
+  });
+  expect(lint(cwd)).toMatchObject({
+    status: 0,
+    stdout: "2 files checked: no new findings; 4 known findings in the baseline\n",
+  });
+});
+
+test("one fault swapped for another of the same rule is caught, and pruning does not hide it", () => {
+  const cwd = baselined({ "contract.yaml": contract(["drop", "purge"]) });
+  writeFiles(cwd, { "contract.yaml": contract(["drop", "wipe"]) });
+  expect(lint(cwd)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(
+      /"wipe"[^]*1 warning; 1 known finding in the baseline; 1 baseline entry to remove/,
+    ),
+  });
+  expect(lint(cwd, "--prune-baseline").status).toBe(1);
+  expect(JSON.parse(stored(cwd)).files).toEqual({ "contract.yaml": { AC302: ["drop"] } });
+});
+
+test("a partial run loses no entry, and a deleted file loses its own", () => {
+  const cwd = baselined({
+    "a/contract.yaml": contract(["drop"]),
+    "b/contract.yaml": contract(["drop"]),
+    "c/contract.yaml": contract(["drop"]),
+  });
+  const before = stored(cwd);
+  writeFiles(cwd, {
+    "a/contract.yaml": "a: [",
+    "b/contract.yaml": contract(["drop"], "# aclint-disable-file AC000 -- why\napprovals: 5\n"),
+  });
+  expect(lint(cwd, "a", "b", "--update-baseline")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("AC001"),
+  });
+  expect(stored(cwd)).toBe(before);
+  rmSync(join(cwd, "c"), { recursive: true });
+  lint(cwd, "--prune-baseline");
+  expect(Object.keys(JSON.parse(stored(cwd)).files)).toEqual(["a/contract.yaml", "b/contract.yaml"]);
+});
+
+test("a baseline saved on Windows opens, and one from a later release is refused untouched", () => {
+  const cwd = baselined({ "contract.yaml": contract(["drop"]) });
+  writeFiles(cwd, { "aclint.baseline.json": `\ufeff${stored(cwd).replaceAll("\n", "\r\n")}` });
+  expect(lint(cwd).status).toBe(0);
+  writeFiles(cwd, { "aclint.baseline.json": '{"version": 2, "entries": []}' });
+  expect(lint(cwd, "--update-baseline")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("a later aclint"),
+  });
+  expect(stored(cwd)).toBe('{"version": 2, "entries": []}');
+});
+
+test("a baseline in another folder holds paths from there", () => {
+  const cwd = project({ "contract.yaml": contract(["drop"]) });
+  lint(cwd, "--baseline", "ci/known.json", "--update-baseline");
+  expect(readFileSync(join(cwd, "ci/known.json"), "utf8")).toContain('"../contract.yaml"');
+  expect([lint(cwd).status, lint(cwd, "--baseline", "ci/known.json").status]).toEqual([1, 0]);
+});
