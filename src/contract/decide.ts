@@ -44,6 +44,7 @@ export class Policy {
   readonly #sideEffects: ReadonlyMap<string, Declaration[]>;
   readonly #constraints: ReadonlyMap<string, Constraint[]>;
   readonly #coverage: Coverage;
+  readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
   readonly #waivers = new Map<string, Waiver | undefined>();
 
   /** In draft mode an irreversible action needs approval, whatever the contract declares. */
@@ -65,7 +66,9 @@ export class Policy {
 
   /** The required approvals on those declarations, whatever their conditions. */
   approvalsOf(declarations: readonly Declaration[]): Approval[] {
-    return this.#coverage.approvalsOf(declarations);
+    let known = this.#approvals.get(declarations);
+    if (!known) this.#approvals.set(declarations, (known = this.#coverage.approvalsOf(declarations)));
+    return known;
   }
 
   /** When a request fits several declarations, the strictest answer stands. */

@@ -14,7 +14,7 @@ const MUTATORS = new Set(["push", "unshift", "splice", "pop", "shift", "fill", "
 
 export function variableOf(code: Code, identifier: AstOf<"Identifier">): TSESLint.Scope.Variable | undefined {
   for (
-    let scope: TSESLint.Scope.Scope | null = code.getScope(identifier as TSESTree.Node);
+    let scope: TSESLint.Scope.Scope | null = code.getScope(identifier as never);
     scope;
     scope = scope.upper
   ) {

@@ -1,5 +1,6 @@
 import { violationsOf } from "../schema/violations.js";
 import { reasonOf } from "../text/phrases.js";
+import { versionFirst } from "./schemas.js";
 import { BASELINE } from "./validators.generated.js";
 
 /** A known finding. It has no line, index or count, so it holds when things move and not when they change. */
@@ -17,8 +18,7 @@ export const keyOf = ({ file, rule, item }: Entry) => JSON.stringify([file, rule
 export function parseBaseline(content: Buffer, name: string): Entry[] {
   try {
     const data: unknown = JSON.parse(new TextDecoder().decode(content));
-    const violations = violationsOf(BASELINE, data, "it");
-    const first = violations.find(({ path }) => path[0] === "version") ?? violations[0];
+    const [first] = versionFirst(violationsOf(BASELINE, data, "it"));
     if (first) throw new Error([first.message, first.help].filter(Boolean).join("; "));
     return Object.entries((data as { files: Files }).files).flatMap(([file, rules]) =>
       Object.entries(rules).flatMap(([rule, items]) => items.map((item) => ({ file, rule, item }))),

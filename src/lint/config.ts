@@ -8,7 +8,7 @@ import { quote } from "../text/escape.js";
 import type { Catalogue } from "./catalogue.js";
 import type { Setting } from "./engine.js";
 import { type Severity, SYNTAX_RULE } from "./rule.js";
-import { optionsSchema } from "./schemas.js";
+import { optionsSchema, versionFirst } from "./schemas.js";
 import { CONFIG } from "./validators.generated.js";
 
 /** By rule id. */
@@ -75,7 +75,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
     return settings;
   }
 
-  check(violationsOf(CONFIG, root.value, "the configuration"));
+  check(versionFirst(violationsOf(CONFIG, root.value, "the configuration")));
   const written = root.value as WrittenConfig;
   const rules = await settingsOf(written.rules ?? {}, ["rules"]);
   const overrides = [];

@@ -1,4 +1,5 @@
 // The source of schemas/config.json and of two precompiled validators; see scripts/generate.js.
+import type { Violation } from "../schema/violations.js";
 import { choice, closed, DRAFT, list, map, type Schema, text } from "../schema/vocabulary.js";
 import { type RuleInfo, SEVERITIES } from "./rule.js";
 
@@ -6,6 +7,11 @@ const formatVersion = (what: string): Schema => ({
   ...choice(`The version of the ${what} format.`, [1]),
   errorMessage: "a later format needs a later aclint",
 });
+
+/** A later format breaks the schema in many ways, of which its version is the one to tell. */
+export function versionFirst(violations: readonly Violation[]): Violation[] {
+  return violations.toSorted((a, b) => Number(b.path[0] === "version") - Number(a.path[0] === "version"));
+}
 
 // YAML 1.1 reads a bare `off` as false.
 const severity = choice("How much a finding matters.", [...SEVERITIES, "off", false]);

@@ -4,10 +4,13 @@
 const UNPRINTABLE = /(?!\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 /** The bracket of `##[`, which the Actions runner obeys anywhere in a line. */
 const LOG_COMMAND_BRACKET = /\[(?<=#[\u200d\p{M}]*#[\u200d\p{M}]*\[)/gu;
+/** Most text: visible ASCII with no `#`, that starts with neither a space nor a colon. */
+const PLAIN = /^(?![ :])[ -"$-~]*$/;
 const MAX_QUOTED_LENGTH = 120;
 
 /** Makes text inert, for one line of a terminal or a log. Every character keeps its column. */
 export function printable(text: string): string {
+  if (PLAIN.test(text)) return text;
   return text
     .replace(UNPRINTABLE, (character) => (character === "\t" ? " " : "\ufffd".repeat(character.length)))
     .replace(LOG_COMMAND_BRACKET, "\u27e6")

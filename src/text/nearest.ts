@@ -20,7 +20,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   let fewest = Infinity;
   for (const candidate of candidates) {
     const mistakes = typos(word, candidate);
-    if (mistakes < fewest && mistakes <= Math.max(1, Math.max(word.length, candidate.length) / 3)) {
+    const shortened = word.length > 3 && candidate.startsWith(word);
+    if (mistakes < fewest && (shortened || mistakes <= Math.max(1, word.length / 3, candidate.length / 3))) {
       [best, fewest] = [candidate, mistakes];
     }
   }

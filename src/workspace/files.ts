@@ -16,9 +16,12 @@ export function readNamed(file: string, name: string, read: (file: string) => Bu
 /** Replaces a user's file in one step, keeping its mode and any link to it. */
 export async function replaceFile(file: string, name: string, content: string): Promise<void> {
   const { default: writeAtomically } = await import("write-file-atomic");
-  await writeAtomically(file, content).catch((error: unknown) => {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    await writeAtomically(file, content);
+  } catch (error) {
     throw failure("write", name, error);
-  });
+  }
 }
 
 /** Writes in place, so that a report can go to a pipe or a device. */

@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync } from "node:fs";
 import { starter } from "../../contract/starter.js";
 import { parseYaml } from "../../source/yaml.js";
 import { quote } from "../../text/escape.js";
@@ -24,7 +23,6 @@ export default defineCommand({
     if (!force && existsSync(file)) throw new Error(`${quote(file)} exists; --force replaces it`);
     const yaml = starter(version, name, domain);
     const asJson = () => `${JSON.stringify(parseYaml(yaml).documents[0]?.value, null, 2)}\n`;
-    mkdirSync(dirname(file), { recursive: true });
     await replaceFile(file, file, /\.json$/i.test(file) ? asJson() : yaml);
     say(`wrote ${file}; edit it, then check it with aclint`);
     return 0;
