@@ -55,24 +55,28 @@ const traceLine = JSON.stringify({
 export const GROWING = [
   {
     name: "keys in a map",
+    expected: /no findings/,
     size: 10_000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + lines(count, (index) => `key${index}: value`) }),
   },
   {
     name: "permissions against approvals",
+    expected: /no findings/,
     size: 3000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + permissions(count, "read") + approvals(count, "read") }),
   },
   {
     name: "findings in a file",
+    expected: /checked: \d+ warnings/,
     size: 3000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + permissions(count, "write") + approvals(count, "wirte") }),
   },
   {
     name: "changes in a diff",
+    expected: /Authority changes: \d+ widen/,
     size: 2000,
     args: ["diff", "a.yaml", "b.yaml"],
     files: (count) => ({
@@ -82,6 +86,7 @@ export const GROWING = [
   },
   {
     name: "lines in a trace",
+    expected: /in \d[\d,]* entr/,
     size: 20_000,
     args: ["trace", "a.jsonl", "--contract", "a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + permissions(1, "read"), "a.jsonl": lines(count, () => traceLine) }),

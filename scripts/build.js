@@ -1,6 +1,7 @@
 // Builds lib/: the library and the commands as ES modules, and the linting CLI as one file that starts fast.
 import { build } from "esbuild";
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { COMMON_OPTIONS, MANIFEST } from "./esbuild-options.js";
 import "./generate.js";
 import { licencesOf } from "./licences.js";
@@ -21,13 +22,25 @@ const library = await build({
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
 
-const cli = await build({
+const linter = await build({
   ...COMMON_OPTIONS,
-  entryPoints: ["src/cli/main.ts", "src/cli/worker.ts"],
+  entryPoints: ["src/cli/linter.ts"],
   outdir: "lib/cli",
+  entryNames: "[name]-[hash]",
   outExtension: { ".js": ".cjs" },
   minify: true,
-  external: ["ajv", "write-file-atomic"],
+  alias: { ...COMMON_OPTIONS.alias, "@marcbachmann/cel-js": "./scripts/lazy-cel.cjs" },
+  // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
+  external: ["ajv", "write-file-atomic", "./cel.cjs"],
+  supported: { "dynamic-import": false },
+});
+
+const rest = await build({
+  ...COMMON_OPTIONS,
+  entryPoints: { main: "src/cli/main.ts", worker: "src/cli/worker.ts", cel: "@marcbachmann/cel-js" },
+  outdir: "lib/cli",
+  outExtension: { ".js": ".cjs" },
+  define: { LINTER_BUNDLE: JSON.stringify(basename(Object.keys(linter.metafile.outputs)[0])) },
 });
 chmodSync("lib/cli/main.cjs", 0o755);
-writeFileSync("lib/licenses.txt", licencesOf(library, cli));
+writeFileSync("lib/licenses.txt", licencesOf(library, linter, rest));

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { COMMON_OPTIONS } from "../scripts/esbuild-options.js";
+import { ROOT } from "./support/project.js";
 
 const BASE = ["text", "source", "schema", "contract"];
 const LINTER = [...BASE, "package", "lint", "report"];
@@ -52,7 +53,13 @@ async function graphOf(...entryPoints) {
   );
 }
 
-const whole = await graphOf("src/**/index.ts", "src/*/main.ts", "src/cli/worker.ts", "src/cli/commands/*.ts");
+const whole = await graphOf(
+  "src/**/index.ts",
+  "src/*/main.ts",
+  "src/cli/worker.ts",
+  "src/cli/linter.ts",
+  "src/cli/commands/*.ts",
+);
 
 test("imports run one way", () => {
   const wrong = [...whole].flatMap(([file, imports]) =>
@@ -93,11 +100,57 @@ test.each(["runtime", "beacon"])("aclint/%s loads no rule, ESLint or Actions cod
 });
 
 test("the public surface is what has been promised", async () => {
-  const namesOf = async (entry) => Object.keys(await import(`../lib/${entry}index.js`)).sort();
+  const namesOf = async (entry) => Object.keys(await import(`${ROOT}/lib/${entry}index.js`)).sort();
   expect({
     aclint: await namesOf(""),
     eslint: await namesOf("eslint/"),
     runtime: await namesOf("runtime/"),
     beacon: await namesOf("beacon/"),
-  }).toMatchInlineSnapshot();
+  }).toMatchInlineSnapshot(`
+    {
+      "aclint": [
+        "defineRule",
+        "diffContracts",
+        "lintFiles",
+        "lintText",
+      ],
+      "beacon": [
+        "canonicalJson",
+        "createGuard",
+        "createIdentity",
+        "createMemoryStore",
+        "createWebhook",
+        "frameEnvelope",
+        "listenUdp",
+        "loadIdentity",
+        "openLmdbStore",
+        "openRedisStore",
+        "saveIdentity",
+        "sendUdp",
+        "sendWebhook",
+        "signEnvelope",
+      ],
+      "eslint": [
+        "createPlugin",
+        "default",
+      ],
+      "runtime": [
+        "ApprovalPendingError",
+        "ContractEnforcer",
+        "ContractValidationError",
+        "ContractViolationError",
+        "GuardrailViolationError",
+        "ProvisionalContractError",
+        "TraceError",
+        "contract",
+        "createMemoryStore",
+        "defineContract",
+        "formatTrace",
+        "openLmdbStore",
+        "openRedisStore",
+        "parseTrace",
+        "toTraceEntry",
+      ],
+    }
+  `);
 });

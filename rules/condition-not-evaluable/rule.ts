@@ -1,4 +1,4 @@
-import { compileCondition } from "../../src/contract/condition.js";
+import { isEvaluable } from "../../src/contract/condition.js";
 import { defineRule } from "../../src/lint/rule.js";
 import { quote } from "../../src/text/escape.js";
 import page from "./README.md";
@@ -13,7 +13,7 @@ export default defineRule({
 
   *check({ approvals }) {
     for (const { action, required, condition, entryPath } of approvals) {
-      if (!required || condition === undefined || compileCondition(condition)) continue;
+      if (!required || condition === undefined || isEvaluable(condition)) continue;
       yield {
         path: [...entryPath, "condition"],
         item: `${action} if ${condition}`,

@@ -12,7 +12,7 @@ import { fromRepositoryRoot } from "../workspace/paths.js";
 import { runLint, type RunOptions } from "../workspace/run.js";
 import { openWorkspace } from "../workspace/workspace.js";
 import { defineCommand, type ExitStatus, type FlagValues } from "./command.js";
-import { print, say, wantsColour } from "./output.js";
+import { printOnce, say, wantsColour } from "./output.js";
 import { catalogueFor } from "./catalogue.js";
 import { readStandardInput } from "./input.js";
 import { checkInParallel } from "./parallel.js";
@@ -88,7 +88,7 @@ async function check(
   const report = format(run, flags.format, flags.output === undefined && wantsColour());
   // With nothing checked there is nothing to read, and a count of zero would look like a pass.
   if (flags.output !== undefined) writeReport(flags.output, report);
-  else if (run.files > 0 || flags.format === "json" || flags.format === "sarif") print(report);
+  else if (run.files > 0 || flags.format === "json" || flags.format === "sarif") printOnce(report);
   run.failures.forEach(say);
   if (flags.output !== undefined) say(tally(run));
   return run;

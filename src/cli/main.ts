@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { VERSION } from "../package.js";
 import { listed, reasonOf } from "../text/phrases.js";
+import { loadLinter } from "./code-cache.js";
 import { columns, type Command, type ExitStatus } from "./command.js";
-import { lint, validate } from "./lint.js";
 import { print, say } from "./output.js";
 
 /** Each is the default export of a file in commands/, loaded only when it is run. */
@@ -30,8 +30,8 @@ async function main(args: string[]): Promise<ExitStatus> {
     print(VERSION);
     return 0;
   }
-  if (first === "lint") return lint(rest, LINT);
-  if (first === "validate") return validate(rest, VALIDATE);
+  if (first === "lint") return runLinter(first, rest, LINT);
+  if (first === "validate") return runLinter(first, rest, VALIDATE);
   if (first === "help") return main([...rest, "--help"]);
 
   const family = Object.entries(COMMANDS).filter(([name]) => name.split(" ")[0] === first);
@@ -49,18 +49,19 @@ async function main(args: string[]): Promise<ExitStatus> {
     return 0;
   }
   const commands = Object.entries({ lint: `${LINT} (the default)`, validate: VALIDATE, ...COMMANDS });
-  return lint(
+  return runLinter(
+    "lint",
     args,
     `Commands:\n${columns(commands)}\n\nEach has its own --help. --version prints the version.`,
   );
 }
 
-// A reader that has had enough, such as `head`, is no failure. A full disk is.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code === "EPIPE") return;
-  say(`cannot write the output: ${reasonOf(error)}`);
-  process.exit(2);
-});
+async function runLinter(name: "lint" | "validate", args: string[], introduction: string) {
+  const { linter, saveCache } = loadLinter();
+  const status = await linter[name](args, introduction);
+  if (!args.includes("--help") && !args.includes("-h") && status !== 2) saveCache();
+  return status;
+}
 
 main(process.argv.slice(2)).then(
   (status) => (process.exitCode = status),

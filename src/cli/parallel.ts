@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import type { Checked, Checker, Job } from "../workspace/checker.js";
+import { type Checked, type Checker, createChecker, type Job } from "../workspace/checker.js";
+import { catalogueFor } from "./catalogue.js";
 import { progressBar } from "./progress.js";
 
 /** A thread must warm up its own copy of the parser, which pays off only over about this many files. */
@@ -12,9 +13,9 @@ export interface Queue {
   readonly next: Int32Array;
 }
 
-export type Done = [index: number, checked: Checked][];
+type Done = [index: number, checked: Checked][];
 
-export async function drain(
+async function drain(
   { files, next }: Queue,
   check: Checker,
   taking?: (index: number) => void,
@@ -46,6 +47,10 @@ export async function checkInParallel(
     .flat()
     .sort(([a], [b]) => a - b)
     .map(([, checked]) => checked);
+}
+
+export async function drainAsWorker(queue: Queue): Promise<Done> {
+  return drain(queue, await createChecker(queue.job, catalogueFor(queue.job)));
 }
 
 function drainInThread(queue: Queue): Promise<Done> {

@@ -1,10 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { createChecker } from "../workspace/checker.js";
-import { catalogueFor } from "./catalogue.js";
-import { drain, type Queue } from "./parallel.js";
+import { loadLinter } from "./code-cache.js";
+import type { Queue } from "./parallel.js";
 
-const queue = workerData as Queue;
-
-void createChecker(queue.job, catalogueFor(queue.job))
-  .then((check) => drain(queue, check))
+void loadLinter()
+  .linter.drainAsWorker(workerData as Queue)
   .then((done) => parentPort?.postMessage(done));

@@ -31,6 +31,21 @@ export function compileCondition(condition: string): Waiver | undefined {
   };
 }
 
+/** The commonest condition, `amount > 1000`, on a name that is none of CEL's own. */
+const PLAIN_THRESHOLD = /^([a-z]\w*) *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
+const CEL_WORDS = new Set(
+  `true false null in as break const continue else for function if import let loop package namespace return var
+  void while prototype type int uint double bool string bytes list map null_type google optional cel`.split(
+    /\s+/,
+  ),
+);
+
+/** Whether `compileCondition` would succeed, where possible without the cost of setting CEL up. */
+export function isEvaluable(condition: string): boolean {
+  const name = PLAIN_THRESHOLD.exec(condition)?.[1];
+  return (name !== undefined && !CEL_WORDS.has(name)) || compileCondition(condition) !== undefined;
+}
+
 /** `amount > 1000`, however it is spaced, bracketed or turned round. */
 export interface Threshold {
   readonly argument: string;

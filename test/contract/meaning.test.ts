@@ -1,5 +1,6 @@
+import { Environment } from "@marcbachmann/cel-js";
 import { expect, test } from "vitest";
-import { compileCondition } from "../../src/contract/condition.js";
+import { compileCondition, isEvaluable } from "../../src/contract/condition.js";
 import { read } from "../../src/contract/read.js";
 
 test.each([
@@ -42,4 +43,32 @@ test.each([
   ["urgent", { urgent: 0 }, false],
 ])("only a clean false waives %s: %o", (condition, args, waived) => {
   expect(compileCondition(condition)(args)).toBe(waived);
+});
+
+test("the short cut for plain thresholds agrees with CEL, on each of CEL's own words too", () => {
+  const own = new Environment({ enableOptionalTypes: true })
+    .getDefinitions()
+    .variables.map(({ name }) => name);
+  const names = [
+    ...own,
+    "amount",
+    "size",
+    "has",
+    "in",
+    "if",
+    "null",
+    "package",
+    "constructor",
+    "prototype",
+    "b",
+    "r",
+  ];
+  for (const condition of names.flatMap((name) => [
+    `${name} > 1`,
+    `${name}<=0.5`,
+    `${name} > 01`,
+    `${name} > ${"9".repeat(20)}`,
+  ])) {
+    expect(isEvaluable(condition), condition).toBe(compileCondition(condition) !== undefined);
+  }
 });

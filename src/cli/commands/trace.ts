@@ -8,7 +8,7 @@ import { linesOf } from "../../runtime/trace-lines.js";
 import { printable, printableJson } from "../../text/escape.js";
 import { count, reasonOf } from "../../text/phrases.js";
 import { defineCommand, wholeNumber } from "../command.js";
-import { print } from "../output.js";
+import { print, standardOutput } from "../output.js";
 
 type Finding = TraceFinding & { readonly file: string; readonly line: number };
 
@@ -30,7 +30,7 @@ const PRINTERS: Record<"text" | "json", Printer> = {
   },
   json: {
     finding(finding, earlier) {
-      process.stdout.write(`${earlier ? "," : '{"findings":['}\n${printableJson(JSON.stringify(finding))}`);
+      standardOutput().write(`${earlier ? "," : '{"findings":['}\n${printableJson(JSON.stringify(finding))}`);
     },
     end({ entries, stopped }, findings) {
       print(`${findings ? "\n" : '{"findings":['}],"entries":${entries},"stopped":${stopped}}`);
