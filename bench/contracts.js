@@ -28,7 +28,8 @@ export function contract(seed, faults = []) {
   const start = below(RESOURCES.length);
   const [main, second, third] = [0, 1, 2].map((step) => RESOURCES[(start + step) % RESOURCES.length]);
   const [topic, verb] = [pick(TOPICS), pick(VERBS)];
-  return `# The ${topic} team's agent for ${main}.
+  return `# The ${topic} team's agent for ${main}. Ask that team before you change what it may do,
+# and say in the pull request why it needs the change.
 version: 1.2
 ${faults.includes("redundant") ? "provisional: false\n" : ""}system:
   name: ${topic}-agent-${seed}
@@ -95,8 +96,12 @@ state:
   persistence: session
 recovery:
   strategy: ${pick(["stop", "rollback", "human_escalation"])}
+  details: >
+    A batch that fails is left as it was found, and the ${topic} team is told
+    which item stopped it and what had been done before that.
 replay:
   mode: idempotent
+  details: Each item carries its batch id, so a second run skips what the first finished
 observability:
   level: audit
   sinks: [${topic}_log]

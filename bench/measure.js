@@ -40,8 +40,7 @@ export function table(title, headings, rows) {
   console.log([title, "", line(headings), line(headings.map(() => "---")), ...rows.map(line), ""].join("\n"));
 }
 
-export function scratchFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "aclint-bench-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+const scratch = mkdtempSync(join(tmpdir(), "aclint-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+export const scratchFolder = () => mkdtempSync(join(scratch, "run-"));

@@ -26,9 +26,9 @@ export function unknownKeys(data: unknown): UnknownKey[] {
     if (items && isList(value)) value.forEach((item, index) => visit(item, items, [...path, index]));
     // The key of a one-key permission is a resource, and may be any word.
     if (!properties || !isMap(value) || (path[0] === "permissions" && soleKey(value))) return;
-    for (const [key, child] of Object.entries(value)) {
+    for (const key of Object.keys(value)) {
       const schema = Object.hasOwn(properties, key) ? properties[key] : undefined;
-      if (schema && typeof child === "object") visit(child, schema, [...path, key]);
+      if (schema && typeof value[key] === "object") visit(value[key], schema, [...path, key]);
       else if (!schema && !isExtension(key)) found.push({ path, key, known: Object.keys(properties) });
     }
   })(data, ALL_KEYS, []);

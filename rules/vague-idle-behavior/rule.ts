@@ -24,6 +24,8 @@ function patternOf(terms: readonly string[]): RegExp {
   return new RegExp(`(?<!${LETTER})(?:${phrases.join("|")})(?!${LETTER})`, "i");
 }
 
+const PATTERN = patternOf(TERMS);
+
 export default defineRule({
   id: "AC301",
   name: "vague-idle-behavior",
@@ -41,7 +43,7 @@ export default defineRule({
 
   *check({ lifecycle: { idleBehavior } }, { options }: RuleContext<{ terms: string[] }>) {
     if (idleBehavior === undefined) return;
-    const match = patternOf([...TERMS, ...(options.terms ?? [])]).exec(idleBehavior);
+    const match = (options.terms ? patternOf([...TERMS, ...options.terms]) : PATTERN).exec(idleBehavior);
     if (!match) return;
     const term = match[0].replace(/\s+/g, " ");
     yield {

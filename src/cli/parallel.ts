@@ -4,7 +4,7 @@ import { catalogueFor } from "./catalogue.js";
 import { progressBar } from "./progress.js";
 
 /** A thread must warm up its own copy of the parser, which pays off only over about this many files. */
-const FILES_PER_THREAD = 1500;
+const FILES_PER_THREAD = 500;
 
 /** What the threads of a run share. Each takes the next file that nobody has taken. */
 export interface Queue {

@@ -14,7 +14,9 @@ export class Coverage {
   }
 
   approvalsOf(declarations: readonly Declaration[]): Approval[] {
-    return [...new Set(declarations.flatMap(({ name }) => this.#index.within(name)))].flat();
+    const groups = new Set<readonly Approval[]>();
+    for (const { name } of declarations) for (const group of this.#index.within(name)) groups.add(group);
+    return [...groups].flat();
   }
 }
 

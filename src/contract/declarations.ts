@@ -6,39 +6,44 @@ import { irreversibleWord, isSentence, normalise } from "./names.js";
 const PERMISSION_FIELDS = new Set(["resource", "actions", "scope", "description"]);
 
 export function readPermissions(data: Data): Declarations {
-  return gather(entriesOf(data.permissions, ["permissions"]), ({ value, path }) => {
-    if (typeof value === "string") return [fromName(value, path)];
+  return gather(entriesOf(data.permissions, ["permissions"]), ({ value, path }, declare) => {
+    if (typeof value === "string") return declare(fromName(value, path));
     const fields = asMap(value);
     const key = soleKey(fields);
-    const resource = key ?? asText(fields.resource);
-    if (!resource?.trim()) return [];
+    const resource = normalise(key ?? asText(fields.resource) ?? "");
+    if (!resource) return;
     const details = { resourcePath: key ? path : [...path, "resource"], scope: asText(fields.scope) };
-    return entriesOf(fields[key ?? "actions"], [...path, key ?? "actions"]).flatMap((written) =>
-      actionsIn(asText(written.value) ?? "").map(({ within, action }) => ({
-        ...declaration([normalise(resource), ...within].join(":"), action, written.path),
-        ...details,
-      })),
-    );
+    for (const written of entriesOf(fields[key ?? "actions"], [...path, key ?? "actions"])) {
+      for (const { within, action } of actionsIn(asText(written.value) ?? "")) {
+        declare(declaration(within ? `${resource}:${within}` : resource, action, written.path, details));
+      }
+    }
   });
 }
 
 export function readSideEffects(data: Data): Declarations {
-  return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }) => {
-    if (typeof value === "string") return [fromName(value, path)];
+  return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }, declare) => {
+    if (typeof value === "string") return declare(fromName(value, path));
     const fields = asMap(value);
     const type = normalise(asText(fields.type) ?? "");
     const resource = normalise(asText(fields.resource) ?? "") || undefined;
-    const named = declaration(resource, type, [...path, "type"]);
-    const markedIrreversible = fields.irreversible === true;
-    const describedSo = irreversibleWord(asText(fields.description) ?? "") !== undefined;
-    const irreversible = named.irreversible || markedIrreversible || describedSo;
-    const details = { shortName: type, resourcePath: [...path, "resource"], scope: asText(fields.scope) };
-    return [{ ...named, ...details, markedIrreversible, irreversible }];
+    declare(
+      declaration(resource, type, [...path, "type"], {
+        shortName: type,
+        resourcePath: [...path, "resource"],
+        scope: asText(fields.scope),
+        markedIrreversible: fields.irreversible === true,
+        description: asText(fields.description),
+      }),
+    );
   });
 }
 
 export function readApprovals(data: Data): Approval[] {
-  const entries = ["approvals", "approval_points"].flatMap((key) => entriesOf(data[key], [key]));
+  const entries = [
+    ...entriesOf(data.approvals, ["approvals"]),
+    ...entriesOf(data.approval_points, ["approval_points"]),
+  ];
   return entries.map((entry) => {
     const { required, approver, condition } = asMap(entry.value);
     const written = headOf(entry, "action") ?? headOf(entry, "before");
@@ -63,31 +68,32 @@ export function soleKey(permission: Data): string | undefined {
 
 function gather(
   entries: readonly Stated<unknown>[],
-  read: (entry: Stated<unknown>) => Declaration[],
+  read: (entry: Stated<unknown>, declare: (declaration: Declaration) => void) => void,
 ): Declarations {
-  const results = entries.map((entry) => ({
-    entry,
-    declared: read(entry).filter(({ action }) => action !== ""),
-  }));
-  const inert = results
-    .filter(({ declared }) => declared.length === 0)
-    .map(({ entry }) => ({
+  const declared: Declaration[] = [];
+  const inert = [];
+  for (const entry of entries) {
+    const before = declared.length;
+    read(entry, (one) => void (one.action && declared.push(one)));
+    if (declared.length > before) continue;
+    inert.push({
       resource: normalise(asText(asMap(entry.value).resource) ?? "") || undefined,
       path: entry.path,
-    }));
-  return { declared: results.flatMap(({ declared }) => declared), inert };
+    });
+  }
+  return { declared, inert };
 }
 
 /** `issues:read+write` is `read` and `write`, within `issues`. A sentence is left whole. */
-function actionsIn(written: string): { within: string[]; action: string }[] {
+function actionsIn(written: string): { within: string; action: string }[] {
   const alternatives = written.split("+").map(normalise);
-  if (alternatives.some(isSentence)) return [{ within: [], action: normalise(written) }];
-  const shared = alternatives[0]?.split(":").slice(0, -1) ?? [];
-  return alternatives.map((alternative) => {
-    const segments = alternative.split(":");
-    const action = segments.pop() ?? "";
-    return { within: segments.length > 0 ? segments : shared, action };
-  });
+  if (alternatives.some(isSentence)) return [{ within: "", action: normalise(written) }];
+  const ownerOf = (name = "") => name.slice(0, Math.max(0, name.lastIndexOf(":")));
+  const shared = ownerOf(alternatives[0]);
+  return alternatives.map((name) => ({
+    within: ownerOf(name) || shared,
+    action: name.slice(name.lastIndexOf(":") + 1),
+  }));
 }
 
 /** The last segment of a name is its action. A sentence names no resource, whatever its punctuation. */
@@ -99,17 +105,30 @@ function fromName(written: string, path: Path): Declaration {
     : declaration(undefined, name, path);
 }
 
-function declaration(resource: string | undefined, action: string, path: Path): Declaration {
+type Details = Partial<Pick<Declaration, "shortName" | "resourcePath" | "scope" | "markedIrreversible">> & {
+  description?: string;
+};
+
+function declaration(
+  resource: string | undefined,
+  action: string,
+  path: Path,
+  details: Details = {},
+): Declaration {
+  const { shortName, resourcePath = path, scope, markedIrreversible = false, description = "" } = details;
   const name = resource === undefined ? action : `${resource}:${action}`;
-  const irreversible = irreversibleWord(name) !== undefined;
+  const irreversible =
+    markedIrreversible || (irreversibleWord(name) ?? irreversibleWord(description)) !== undefined;
   return {
     name,
+    shortName,
     resource,
     action,
     sentence: isSentence(action),
     irreversible,
-    markedIrreversible: false,
+    markedIrreversible,
+    scope,
     path,
-    resourcePath: path,
+    resourcePath,
   };
 }

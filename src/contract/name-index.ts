@@ -26,28 +26,31 @@ export class NameIndex<Value> {
   /** The values whose name is a run of `name`'s segments, in one group for each such name. */
   within(name: string): (readonly Value[])[] {
     const segments = name.split(":");
-    const groups = segments.flatMap((_, start) => this.#follow(segments, start).passed);
-    return [...new Set(groups)];
+    const groups = new Set<Value[]>();
+    for (let start = 0; start < segments.length; start++)
+      this.#follow(segments, start, (group) => groups.add(group));
+    return [...groups];
   }
 
   /** The values under the longest name that `name` begins with. */
   closest(name: string): readonly Value[] {
-    return this.#follow(name.split(":"), 0).passed.at(-1) ?? [];
+    let last: readonly Value[] = [];
+    this.#follow(name.split(":"), 0, (group) => (last = group));
+    return last;
   }
 
   /** Whether some name here begins `name`, or begins with it. */
   hasRelated(name: string): boolean {
-    const { passed, complete } = this.#follow(name.split(":"), 0);
-    return complete || passed.length > 0;
+    return this.#follow(name.split(":"), 0) || this.closest(name).length > 0;
   }
 
-  #follow(segments: readonly string[], start: number) {
-    const passed: Value[][] = [];
+  /** Tells `passing` of each group on the way, and says whether the way went on to the last segment. */
+  #follow(segments: readonly string[], start: number, passing?: (group: Value[]) => void): boolean {
     let at: Branch<Value> | undefined = this.#root;
     for (let index = start; at && index < segments.length; index++) {
       at = at.next.get(segments[index] ?? "");
-      if (at?.values.length) passed.push(at.values);
+      if (at?.values.length) passing?.(at.values);
     }
-    return { passed, complete: at !== undefined };
+    return at !== undefined;
   }
 }

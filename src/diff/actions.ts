@@ -6,7 +6,7 @@ import type { Contract, Declaration } from "../contract/model.js";
 import { type Difference, keyed, split } from "./change.js";
 import { ApprovalComparer } from "./approvals.js";
 import { compareSentences } from "./sentences.js";
-import { flattened, fromTo, named } from "./wording.js";
+import { flattened, fromTo, named, requested } from "./wording.js";
 
 const KINDS = [
   { section: "permissions", type: "permission", key: "permissions", noun: "permission" },
@@ -40,7 +40,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
           now.length > 0
             ? (["widens", `was denied, and now runs ${held ? "with" : "without"} approval`] as const)
             : (["narrows", "is now denied"] as const);
-        yield { direction, path, witness: request, message: `the ${noun} ${named(action)} ${outcome}` };
+        yield { direction, path, witness: request, message: `${requested(request)} ${outcome}` };
       }
     }
 

@@ -8,7 +8,7 @@ import { shorten } from "../text/escape.js";
 import { listed } from "../text/phrases.js";
 import { type Difference, split } from "./change.js";
 import { compareConditions, type Condition, conditionOf, probes } from "./conditions.js";
-import { fromTo, named } from "./wording.js";
+import { fromTo, named, requested } from "./wording.js";
 
 type Sides<Value> = Readonly<Record<"before" | "after", Value>>;
 
@@ -37,7 +37,7 @@ export class ApprovalComparer {
           groups.map(([first]) => first?.approver ?? "anyone"),
           "and",
         );
-      const message = `the approver of ${named(request.action)} changed ${fromTo(who(removed), who(added))}`;
+      const message = `the approver of ${requested(request)} changed ${fromTo(who(removed), who(added))}`;
       yield { direction: "unclear", message, path: [...(added[0]?.[0]?.entryPath ?? []), "approver"] };
     }
     // Each approver apart, so that a limit on one is not lost behind a tighter one on another.
@@ -74,14 +74,14 @@ export class ApprovalComparer {
         direction,
         path,
         witness,
-        message: `${named(request.action)}${withArguments(witness.args)} ${outcome}`,
+        message: `${requested(request)}${withArguments(witness.args)} ${outcome}`,
       };
       return;
     }
     const when = (conditions: readonly Condition[]) =>
       conditions.map(({ text }) => text || "always").join(" or ") || "never";
     const approver = (changed ?? approvals.before[0])?.approver;
-    const subject = `when ${named(request.action)} needs approval${approver ? ` from ${named(approver)}` : ""}`;
+    const subject = `when ${requested(request)} needs approval${approver ? ` from ${named(approver)}` : ""}`;
     yield { direction, path, message: `${subject} changed ${fromTo(when(before), when(after))}` };
   }
 

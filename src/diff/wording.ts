@@ -1,3 +1,4 @@
+import type { Request } from "../contract/decide.js";
 import { quote, shorten } from "../text/escape.js";
 
 /** Text in which layout and letter case mean nothing. */
@@ -11,3 +12,7 @@ export const named = (name: string) => (/^[\w:-]+$/.test(name) ? shorten(name) :
 
 export const fromTo = (before: string | number | undefined, after: string | number | undefined) =>
   `from ${shown(before)} to ${shown(after)}`;
+
+/** A permission and a side effect often share a name, and then change together. */
+export const requested = ({ action, type }: Request) =>
+  `the ${type === "side_effect" ? "side effect" : "permission"} ${named(action)}`;

@@ -5,6 +5,6 @@ const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\]|\[::ffff:7f[\da-f]{2}:[\
 export function refuseRemote(url: URL, allowRemote: boolean): void {
   if (allowRemote || LOOPBACK.test(url.hostname)) return;
   throw new Error(
-    `${url.host} is not a loopback address; if that inbox is yours to test, add --allow-remote`,
+    `${url.host} is not a loopback address; if that inbox is yours to test, add --allow-remote (in the Action, harness-allow-remote)`,
   );
 }

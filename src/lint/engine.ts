@@ -61,7 +61,9 @@ export function lintSource(source: Source, plan: Plan): Outcome {
 
   for (const root of source.documents) {
     const { subject, leftOut, ...facts } = examine(root, plan);
-    const cannotRun = dataRules.filter(({ reads }) => reads.some((section) => leftOut.has(section)));
+    const cannotRun = (leftOut.size > 0 ? dataRules : []).filter(({ reads }) =>
+      reads.some((section) => leftOut.has(section)),
+    );
     const written = { ...facts, root, skipped: cannotRun.filter((rule) => severityOf(rule) !== "off") };
     const owner = source.documents.length > 1 ? `${subject.name ?? ""}: ` : "";
     for (const rule of dataRules) {

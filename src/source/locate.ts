@@ -79,16 +79,20 @@ export function walk(
   skip?: (key: string) => boolean,
 ): void {
   const path: (string | number)[] = [];
-  (function descend(written: Node): void {
+  function descend(written: Node): void {
     const node = written.target ?? written;
     visit(node, path);
-    for (const [step, child] of node.entries ?? node.items?.entries() ?? []) {
-      if (typeof step === "string" && skip?.(step)) continue;
-      path.push(step);
-      descend("node" in child ? child.node : child);
-      path.pop();
-    }
-  })(root);
+    node.items?.forEach(enter);
+    node.entries?.forEach((entry, key) => {
+      if (!skip?.(key)) enter(entry.node, key);
+    });
+  }
+  function enter(child: Node, step: string | number): void {
+    path.push(step);
+    descend(child);
+    path.pop();
+  }
+  descend(root);
 }
 
 /** The paths of the values, and of the maps whose keys, cannot be known before run time. */

@@ -64,9 +64,9 @@ export function listNode(items: readonly Node[], span: Span): Node {
 
 export function mapNode(entries: ReadonlyMap<string, Entry>, span: Span): Node {
   const value: Record<string, unknown> = {};
-  for (const [key, { node }] of entries) {
+  entries.forEach(({ node }, key) => {
     if (key !== "__proto__") value[key] = node.value;
     else Object.defineProperty(value, key, { value: node.value, enumerable: true });
-  }
+  });
   return { value, span, entries };
 }

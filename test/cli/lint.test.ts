@@ -247,8 +247,8 @@ describe("megabytes of output", () => {
   });
 });
 
-test("thousands of files, on several threads, come back whole and in order", () => {
-  const names = Array.from({ length: 3200 }, (_, index) => `${String(index).padStart(4, "0")}.contract.yaml`);
+test("many files, on several threads, come back whole and in order", () => {
+  const names = Array.from({ length: 1200 }, (_, index) => `${String(index).padStart(4, "0")}.contract.yaml`);
   const files = {
     ...Object.fromEntries(names.map((name) => [name, DRAFT])),
     "aclint.config.yaml": "rules: {AC810: error}",

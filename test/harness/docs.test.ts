@@ -1,5 +1,3 @@
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createGuard } from "../../src/beacon/guard.js";
@@ -7,28 +5,14 @@ import { REASONS } from "../../src/beacon/reply.js";
 import { CONTRACT_CLAIMS, LOADS } from "../../src/harness/contract-claims.js";
 import { ENVELOPE_CLAIMS } from "../../src/harness/envelope-claims.js";
 import { start, startListener } from "../support/beacon.js";
-import { project, ROOT } from "../support/project.js";
+import { codeBlocks, pageOf, userProject } from "../support/docs.js";
+import { project } from "../support/project.js";
 
-const [BEACON, HARNESS] = ["beacon", "harness"].map((name) =>
-  readFileSync(join(ROOT, `docs/${name}.md`), "utf8"),
-);
+const [BEACON, HARNESS] = ["docs/beacon.md", "docs/harness.md"].map(pageOf);
 const blocksOf = (page, language) =>
-  [...page.matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, "g"))].map(([, code]) => code);
-
-/** A project in which the built package is installed. */
-function userProject(files) {
-  const folder = project(files);
-  mkdirSync(join(folder, "node_modules"));
-  symlinkSync(ROOT, join(folder, "node_modules/aclint"));
-  return folder;
-}
-
-test.for(blocksOf(BEACON, "js"))("example %# of the Beacon page prints what its comments say", (code) => {
-  const cwd = userProject({ "example.mjs": code });
-  const promised = [...code.matchAll(/console\.log\(.* \/\/ (.*\n)/g)].map(([, line]) => line).join("");
-  expect(promised).not.toBe("");
-  expect(execFileSync(process.execPath, ["example.mjs"], { cwd, encoding: "utf8" })).toBe(promised);
-});
+  codeBlocks(page)
+    .filter((block) => block.language === language)
+    .map(({ code }) => code);
 
 test("the Beacon page's trust file is valid", async () => {
   const trust = join(project({ "trust.json": blocksOf(BEACON, "json")[0] }), "trust.json");

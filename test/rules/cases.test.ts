@@ -2,7 +2,8 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RULES } from "../../rules/index.js";
-import { casesOf, codeBlocks, findings, marked } from "../support/contracts.js";
+import { casesOf, findings, marked } from "../support/contracts.js";
+import { codeBlocks } from "../support/docs.js";
 import { eslint } from "../support/eslint.js";
 import { ROOT } from "../support/project.js";
 

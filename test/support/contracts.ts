@@ -45,18 +45,3 @@ export function casesOf({ name }) {
 
 /** The text of every rule's every case. */
 export const ALL_CASES = RULES.flatMap((rule) => Object.values(casesOf(rule)).flat()).map(({ text }) => text);
-
-/** The fenced blocks of a Markdown page, each with the heading above it. */
-export function codeBlocks(markdown) {
-  return Array.from(markdown.matchAll(/^```(\w*)\n([^]*?)^```$/gm), ({ 1: language, 2: code, index }) => {
-    const before = markdown.slice(0, index).replace(/^```[^]*?^```$/gm, "");
-    return {
-      language,
-      code,
-      heading: before
-        .match(/^#+ .*/gm)
-        ?.at(-1)
-        .replace(/^#+ /, ""),
-    };
-  });
-}
