@@ -71,3 +71,18 @@ test.each([
     expect(line).not.toMatch(format === "github" ? /^\s*::(?!(warning|notice) file=)/ : /^\s*::/);
   }
 });
+
+test("inputs on which quadratic code would never finish are linted and compared", () => {
+  const many = (line) => Array.from({ length: 30_000 }, (_, index) => `\n- ${line(index)}`).join("");
+  const segments = "a:".repeat(200_000);
+  const crowded = `${CLEAN}resources:${many(() => "{name: g, access: read}")}\npermissions:${many((index) => `g:send_${index}`)}\napprovals:${many(() => "g")}`;
+  const cwd = project({
+    "long.yaml": `${CLEAN}permissions: ["${segments}x"]\napprovals: ["${segments}y"]`,
+    "old.yaml": crowded,
+    "new.yaml": crowded.replace("g:send_1\n", "g:read\n"),
+  });
+  expect(aclint(["long.yaml", "old.yaml"], { cwd }).stdout.slice(-40)).toContain(
+    "2 files checked: 60000 warnings",
+  );
+  expect(aclint(["diff", "old.yaml", "new.yaml"], { cwd }).stdout).toContain("1 widens, 1 narrows");
+});

@@ -15,16 +15,16 @@ export default defineRule({
   reads: ["permissions", "resources"],
 
   *check({ permissions, resources }) {
+    const writable = new Set(resources.filter(({ access }) => !isReadOnly(access)).map(({ name }) => name));
     const named = new NameIndex(resources, ({ name }) => name);
     for (const { name, action, resource = "", path } of permissions.declared) {
       // The most exact entry decides, so one writable part of a read-only resource is fine.
-      const entries = named.closest(resource);
-      if (!entries[0] || !changesThings(action) || !entries.every(({ access }) => isReadOnly(access)))
-        continue;
+      const [entry] = named.closest(resource);
+      if (!entry || writable.has(entry.name) || !changesThings(action)) continue;
       yield {
         path,
         item: name,
-        message: `${quote(name)} changes things, but the resource ${quote(entries[0].name)} is read-only`,
+        message: `${quote(name)} changes things, but the resource ${quote(entry.name)} is read-only`,
         help: "drop the action, or widen the resource's access",
       };
     }

@@ -1,12 +1,17 @@
 import type { Approval, Declaration } from "./model.js";
 import { NameIndex } from "./name-index.js";
 
+/** Keeps matching linear. An approval with more segments goes by its first ones, and so only covers more. */
+const MAX_SEGMENTS = 32;
+
 /** Which required approvals cover which declarations: those whose action is a run of the name's segments. */
 export class Coverage {
   readonly #index: NameIndex<Approval>;
 
   constructor(approvals: readonly Approval[]) {
-    this.#index = new NameIndex(approvals, ({ action, required }) => (required ? action : undefined));
+    this.#index = new NameIndex(approvals, ({ action, required }) =>
+      required ? action.split(":", MAX_SEGMENTS).join(":") : undefined,
+    );
   }
 
   covers({ name }: Declaration): boolean {

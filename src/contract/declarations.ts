@@ -6,28 +6,32 @@ import { irreversibleWord, isSentence, normalise } from "./names.js";
 const PERMISSION_FIELDS = new Set(["resource", "actions", "scope", "description"]);
 
 export function readPermissions(data: Data): Declarations {
-  return gather(entriesOf(data.permissions, ["permissions"]), ({ value, path }, declare) => {
-    if (typeof value === "string") return declare(fromName(value, path));
+  return gather(entriesOf(data.permissions, ["permissions"]), ({ value, path }) => {
+    if (typeof value === "string") return [fromName(value, path)];
     const fields = asMap(value);
     const key = soleKey(fields);
     const resource = normalise(key ?? asText(fields.resource) ?? "");
-    if (!resource) return;
+    if (!resource) return [];
+    const declared = [];
     const details = { resourcePath: key ? path : [...path, "resource"], scope: asText(fields.scope) };
     for (const written of entriesOf(fields[key ?? "actions"], [...path, key ?? "actions"])) {
       for (const { within, action } of actionsIn(asText(written.value) ?? "")) {
-        declare(declaration(within ? `${resource}:${within}` : resource, action, written.path, details));
+        declared.push(
+          declaration(within ? `${resource}:${within}` : resource, action, written.path, details),
+        );
       }
     }
+    return declared;
   });
 }
 
 export function readSideEffects(data: Data): Declarations {
-  return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }, declare) => {
-    if (typeof value === "string") return declare(fromName(value, path));
+  return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }) => {
+    if (typeof value === "string") return [fromName(value, path)];
     const fields = asMap(value);
     const type = normalise(asText(fields.type) ?? "");
     const resource = normalise(asText(fields.resource) ?? "") || undefined;
-    declare(
+    return [
       declaration(resource, type, [...path, "type"], {
         shortName: type,
         resourcePath: [...path, "resource"],
@@ -35,7 +39,7 @@ export function readSideEffects(data: Data): Declarations {
         markedIrreversible: fields.irreversible === true,
         description: asText(fields.description),
       }),
-    );
+    ];
   });
 }
 
@@ -68,13 +72,13 @@ export function soleKey(permission: Data): string | undefined {
 
 function gather(
   entries: readonly Stated<unknown>[],
-  read: (entry: Stated<unknown>, declare: (declaration: Declaration) => void) => void,
+  read: (entry: Stated<unknown>) => Declaration[],
 ): Declarations {
   const declared: Declaration[] = [];
   const inert = [];
   for (const entry of entries) {
     const before = declared.length;
-    read(entry, (one) => void (one.action && declared.push(one)));
+    for (const one of read(entry)) if (one.action) declared.push(one);
     if (declared.length > before) continue;
     inert.push({
       resource: normalise(asText(asMap(entry.value).resource) ?? "") || undefined,

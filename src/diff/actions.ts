@@ -15,7 +15,7 @@ const KINDS = [
 
 export function* compareActions(before: Contract, after: Contract): Generator<Difference> {
   const policies = { before: new Policy(before), after: new Policy(after) };
-  const approvals = new ApprovalComparer(policies, after.approvals);
+  const approvals = new ApprovalComparer(policies, { before: before.approvals, after: after.approvals });
 
   for (const { section, type, key, noun } of KINDS) {
     const [old, current] = [before[section].declared, after[section].declared];

@@ -1,3 +1,4 @@
+import { Coverage } from "../contract/coverage.js";
 import type { Policy, Request } from "../contract/decide.js";
 import { fileBy } from "../contract/file-by.js";
 import type { Approval } from "../contract/model.js";
@@ -6,7 +7,7 @@ import { normalise } from "../contract/names.js";
 import { isMap, type Path } from "../source/path.js";
 import { shorten } from "../text/escape.js";
 import { listed } from "../text/phrases.js";
-import { type Difference, split } from "./change.js";
+import { type Difference, keyed, split } from "./change.js";
 import { compareConditions, type Condition, conditionOf, probes } from "./conditions.js";
 import { fromTo, named, requested } from "./wording.js";
 
@@ -15,18 +16,32 @@ type Sides<Value> = Readonly<Record<"before" | "after", Value>>;
 /** Compares what a request that both sides declare has to wait for. */
 export class ApprovalComparer {
   readonly #policies: Sides<Policy>;
+  readonly #edited: Coverage;
   readonly #switchedOff: NameIndex<Approval>;
   readonly #conditions = new Map<string | undefined, Condition>();
 
-  constructor(policies: Sides<Policy>, current: readonly Approval[]) {
+  constructor(policies: Sides<Policy>, { before, after }: Sides<readonly Approval[]>) {
+    const identity = ({ action, required, approver, condition }: Approval) =>
+      JSON.stringify([action, required, approver, condition]);
+    const { removed, added } = split(keyed(before, identity), keyed(after, identity));
     this.#policies = policies;
-    this.#switchedOff = new NameIndex(current, ({ action, required }) => (required ? undefined : action));
+    this.#edited = new Coverage([...removed, ...added]);
+    this.#switchedOff = new NameIndex(after, ({ action, required }) => (required ? undefined : action));
   }
 
   *compare(request: Request, declaredAt: Path): Generator<Difference> {
-    const approvalsIn = (policy: Policy) =>
-      policy.approvalsOf(policy.declarationsOf(request.action, request.type));
-    const [before, after] = [approvalsIn(this.#policies.before), approvalsIn(this.#policies.after)];
+    const meant = (side: keyof Sides<Policy>) =>
+      this.#policies[side].declarationsOf(request.action, request.type);
+    const [old, current] = [meant("before"), meant("after")];
+    const names = (declarations: typeof old) => JSON.stringify(declarations.map(({ name }) => name));
+    // Most requests are untouched, however many approvals they have.
+    if (names(old) === names(current) && !current.some((declaration) => this.#edited.covers(declaration)))
+      return;
+
+    const [before, after] = [
+      this.#policies.before.approvalsOf(old),
+      this.#policies.after.approvalsOf(current),
+    ];
     const byApprover = (approvals: Approval[]) =>
       fileBy(approvals, ({ approver = "" }) => [normalise(approver)]);
     const { removed, added, kept } = split(byApprover(before), byApprover(after));

@@ -1,4 +1,5 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import { quote } from "../text/escape.js";
 import { Faults, MAX_DEPTH } from "./faults.js";
 import { type Entry, listNode, mapNode, type Node, type Source, type Span, unreadable } from "./node.js";
 
@@ -41,7 +42,11 @@ export function parseJson(text: string): Source {
     const cause = printParseErrorCode(code)
       .replace("InvalidCommentToken", "CommentsAreNotAllowed")
       .replace(/\B[A-Z]/g, " $&");
-    return faults.stop(`invalid JSON: ${cause.toLowerCase()}`, spanOf(start, Math.max(length, 1)));
+    const symbol =
+      cause === "Invalid Symbol"
+        ? ` ${quote(text.slice(offset, offset + length)).replaceAll("\u00a0", "\\u00a0")}`
+        : "";
+    return faults.stop(`invalid JSON: ${cause.toLowerCase()}${symbol}`, spanOf(start, Math.max(length, 1)));
   }
 
   faults.collect(() => {

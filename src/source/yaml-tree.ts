@@ -3,6 +3,7 @@ import { quote } from "../text/escape.js";
 import { type Faults, MAX_ALIASED_NODES, MAX_DEPTH } from "./faults.js";
 import { type Entry, listNode, mapNode, type Node, type Span } from "./node.js";
 import { couldBeTyped, readAsYaml11, readAsYaml12 } from "./scalars.js";
+import { NON_BREAKING_SPACE } from "./yaml-errors.js";
 
 /** YAML that stands inside other text, as a tagged template's does. */
 export interface Embedding {
@@ -148,6 +149,9 @@ export class YamlTree {
       const anchorsBefore = this.#anchorsSeen;
       const key = this.#spanOf(pair.key);
       const name = this.#key(pair.key, key, depth);
+      // Indented by one, a key would slip out of its map and be ignored.
+      if (name.startsWith("\u00a0"))
+        this.#faults.stop(NON_BREAKING_SPACE.message, key, NON_BREAKING_SPACE.help);
       const node = pair.value
         ? this.#node(pair.value, depth)
         : { value: null, span: { ...key, start: key.end } };

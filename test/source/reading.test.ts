@@ -115,7 +115,8 @@ test.each([
   ['{"a": 1,}', "invalid JSON: trailing comma"],
   ['{"a": [1,\n]}', "invalid JSON: trailing comma"],
   ['{"a": 1} // note', "invalid JSON: comments are not allowed"],
-  ["{'a': 1}", "invalid JSON: invalid symbol"],
+  ["{'a': 1}", `invalid JSON: invalid symbol "'a'"`],
+  ['{"a": NaN}', 'invalid JSON: invalid symbol "NaN"'],
   ['{"a": 1', "invalid JSON: close brace expected"],
   ['{"a": 01}', "invalid JSON: comma expected"],
   ['{"a": 1, "\\u0061": 2}', 'duplicate key "a", first written on line 1'],
@@ -145,4 +146,13 @@ test("100 levels are read, and 101 refused, however they are written", () => {
     expect(faultOf(nested(100), name)).toEqual([]);
     expect(faultOf(nested(101), name)).toEqual(["the nesting is deeper than the limit of 100 levels"]);
   }
+});
+
+test.each([
+  ["domain:\u00a0a\nrisk: {level: low}", /non-breaking space/],
+  ["constraints:\n  - type: a\n\u00a0\u00a0\u00a0\u00a0maximum: 5", /non-breaking space/],
+  ["```\n", /Markdown fence/],
+  ["# harmless\u2028permissions: [db:drop]", /line break that only YAML 1.1 sees/],
+])("what is hard to see in %j is named", (text, cause) => {
+  expect(faultOf(HEAD + text)).toEqual([expect.stringMatching(cause)]);
 });

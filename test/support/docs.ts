@@ -45,7 +45,7 @@ export function follow(blocks, { env = {}, cwd = userProject() } = {}) {
       expect(shell(linesLike(/^\$ (.*)/gm, code)).stdout).toBe(code.replace(/^\$ .*\n/gm, "")),
     js(code) {
       writeFiles(cwd, { "example.mjs": code });
-      const stdout = linesLike(/console\.log.*; \/\/ (.*)/g, code);
+      const stdout = linesLike(/console\.log.* \/\/ (.*)/g, code);
       expect(shell("node example.mjs")).toMatchObject({ status: 0, stdout, stderr: "" });
     },
   };
