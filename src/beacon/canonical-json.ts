@@ -1,5 +1,6 @@
 // JSON as Python's `json.dumps(value, sort_keys=True, separators=(",", ":"))` writes it.
 import { MAX_DEPTH, literalsOf } from "./json-reader.js";
+import { isPlainObject } from "./plain-data.js";
 
 interface Style {
   /** Top-level keys to leave out. */
@@ -36,7 +37,7 @@ export function writeJson(root: unknown, { omit = [], nonFinite = String }: Styl
     if (Array.isArray(value)) {
       return `[${Array.from(value, (item, index) => write(item, depth + 1, literals?.get(index))).join()}]`;
     }
-    if (!isPlain(value)) throw new TypeError("JSON holds plain objects only, not instances of a class");
+    if (!isPlainObject(value)) throw new TypeError("JSON holds plain objects only, not instances of a class");
     let members = "";
     for (const key of Object.keys(value).sort(byCodePoint)) {
       if (value[key] === undefined || (depth === 0 && omit.includes(key))) continue;
@@ -45,12 +46,6 @@ export function writeJson(root: unknown, { omit = [], nonFinite = String }: Styl
     return `{${members}}`;
   }
   return write(root, 0);
-}
-
-/** By the length of its prototype chain, since an object of another realm has another `Object`. */
-function isPlain(value: object): value is Record<string, unknown> {
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 function writeString(text: string): string {

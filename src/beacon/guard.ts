@@ -1,6 +1,5 @@
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
-import { quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 import { type BodyFault, envelopesInBody, envelopesInText } from "./body.js";
 import { isSignedBy } from "./envelope.js";
@@ -9,6 +8,7 @@ import { isObject, type Json, type JsonObject } from "./json-reader.js";
 import { Keyring } from "./keyring.js";
 import type { PublicKey } from "./keys.js";
 import { type OnError, warn } from "./on-error.js";
+import { refuseUnknown } from "./plain-data.js";
 import {
   type Envelope,
   type Reason,
@@ -47,6 +47,18 @@ export interface Guard {
   readonly receiveText: (text: string) => Promise<Reply>;
 }
 
+const OPTIONS: readonly (keyof GuardOptions)[] = [
+  "now",
+  "store",
+  "maxNonces",
+  "maxNoncesPerKey",
+  "knownKeys",
+  "requireSignature",
+  "trust",
+  "onError",
+  "scope",
+];
+
 export const MAX_AGE_SECONDS = 900;
 export const MAX_SKEW_SECONDS = 120;
 const OUTAGE_RETRY_SECONDS = 1;
@@ -60,29 +72,16 @@ const TRUST_UNAVAILABLE: Finding = {
 };
 
 export function createGuard(options: GuardOptions = {}): Guard {
-  const {
-    now = Date.now,
-    maxNonces = 50_000,
-    maxNoncesPerKey = maxNonces,
-    scope = "beacon",
-    ...rest
-  } = options;
-  const {
-    store = createMemoryStore(),
-    knownKeys = {},
-    requireSignature,
-    trust: trusted,
-    onError,
-    ...unknown
-  } = rest;
-  // A misspelt option would switch a protection off without a word.
-  for (const name of Object.keys(unknown)) throw new TypeError(`the guard has no option ${quote(name)}`);
+  refuseUnknown(options, OPTIONS);
+  const { now = Date.now, store = createMemoryStore(), scope = "beacon", onError } = options;
+  const { maxNonces = 50_000, maxNoncesPerKey = maxNonces, knownKeys = {}, requireSignature } = options;
   for (const [name, limit] of Object.entries({ maxNonces, maxNoncesPerKey })) {
     if (Number.isSafeInteger(limit) && limit > 0) continue;
     throw new RangeError(`${name} must be a whole number above 0`);
   }
   const keyring = new Keyring(knownKeys);
-  const currentTrust = trusted === undefined ? undefined : trustSource(trusted);
+  // Even when undefined, so that a path missing from the environment never lets everyone in.
+  const currentTrust = "trust" in options ? trustSource(options.trust) : undefined;
   const [storeOutage, trustOutage] = [outage(onError), outage(onError)];
   const opening = Promise.resolve(store);
   opening.catch(storeOutage.report);

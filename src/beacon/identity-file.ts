@@ -9,6 +9,7 @@ import { reasonOf } from "../text/phrases.js";
 import { aclintHome } from "./home.js";
 import { createIdentity, type Identity, KEY_BYTES, type PublicIdentity, seedOf } from "./identity.js";
 import { readHex, readPublicKey } from "./keys.js";
+import { refuseUnknown } from "./plain-data.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
 export interface IdentityFileOptions {
@@ -55,11 +56,13 @@ export async function saveIdentity(
   identity: Identity,
   options: IdentityFileOptions & { readonly overwrite?: boolean } = {},
 ): Promise<void> {
+  refuseUnknown(options, ["path", "password", "overwrite"]);
   const { path = identityPath(), password, overwrite = false } = options;
+  // Even when undefined, so that a password missing from the environment never leaves the key bare.
   const secret =
-    password === undefined
-      ? { encrypted: false, private_key_hex: seedOf(identity).toString("hex") }
-      : { encrypted: true, ...(await encrypt(seedOf(identity), password)) };
+    "password" in options
+      ? { encrypted: true, ...(await encrypt(seedOf(identity), password)) }
+      : { encrypted: false, private_key_hex: seedOf(identity).toString("hex") };
   const file = { version: 1, agent_id: identity.agentId, public_key_hex: identity.publicKey, ...secret };
   const draft = `${path}.${randomUUID()}`;
   try {

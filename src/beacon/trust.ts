@@ -25,7 +25,8 @@ export interface Trust {
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/i;
 
 /** Gives the trust as it stands. A file is read every time, so that a revocation holds from the next message. */
-export function trustSource(source: string | TrustList): () => Trust {
+export function trustSource(source: string | TrustList | undefined): () => Trust {
+  if (source === undefined) throw new TypeError("trust must be the path of a trust file, or a list of keys");
   if (typeof source !== "string") {
     const trust = parseTrust(source);
     return () => trust;

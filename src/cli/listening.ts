@@ -53,7 +53,10 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
     ? openRedisStore(flags.redis)
     : openLmdbStore(flags.state ?? join(aclintHome(), "state")));
   try {
-    const policy = { trust: flags.trust, requireSignature: flags["require-signature"] };
+    const policy = {
+      ...(flags.trust && { trust: flags.trust }),
+      requireSignature: flags["require-signature"],
+    };
     const guard = tellingRefusals(createGuard({ store, maxNonces, maxNoncesPerKey, onError, ...policy }));
     const write = promisify<string>(process.stdout.write.bind(process.stdout));
     const inbox: Inbox = { guard, onEnvelope: (envelope) => write(`${jsonLine(envelope)}\n`), onError };

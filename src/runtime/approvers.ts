@@ -2,6 +2,7 @@ import { canonicalJson } from "../beacon/canonical-json.js";
 import { numberOf } from "../beacon/fields.js";
 import { createGuard, type Guard } from "../beacon/guard.js";
 import { readPublicKey } from "../beacon/keys.js";
+import { isPlainObject } from "../beacon/plain-data.js";
 import type { Approval } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
 import { quote } from "../text/escape.js";
@@ -9,7 +10,6 @@ import type { Subject } from "./grants.js";
 import type { Enforceable } from "./loading.js";
 import type { Settings } from "./options.js";
 import { type Order, orderIn } from "./signed-order.js";
-import { isPlainObject } from "./snapshot.js";
 
 export type Opened =
   | { readonly order: Order; readonly signer: string; readonly signedAt: number }

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { refuseUnknown } from "../beacon/plain-data.js";
 import { idleApprovals } from "../contract/coverage.js";
 import type { ActionType } from "../contract/decide.js";
 import { quote } from "../text/escape.js";
@@ -9,7 +10,7 @@ import { ANY_ARGS, bindingOf } from "./grants.js";
 import { type Call, Judge } from "./judge.js";
 import { type Attempt, Ledger } from "./ledger.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading.js";
-import { type EnforcerOptions, refuseUnknown, type Settings, settingsOf } from "./options.js";
+import { type EnforcerOptions, type Settings, settingsOf } from "./options.js";
 import { type Decision, granted, refused, type Ruling, throwUnlessAllowed } from "./rulings.js";
 import type { Order } from "./signed-order.js";
 import { snapshot } from "./snapshot.js";
@@ -98,6 +99,8 @@ export class ContractEnforcer {
     options: { readonly measures?: (args: Args[0]) => Measures } = {},
   ): (this: This, ...args: Args) => Promise<Awaited<Result>> {
     refuseUnknown(options, ["measures"]);
+    // Found out only at the call, it would cost a grant and a place in the budget.
+    if (typeof fn !== "function") throw new TypeError("gate needs a function to wrap");
     const { measures } = options;
     const rule = (args: unknown) => this.#rule({ action, type, args, measures });
     return async function (...parameters): Promise<Awaited<Result>> {

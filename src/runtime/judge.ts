@@ -1,3 +1,4 @@
+import { isPlainObject } from "../beacon/plain-data.js";
 import { type ActionType, Policy } from "../contract/decide.js";
 import type { Approval } from "../contract/model.js";
 import type { Data } from "../source/path.js";
@@ -5,7 +6,7 @@ import { quote } from "../text/escape.js";
 import { ANY_ARGS, bindingOf, type Subject, subjectFinder } from "./grants.js";
 import type { Enforceable } from "./loading.js";
 import { allowed, pending, type Ruling, tampered, undeclared, unmeasurable, violation } from "./rulings.js";
-import { isPlainObject, snapshot, type Snapshot } from "./snapshot.js";
+import { snapshot, type Snapshot } from "./snapshot.js";
 
 export interface Call {
   readonly action: string;

@@ -1,9 +1,6 @@
-import { isMap } from "../source/path.js";
+import { refuseUnknown } from "../beacon/plain-data.js";
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
-import { quote } from "../text/escape.js";
-import { didYouMean, nearest } from "../text/nearest.js";
-import { listed } from "../text/phrases.js";
 import type { AuditEntry } from "./audit.js";
 import { DEFAULT_GRANT_TTL_MS } from "./grants.js";
 import { DEFAULT_CADENCE } from "./limits.js";
@@ -84,16 +81,6 @@ export function settingsOf(options: EnforcerOptions) {
     onAudit: options.onAudit,
     warn: warner(options.onWarning),
   };
-}
-
-/** A misspelt option would silently switch a protection off. */
-export function refuseUnknown(options: unknown, names: readonly string[]): void {
-  if (!isMap(options)) throw new TypeError(`expected an object with ${listed(names, "or")}`);
-  for (const name in options) {
-    if (names.includes(name)) continue;
-    const advice = didYouMean(nearest(name, names)) ?? `expected ${listed(names, "or")}`;
-    throw new TypeError(`unknown option ${quote(name)}; ${advice}`);
-  }
 }
 
 function positive(name: string, value: number): number {

@@ -1,5 +1,6 @@
+import { isPlainObject } from "../beacon/plain-data.js";
 import { MAX_DEPTH } from "../source/faults.js";
-import { type Data, isList, isMap } from "../source/path.js";
+import { isList, isMap } from "../source/path.js";
 
 /** Shared references can make a small value endless to walk. */
 const MAX_VALUES = 1_000_000;
@@ -7,13 +8,6 @@ const MAX_VALUES = 1_000_000;
 /** A copy that nobody else holds, or why there can be none. */
 export type Snapshot =
   { readonly copied: true; readonly value: unknown } | { readonly copied: false; readonly flaw: string };
-
-export function isPlainObject(value: unknown): value is Data {
-  if (!isMap(value)) return false;
-  // Not compared with Object.prototype, because test runners and sandboxes have their own.
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 /** Copies plain data: what JSON holds, and any number, bigints, dates and bytes. Each getter runs once. */
 export function snapshot(original: unknown): Snapshot {

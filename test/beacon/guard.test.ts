@@ -53,8 +53,12 @@ describe("signatures", () => {
     expect(reasons).toEqual(envelopes.map(({ n }) => (n === 0 ? "ok" : "signature_invalid")));
   });
 
-  test("a misspelt option is an error", () => {
-    expect(() => createGuard({ requireSignatures: true })).toThrow('no option "requireSignatures"');
+  test.for([
+    [{ requireSignatures: true }, 'did you mean "requireSignature"'],
+    [Promise.resolve({ requireSignature: true }), "expected a plain object"],
+    [{ trust: undefined }, "trust must be"],
+  ])("the options %o are an error, never an open guard", ([options, message]) => {
+    expect(() => createGuard(options)).toThrow(message);
   });
 
   test("hex may be in upper case or spaced between pairs, and nothing else", async () => {

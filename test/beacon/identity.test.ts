@@ -96,3 +96,14 @@ test("a broken file is not quoted in the error", async () => {
   const path = fileOf(`{\n"private_key_hex": ${SEED}}`);
   await expect(loadIdentity({ path })).rejects.toThrow(/id\.json: line 2: invalid JSON: [a-z ]+$/);
 });
+
+test.for([
+  [{ passphrase: "secret" }, 'unknown option "passphrase"'],
+  [{ password: undefined }, "needs a password"],
+])("a key is not saved bare under the options %o", async ([options, message]) => {
+  const folder = project();
+  await expect(saveIdentity(createIdentity(), { path: join(folder, "id.json"), ...options })).rejects.toThrow(
+    message,
+  );
+  expect(readdirSync(folder)).toEqual([]);
+});

@@ -74,6 +74,7 @@ describe("approvals", () => {
     const { enforcer, ask } = agent();
     await expect(enforcer.approve("github")).rejects.toThrow(ContractViolationError);
     await expect(enforcer.approve("merge", { pull: 1 })).rejects.toThrow('unknown option "pull"');
+    await expect(enforcer.approve("merge", Promise.resolve({ args: {} }))).rejects.toThrow("plain object");
     expect(await ask("merge")).toBe("PENDING");
   });
 
@@ -103,6 +104,13 @@ describe("gate", () => {
     await expect(enforcer.gate("delete", "side_effect", fn)()).rejects.toThrow(ContractViolationError);
     await expect(enforcer.gate("merge", "side_effect", fn)()).rejects.toThrow(ApprovalPendingError);
     expect(fn).not.toHaveBeenCalled();
+  });
+
+  test("refuses what is not a function, or details that were not awaited", async () => {
+    const { enforcer } = agent();
+    expect(() => enforcer.gate("merge", "side_effect", undefined)).toThrow("needs a function");
+    const details = Promise.resolve({ measures: { spend: 1e6 } });
+    await expect(enforcer.enforce("comment", "side_effect", details)).rejects.toThrow("plain object");
   });
 
   test("runs with the args that were judged, whatever happens to the caller's", async () => {

@@ -18,7 +18,7 @@ export default defineCommand({
       throw new Error(`${identityPath()} already exists; --force would replace it, and lose its key`);
     }
     const identity = createIdentity();
-    await saveIdentity(identity, { password: encrypt ? newIdentityPassword : undefined, overwrite: force });
+    await saveIdentity(identity, { ...(encrypt && { password: newIdentityPassword }), overwrite: force });
     printIdentity(identity, encrypt, format);
     return 0;
   },
