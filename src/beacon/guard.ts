@@ -7,7 +7,7 @@ import { isEmpty, numberOf, textOf } from "./fields.js";
 import { isObject, type Json, type JsonObject } from "./json-reader.js";
 import { Keyring } from "./keyring.js";
 import type { PublicKey } from "./keys.js";
-import { type OnError, warn } from "./on-error.js";
+import { type OnError, Outage, reporter } from "./on-error.js";
 import { refuseUnknown } from "./plain-data.js";
 import {
   type Envelope,
@@ -82,9 +82,9 @@ export function createGuard(options: GuardOptions = {}): Guard {
   const keyring = new Keyring(knownKeys);
   // Even when undefined, so that a path missing from the environment never lets everyone in.
   const currentTrust = "trust" in options ? trustSource(options.trust) : undefined;
-  const [storeOutage, trustOutage] = [outage(onError), outage(onError)];
+  const [storeOutage, trustOutage] = [new Outage(reporter(onError)), new Outage(reporter(onError))];
   const opening = Promise.resolve(store);
-  opening.catch(storeOutage.report);
+  opening.catch((error: unknown) => storeOutage.begin(error));
   let bodiesInHand = 0;
 
   async function receive(candidates: Json[] | BodyFault): Promise<Reply> {
@@ -103,7 +103,8 @@ export function createGuard(options: GuardOptions = {}): Guard {
       trust = currentTrust?.();
       trustOutage.end();
     } catch (error) {
-      trustOutage.report(error);
+      // Whoever is mending the file needs to hear of the next mistake too.
+      trustOutage.begin(error, reasonOf(error));
       return candidates.map((candidate) => verdictOn(candidate, TRUST_UNAVAILABLE));
     }
     // Claims are made in order but not awaited in turn, so that a list costs one write to disk.
@@ -166,7 +167,7 @@ export function createGuard(options: GuardOptions = {}): Guard {
       if (claim.outcome === "full") return found("nonce_cache_full", claim.retryAfter);
       return found(claim.outcome === "stale" ? "stale_ts" : "replay_nonce");
     } catch (error) {
-      storeOutage.report(error);
+      storeOutage.begin(error);
       return found("store_unavailable", OUTAGE_RETRY_SECONDS);
     }
   }
@@ -197,16 +198,4 @@ function handOver(envelope: JsonObject, key?: PublicKey): Envelope {
   delete envelope.pubkey;
   delete envelope.sig;
   return envelope;
-}
-
-/** Reports a failure once, however many envelopes meet it. */
-function outage(onError: OnError = warn) {
-  let reported: string | undefined;
-  return {
-    report: (error: unknown) => {
-      if (reported !== reasonOf(error)) onError(error);
-      reported = reasonOf(error);
-    },
-    end: () => (reported = undefined),
-  };
 }

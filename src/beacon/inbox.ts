@@ -1,5 +1,5 @@
 import type { Guard } from "./guard.js";
-import { type OnError, warn } from "./on-error.js";
+import { type OnError, reporter } from "./on-error.js";
 import type { Envelope, Reply } from "./reply.js";
 
 /** What every transport needs: the guard, and where its envelopes go. */
@@ -12,13 +12,13 @@ export interface Inbox {
 }
 
 /** Whether all went well. Their nonces are spent, so one envelope's failure must not cost the others. */
-export async function deliver({ accepted }: Reply, { onEnvelope, onError = warn }: Inbox): Promise<boolean> {
+export async function deliver({ accepted }: Reply, { onEnvelope, onError }: Inbox): Promise<boolean> {
   let delivered = true;
   for (const envelope of accepted) {
     try {
       await onEnvelope(envelope);
     } catch (error) {
-      onError(error);
+      reporter(onError)(error);
       delivered = false;
     }
   }

@@ -4,7 +4,7 @@ import { isIPv6 } from "node:net";
 import { reasonOf } from "../text/phrases.js";
 import { frameEnvelope } from "./frames.js";
 import { deliver, type Inbox } from "./inbox.js";
-import { warn } from "./on-error.js";
+import { reporter } from "./on-error.js";
 import { type RetryOptions, withRetries } from "./retry.js";
 
 export interface UdpOptions extends Inbox {
@@ -29,7 +29,8 @@ const MAX_IN_HAND = 1024;
 const socketFor = (host: string) => createSocket(isIPv6(host) ? "udp6" : "udp4");
 
 export async function listenUdp(options: UdpOptions): Promise<UdpListener> {
-  const { guard, port = UDP_PORT, host = LOOPBACK, onError = warn } = options;
+  const { guard, port = UDP_PORT, host = LOOPBACK } = options;
+  const onError = reporter(options.onError);
   const inHand = new Set<Promise<unknown>>();
   const socket = socketFor(host).on("message", (datagram) => {
     if (inHand.size >= MAX_IN_HAND) return;

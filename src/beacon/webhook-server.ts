@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { warn } from "./on-error.js";
+import { reporter } from "./on-error.js";
 import { BODY_TIMEOUT_MS, createWebhook, type WebhookOptions } from "./webhook.js";
 
 /** Longer than any request can take, unless its client will not read the answer. */
@@ -28,7 +28,7 @@ export async function serveWebhook(options: WebhookOptions, host: string, port: 
     webhook.node(request, response);
   });
   await once(server.listen(port, host), "listening");
-  server.on("error", options.onError ?? warn);
+  server.on("error", reporter(options.onError));
 
   return {
     port: (server.address() as AddressInfo).port,

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { MAX_BODY_BYTES, TOO_LARGE } from "./body.js";
 import { deliver, type Inbox } from "./inbox.js";
-import { warn } from "./on-error.js";
+import { reporter } from "./on-error.js";
 import { readStream } from "./read-stream.js";
 
 export interface WebhookOptions extends Inbox {
@@ -38,7 +38,8 @@ export const BODY_TIMEOUT_MS = 10_000;
 const LINGER_MS = 2000;
 
 export function createWebhook(options: WebhookOptions): Webhook {
-  const { guard, agentId, timeout = BODY_TIMEOUT_MS, onError = warn } = options;
+  const { guard, agentId, timeout = BODY_TIMEOUT_MS } = options;
+  const onError = reporter(options.onError);
 
   async function route({ method, path, declaredLength, openBody }: Incoming): Promise<Outgoing> {
     if (path === "/beacon/health" && (method === "GET" || method === "HEAD")) {

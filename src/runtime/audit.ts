@@ -1,7 +1,7 @@
+import type { Outage } from "../beacon/on-error.js";
 import { shorten } from "../text/escape.js";
-import { reasonOf } from "../text/phrases.js";
 import type { TraceEntry } from "./trace.js";
-import { Outage, type Warn } from "./warnings.js";
+import { outageWarner, type Warn } from "./warnings.js";
 
 export interface AuditEntry {
   /** Milliseconds, from the enforcer's clock. */
@@ -73,7 +73,7 @@ export class AuditLog {
     private readonly sink: ((entry: AuditEntry) => unknown) | undefined,
     warn: Warn,
   ) {
-    this.#outage = new Outage("AUDIT_SINK_FAILED", warn);
+    this.#outage = outageWarner("AUDIT_SINK_FAILED", "onAudit failed, and is missing entries", warn);
   }
 
   /** Waits for the sink, so that a record precedes its action and a slow sink builds up no queue. */
@@ -88,7 +88,7 @@ export class AuditLog {
       await this.sink.call(undefined, copyOf(entry));
       this.#outage.end();
     } catch (error) {
-      this.#outage.begin(`onAudit failed, and is missing entries: ${reasonOf(error)}`);
+      this.#outage.begin(error);
     }
   }
 

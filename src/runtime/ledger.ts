@@ -1,6 +1,6 @@
+import type { Outage } from "../beacon/on-error.js";
 import { digest } from "../store/format.js";
 import type { Count, Demand, Limit } from "../store/store.js";
-import { reasonOf } from "../text/phrases.js";
 import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";
 import type { Subject } from "./grants.js";
 import type { Hold } from "./judge.js";
@@ -8,7 +8,7 @@ import { excess, type Limits, limitsOf } from "./limits.js";
 import type { Enforceable } from "./loading.js";
 import type { Settings } from "./options.js";
 import { overGuardrail, type Ruling, storeFailed } from "./rulings.js";
-import { Outage } from "./warnings.js";
+import { outageWarner } from "./warnings.js";
 
 /** What counting one attempt showed. */
 export interface Attempt {
@@ -47,7 +47,8 @@ export class Ledger {
     this.#grantPrefix = digest(owner, hash);
     this.#limits = limitsOf(contract, owner, cadence);
     this.#failClosed = contract.guardrails.failClosed;
-    this.#outage = new Outage("STORE_UNAVAILABLE", warn);
+    const effect = this.#failClosed ? "calls are denied" : "limits are not enforced (fail_closed is false)";
+    this.#outage = outageWarner("STORE_UNAVAILABLE", `the store failed, so ${effect}`, warn);
     this.cadence = this.#limits.cadence && new Cadence(this.#limits.cadence, store, warn);
   }
 
@@ -84,7 +85,7 @@ export class Ledger {
       if (refusal || !budget || outcome === "admitted") return refusal;
       return overGuardrail("budgets", action, excess(budget, "side effect"));
     } catch (cause) {
-      this.#noteFailure(cause);
+      this.#outage.begin(cause);
       // `fail_closed: false` lifts limits, never an approval.
       return need || this.#failClosed ? storeFailed(action, cause) : undefined;
     }
@@ -99,7 +100,7 @@ export class Ledger {
       if (cadence || rate) this.#outage.end();
     } catch (cause) {
       attempt.failure = { cause };
-      this.#noteFailure(cause);
+      this.#outage.begin(cause);
     }
     return attempt;
   }
@@ -124,10 +125,5 @@ export class Ledger {
 
   #grantKey(subject: Subject, binding: string, grantor: string): string {
     return `${this.#grantPrefix}:${subject.id}:${binding}:${grantor}`;
-  }
-
-  #noteFailure(cause: unknown): void {
-    const effect = this.#failClosed ? "calls are denied" : "limits are not enforced (fail_closed is false)";
-    this.#outage.begin(`the store failed, so ${effect}: ${reasonOf(cause)}`);
   }
 }

@@ -1,4 +1,6 @@
+import { Outage, withFallback } from "../beacon/on-error.js";
 import { printable } from "../text/escape.js";
+import { reasonOf } from "../text/phrases.js";
 
 export interface Warning {
   readonly code:
@@ -18,29 +20,12 @@ function toStderr({ code, severity, message }: Warning): void {
   process.stderr.write(`aclint: ${code} (${severity}): ${message}\n`);
 }
 
-/** A handler that fails neither loses the warning nor changes a decision. */
-export function warner(handler: (warning: Warning) => unknown = toStderr): Warn {
-  return (raw) => {
-    const warning = { ...raw, message: printable(raw.message) };
-    new Promise((resolve) => resolve(handler(warning))).catch(() => toStderr(warning));
-  };
+export function warner(handler: ((warning: Warning) => unknown) | undefined): Warn {
+  const tell = withFallback(handler, toStderr);
+  return (warning) => tell({ ...warning, message: printable(warning.message) });
 }
 
-/** Warns when something starts to fail, and not again until it has worked. */
-export class Outage {
-  #ongoing = false;
-
-  constructor(
-    private readonly code: Warning["code"],
-    private readonly warn: Warn,
-  ) {}
-
-  begin(message: string): void {
-    if (!this.#ongoing) this.warn({ code: this.code, severity: "high", message });
-    this.#ongoing = true;
-  }
-
-  end(): void {
-    this.#ongoing = false;
-  }
+/** Warns once for each outage: of its effect, and then of its cause. */
+export function outageWarner(code: Warning["code"], effect: string, warn: Warn): Outage {
+  return new Outage((error) => warn({ code, severity: "high", message: `${effect}: ${reasonOf(error)}` }));
 }

@@ -104,6 +104,25 @@ test("the webhook says so when a body parser has taken the body", async () => {
   expect(errors).toEqual(["mount the Beacon webhook before any body parser"]);
 });
 
+test.for([
+  [
+    "throws",
+    (error) => {
+      throw error;
+    },
+  ],
+  ["rejects", (error) => Promise.reject(error)],
+])("an onError that %s changes no answer, and the error becomes a warning", async ([, onError]) => {
+  const warning = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warning.mockRestore());
+  const guard = createGuard({ store: Promise.reject(new Error("no store")), onError });
+  const { webhook } = inbox({ guard, onError, onEnvelope: () => Promise.reject(new Error("no handler")) });
+  const url = await serve(webhook.node);
+  expect((await postTo(url, signed())).status).toBe(503);
+  expect((await postTo(url, { kind: "unsigned" })).status).toBe(500);
+  expect(warning.mock.calls.map(([message]) => message)).toEqual(["no store", "no handler"]);
+});
+
 test("a client that leaves in mid-upload is no error", async () => {
   const { webhook, errors } = inbox();
   const url = await serve(webhook.node);
