@@ -123,6 +123,15 @@ test.for([
   expect(warning.mock.calls.map(([message]) => message)).toEqual(["no store", "no handler"]);
 });
 
+test.for([
+  ["paused it", (request) => request.pause()],
+  ["set its encoding", (request) => request.setEncoding("latin1")],
+])("the webhook reads a request after a framework has %s", async ([, prepare]) => {
+  const { webhook } = inbox();
+  const url = await serve((request, response) => webhook.node(prepare(request), response));
+  expect(reasonsOf(await postTo(url, signed({ text: "é" })))).toEqual(["ok"]);
+});
+
 test("a client that leaves in mid-upload is no error", async () => {
   const { webhook, errors } = inbox();
   const url = await serve(webhook.node);
