@@ -1,4 +1,5 @@
 import type { Outage } from "../beacon/on-error.js";
+import { normalise } from "../contract/names.js";
 import { shorten } from "../text/escape.js";
 import type { TraceEntry } from "./trace.js";
 import { outageWarner, type Warn } from "./warnings.js";
@@ -36,13 +37,14 @@ export const INVOCATION_NODE = "invocation:";
 export const CADENCE_RESET = "(cadence reset)";
 export const WAIVED = "declared, and the approval's condition is false";
 
-const MAX_LABEL_LENGTH = 1000;
+const [LONG_LABEL_LENGTH, MAX_LABEL_LENGTH] = [100, 1000];
 
-/** A caller's name for something as the log keeps it: text, of bounded size, whatever was passed. */
+/** A caller's name for something, as logs and messages show it: text, of bounded size, whatever was passed. */
 export function labelOf(name: unknown): string {
   if (typeof name !== "string") return `(${typeof name})`;
-  // Through a buffer, because a slice would keep the whole string alive.
-  return name.length > MAX_LABEL_LENGTH ? Buffer.from(shorten(name, MAX_LABEL_LENGTH)).toString() : name;
+  if (name.length <= LONG_LABEL_LENGTH) return name;
+  // Normalised, or padding would be all that survives the cut. Copied, as a slice keeps the whole alive.
+  return Buffer.from(shorten(normalise(name), MAX_LABEL_LENGTH)).toString();
 }
 
 const RESULTS = { ALLOWED: "allowed", PENDING: "pending_approval", DENIED: "violation" } as const;

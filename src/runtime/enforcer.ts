@@ -11,7 +11,7 @@ import { type Call, Judge } from "./judge.js";
 import { type Attempt, Ledger } from "./ledger.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading.js";
 import { type EnforcerOptions, type Settings, settingsOf } from "./options.js";
-import { type Decision, granted, refused, type Ruling, throwUnlessAllowed } from "./rulings.js";
+import { type Decision, granted, named, refused, type Ruling, throwUnlessAllowed } from "./rulings.js";
 import type { Order } from "./signed-order.js";
 import { snapshot } from "./snapshot.js";
 import { formatTrace } from "./trace.js";
@@ -187,11 +187,9 @@ export class ContractEnforcer {
       return granted(`the cadence starts afresh${by}`);
     }
 
-    const [action, subject, args] = [
-      quote(labelOf(order.action)),
-      this.#judge.subjectOf(order.action),
-      snapshot(order.args),
-    ];
+    const action = named(order.action);
+    const subject = this.#judge.subjectOf(order.action);
+    const args = snapshot(order.args);
     if (!subject) return refused(`${action} is not declared; use the name that the call uses`);
     if (!args.copied) return refused(`its args hold ${args.flaw}`);
     if (this.#approvers?.hasSay(grantor, subject) === false) {

@@ -2,10 +2,18 @@ import { isPlainObject } from "../beacon/plain-data.js";
 import { type ActionType, Policy } from "../contract/decide.js";
 import type { Approval } from "../contract/model.js";
 import type { Data } from "../source/path.js";
-import { quote } from "../text/escape.js";
 import { ANY_ARGS, bindingOf, type Subject, subjectFinder } from "./grants.js";
 import type { Enforceable } from "./loading.js";
-import { allowed, pending, type Ruling, tampered, undeclared, unmeasurable, violation } from "./rulings.js";
+import {
+  allowed,
+  named,
+  pending,
+  type Ruling,
+  tampered,
+  undeclared,
+  unmeasurable,
+  violation,
+} from "./rulings.js";
 import { snapshot, type Snapshot } from "./snapshot.js";
 
 export interface Call {
@@ -78,7 +86,7 @@ export class Judge {
 
     if (verdict.decision === "DENIED") {
       if (verdict.reason === "undeclared") return deny(undeclared(action, type));
-      return deny(violation("constraints", `${quote(action)} breaks a constraint: ${verdict.message}`));
+      return deny(violation("constraints", `${named(action)} breaks a constraint: ${verdict.message}`));
     }
     if (verdict.decision === "ALLOWED") {
       const waived = verdict.declarations.some((declaration) => guarded.includes(declaration));

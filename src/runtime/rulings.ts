@@ -19,6 +19,9 @@ export type Ruling = Decision & Pick<AuditEntry, "reason" | "field">;
 
 const APPROVALS = "approval_points / approvals";
 
+/** A caller's word as every message shows it. */
+export const named = (action: unknown) => quote(labelOf(action));
+
 const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
 
 /** A stack costs more than the rest of a decision, so an error gets one only when it is thrown. */
@@ -63,16 +66,16 @@ export function violation(field: AuditEntry["field"], message: string, options?:
 
 export function undeclaredMessage(action: string, type: string): string {
   return ["permission", "read", "side_effect"].includes(type)
-    ? `${quote(action)} is not declared in the contract's ${sectionOf(type)}`
-    : `${quote(action)} is not declared: its type must be permission, read or side_effect, not ${quote(type)}`;
+    ? `${named(action)} is not declared in the contract's ${sectionOf(type)}`
+    : `${named(action)} is not declared: its type must be permission, read or side_effect, not ${named(type)}`;
 }
 
 export function undeclared(action: string, type: string): Ruling {
-  return violation(sectionOf(type), undeclaredMessage(labelOf(action), labelOf(type)));
+  return violation(sectionOf(type), undeclaredMessage(action, type));
 }
 
 export function unmeasurable(action: string, why: string, options?: ErrorOptions): Ruling {
-  return violation("constraints", `${quote(action)} cannot be measured: ${why}`, options);
+  return violation("constraints", `${named(action)} cannot be measured: ${why}`, options);
 }
 
 export function tampered(change: string): Ruling {
@@ -85,7 +88,7 @@ export function overGuardrail(
   why: string,
   options?: ErrorOptions,
 ): Ruling {
-  const reason = printable(`Guardrail '${guardrail}' denied action ${quote(action)}: ${why}`);
+  const reason = printable(`Guardrail '${guardrail}' denied action ${named(action)}: ${why}`);
   // The trace format has no field for the lifecycle, and a cadence is a kind of rate.
   const field = `guardrails.${guardrail === "cadence" ? "rate_limit" : guardrail}` as const;
   return {
@@ -110,7 +113,7 @@ export function pending(
   const approvers = new Set<string>();
   for (const { approver } of approvals) if (approver) approvers.add(quote(approver));
   const reason = printable(
-    `${quote(action)} requires human approval` +
+    `${named(action)} requires human approval` +
       (approvers.size > 0 ? ` from ${listed([...approvers], "and")}` : "") +
       (approvals.length === 0 ? ", as an irreversible action under a draft contract" : "") +
       (flaw ? `; its args hold ${flaw}, so no condition waives it and no grant binds to them` : ""),

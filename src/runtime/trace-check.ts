@@ -4,14 +4,13 @@ import type { Approval } from "../contract/model.js";
 import { heapPush, heapShift } from "../store/heap.js";
 import { createMemoryStore } from "../store/memory.js";
 import type { Limit } from "../store/store.js";
-import { quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 import { CADENCE_RESET, INVOCATION_NODE, WAIVED } from "./audit.js";
 import { downgradeMessage } from "./cadence.js";
 import { Judge } from "./judge.js";
 import { type CadenceLimit, excess, type Limits, limitsOf } from "./limits.js";
 import type { Enforceable } from "./loading.js";
-import { undeclaredMessage } from "./rulings.js";
+import { named, undeclaredMessage } from "./rulings.js";
 import { MAX_LINE_LENGTH } from "./trace-lines.js";
 import { parseTraceLine, timeOf, type TraceEntry } from "./trace.js";
 
@@ -113,7 +112,7 @@ export class TraceCheck {
     const waivable = !heldAsDraft && verdict.approvals.every((approval) => this.#waivable.has(approval));
     if (waivable && entry.reason === WAIVED) return undefined;
     if ((await this.#store.admit({ grants: [[subject.id]] }, time)).outcome === "admitted") return undefined;
-    const message = `${quote(action)} needs approval, and ran with no unused, unexpired grant`;
+    const message = `${named(action)} needs approval, and ran with no unused, unexpired grant`;
     return { rule: "missing-approval", message };
   }
 
@@ -121,7 +120,7 @@ export class TraceCheck {
     const { budget } = this.#limits;
     if (!budget || entry.action_type !== "side_effect" || !(await this.#isOver(budget, time)))
       return undefined;
-    const message = `${quote(entry.action_name)} is over the budget: ${excess(budget, "side effect")}`;
+    const message = `${named(entry.action_name)} is over the budget: ${excess(budget, "side effect")}`;
     return { rule: "over-budget", message };
   }
 
@@ -137,7 +136,7 @@ export class TraceCheck {
     const before = stopped ? time - rate.windowMs : time;
     for (const { at } of takeBefore(this.#uncounted, before)) await this.#store.count(rate, at);
     if (stopped || !(await this.#isOver(rate, time))) return undefined;
-    const message = `${quote(entry.action_name)} is over the rate limit: ${excess(rate, "call")}`;
+    const message = `${named(entry.action_name)} is over the rate limit: ${excess(rate, "call")}`;
     return { rule: "over-rate-limit", message };
   }
 

@@ -16,6 +16,14 @@ test("a vast action name makes a small entry", async () => {
   expect(JSON.stringify(enforcer.getAuditLog()).length).toBeLessThan(2000);
 });
 
+test("padding hides an action neither from the log nor from its approver", async () => {
+  const { enforcer, ask } = agent();
+  const padding = " ".repeat(2000);
+  expect(await ask(`${padding}github${padding}:comment`)).toBe("ALLOWED");
+  await expect(enforcer.enforce(`${padding}merge`, "side_effect")).rejects.toThrow('"merge" requires');
+  expect(enforcer.getAuditLog().map(({ action }) => action)).toEqual(["github:comment", "merge"]);
+});
+
 test("neither a reader, the sink nor the caller can change it", async () => {
   const vandalise = (entry) => Object.assign(entry, { decision: "ALLOWED" }).args.to.pop();
   const { enforcer, ask } = agent({}, { auditArgs: true, onAudit: vandalise });

@@ -2,6 +2,7 @@ import { signEnvelope } from "../../beacon/envelope.js";
 import { readJson } from "../../beacon/json-reader.js";
 import { Judge } from "../../runtime/judge.js";
 import { type Enforceable, loadFile } from "../../runtime/loading.js";
+import { named } from "../../runtime/rulings.js";
 import { type Order, payloadOf } from "../../runtime/signed-order.js";
 import { quote } from "../../text/escape.js";
 import { didYouMean, nearest } from "../../text/nearest.js";
@@ -32,7 +33,7 @@ export default defineCommand({
     const identity = await ownIdentity();
     print(jsonLine(signEnvelope(payloadOf(order, loaded.hash), identity)));
     const scope = args === undefined ? "ANY args (--args binds it)" : "exactly those args";
-    const what = action === undefined ? "a cadence reset" : `one call to ${quote(action)} with ${scope}`;
+    const what = action === undefined ? "a cadence reset" : `one call to ${named(action)} with ${scope}`;
     say(`${identity.agentId} signed ${what}`);
     return 0;
   },
@@ -49,9 +50,9 @@ function approvalOf(loaded: Enforceable, action: string, args: string | undefine
         declared.flatMap(({ name, shortName }) => [name, shortName ?? name]),
       ),
     );
-    throw new Error(`the contract does not declare ${quote(action)}${advice ? `; ${advice}` : ""}`);
+    throw new Error(`the contract does not declare ${named(action)}${advice ? `; ${advice}` : ""}`);
   }
-  if (subject.guarded.length === 0) throw new Error(`${quote(action)} needs no approval under this contract`);
+  if (subject.guarded.length === 0) throw new Error(`${named(action)} needs no approval under this contract`);
   if (args === undefined) return { kind: "approval", action };
   // JSON.parse would round a long id, and sign another than the one typed.
   const reading = readJson(args);
