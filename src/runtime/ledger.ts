@@ -79,7 +79,7 @@ export class Ledger {
 
     const demand = { grants: need ? this.#grantKeys(need) : [], budget, dryRun: refusal !== undefined };
     try {
-      const { outcome } = await this.settings.store.admit(demand, attempt.now);
+      const outcome = await this.settings.store.admit(demand, attempt.now);
       if (!attempt.failure) this.#outage.end();
       if (need && outcome === "ungranted") return need.hold.pending();
       if (refusal || !budget || outcome === "admitted") return refusal;

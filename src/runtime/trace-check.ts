@@ -111,7 +111,7 @@ export class TraceCheck {
       this.loaded.mode === "draft" && verdict.declarations.some(({ irreversible }) => irreversible);
     const waivable = !heldAsDraft && verdict.approvals.every((approval) => this.#waivable.has(approval));
     if (waivable && entry.reason === WAIVED) return undefined;
-    if ((await this.#store.admit({ grants: [[subject.id]] }, time)).outcome === "admitted") return undefined;
+    if ((await this.#store.admit({ grants: [[subject.id]] }, time)) === "admitted") return undefined;
     const message = `${named(action)} needs approval, and ran with no unused, unexpired grant`;
     return { rule: "missing-approval", message };
   }

@@ -77,20 +77,18 @@ function grant(tables: Tables, key: string, expiresAt: number, now: number): voi
 
 function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number): Admission {
   const held: string[] = [];
-  const missing: number[] = [];
-  for (const [index, keys] of grants.entries()) {
+  for (const keys of grants) {
     const key = keys.find((key) => expire(tables.queue("grants", key), now) > 0);
-    if (key === undefined) missing.push(index);
-    else if (!held.includes(key)) held.push(key);
+    if (key === undefined) return "ungranted";
+    if (!held.includes(key)) held.push(key);
   }
-  if (missing.length > 0) return { outcome: "ungranted", missing };
   const spent = budget && tables.queue("events", budget.key);
-  if (spent && expire(spent, now - budget.windowMs) >= budget.limit) return { outcome: "over_budget" };
+  if (spent && expire(spent, now - budget.windowMs) >= budget.limit) return "over_budget";
   if (!dryRun) {
     for (const key of held) tables.queue("grants", key).shift();
     spent?.push({ at: now, value: "" });
   }
-  return { outcome: "admitted" };
+  return "admitted";
 }
 
 function claim(tables: Tables, request: NonceClaim): ClaimResult {

@@ -50,16 +50,16 @@ return {'granted'}`);
 
 /** After the meta hash come the grants' keys, list by list, and last the budget's. */
 export const ADMIT = script(`
-local held, ungranted, position = {}, {'ungranted'}, 2
-for index, length in ipairs(args.lengths) do
+local held, position = {}, 2
+for _, length in ipairs(args.lengths) do
   local found
   for at = position, position + length - 1 do
     if not found and expire(KEYS[at], args.now) > 0 then found = KEYS[at] end
   end
   position = position + length
-  if found then held[found] = true else table.insert(ungranted, index - 1) end
+  if not found then return {'ungranted'} end
+  held[found] = true
 end
-if #ungranted > 1 then return ungranted end
 local budget = KEYS[position]
 if budget and expire(budget, args.now - args.windowMs) >= args.limit then return {'over_budget'} end
 if not args.dryRun then

@@ -60,7 +60,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
     async admit({ grants, budget, dryRun }, now) {
       const keys = grants.flat().map((key) => keyOf("grants", key));
       if (budget) keys.push(keyOf("events", budget.key));
-      const { outcome, details } = await run<Admission["outcome"]>(ADMIT, keys, {
+      const { outcome } = await run<Admission>(ADMIT, keys, {
         lengths: grants.map((list) => list.length),
         limit: budget?.limit,
         windowMs: budget?.windowMs,
@@ -68,7 +68,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
         now,
         id: randomUUID(),
       });
-      return outcome === "ungranted" ? { outcome, missing: details } : { outcome };
+      return outcome;
     },
     async claim({ scope, sender, nonce, ts, staleBefore, maxNonces, maxPerSender = Infinity }) {
       const keys = [keyOf("nonces", scope), keyOf("shares", scope)];

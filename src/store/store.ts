@@ -16,10 +16,7 @@ export interface Demand {
   readonly dryRun?: boolean;
 }
 
-export type Admission =
-  | { readonly outcome: "admitted" | "over_budget" }
-  /** `missing` holds indexes into the demand's `grants`. */
-  | { readonly outcome: "ungranted"; readonly missing: readonly number[] };
+export type Admission = "admitted" | "ungranted" | "over_budget";
 
 /** Times here are whole seconds, as in an envelope. */
 export interface NonceClaim {

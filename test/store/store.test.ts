@@ -26,7 +26,7 @@ for (const { name, open, skip } of STORES) {
 
     test("a grant is good once, up to and including its expiry", async () => {
       const store = await open();
-      const admit = async (at) => (await store.admit({ grants: [["g"]] }, MS + at)).outcome;
+      const admit = (at) => store.admit({ grants: [["g"]] }, MS + at);
       await store.grant("g", MS + 10, MS);
       expect([await admit(10), await admit(10)]).toEqual(["admitted", "ungranted"]);
       await store.grant("g", MS + 20, MS + 10);
@@ -38,19 +38,19 @@ for (const { name, open, skip } of STORES) {
       const demand = { grants: [["a"], ["exact", "any"]], budget: { key: "b", limit: 1, windowMs: 100 } };
       const grant = (key) => store.grant(key, MS + 1000, MS);
       await grant("a");
-      expect(await store.admit(demand, MS)).toEqual({ outcome: "ungranted", missing: [1] });
+      expect(await store.admit(demand, MS)).toBe("ungranted");
       await Promise.all(["a", "exact", "any"].map(grant));
-      expect(await store.admit({ ...demand, dryRun: true }, MS)).toEqual({ outcome: "admitted" });
-      expect(await store.admit(demand, MS)).toEqual({ outcome: "admitted" });
-      expect(await store.admit(demand, MS + 100)).toEqual({ outcome: "over_budget" });
-      expect(await store.admit({ grants: [["exact"]] }, MS)).toEqual({ outcome: "ungranted", missing: [0] });
-      expect(await store.admit(demand, MS + 101)).toEqual({ outcome: "admitted" });
-      expect(await store.admit(demand, MS + 300)).toEqual({ outcome: "ungranted", missing: [0, 1] });
+      expect(await store.admit({ ...demand, dryRun: true }, MS)).toBe("admitted");
+      expect(await store.admit(demand, MS)).toBe("admitted");
+      expect(await store.admit(demand, MS + 100)).toBe("over_budget");
+      expect(await store.admit({ grants: [["exact"]] }, MS)).toBe("ungranted");
+      expect(await store.admit(demand, MS + 101)).toBe("admitted");
+      expect(await store.admit(demand, MS + 300)).toBe("ungranted");
     });
 
     test("a grant that serves two lists is used once", async () => {
       const store = await open();
-      const admit = async () => (await store.admit({ grants: [["a", "both"], ["both"]] }, MS)).outcome;
+      const admit = () => store.admit({ grants: [["a", "both"], ["both"]] }, MS);
       await Promise.all([store.grant("both", MS, MS), store.grant("both", MS, MS)]);
       expect([await admit(), await admit(), await admit()]).toEqual(["admitted", "admitted", "ungranted"]);
     });
