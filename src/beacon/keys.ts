@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, type KeyObject } from "node:crypto";
+import { createPublicKey, hash, type KeyObject } from "node:crypto";
 
 const HEX_PAIRS = /^(?:[\da-fA-F]{2}|[ \t-\r])*$/;
 
@@ -22,7 +22,7 @@ export function readHex(text: unknown, length?: number): Buffer | undefined {
 }
 
 export function agentIdOf(publicKey: Buffer): string {
-  return `bcn_${createHash("sha256").update(publicKey).digest("hex").slice(0, 12)}`;
+  return `bcn_${hash("sha256", publicKey).slice(0, 12)}`;
 }
 
 /** The key that `text` spells, unless it is malformed or a signature by it would prove nothing. */

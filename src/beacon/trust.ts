@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { quote } from "../text/escape.js";
 import { listed, reasonOf } from "../text/phrases.js";
+import { dayExists } from "./calendar.js";
 import { isObject, type JsonObject } from "./json-reader.js";
 import { type PublicKey, readPublicKey } from "./keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
@@ -94,7 +95,6 @@ function fieldsOf(value: unknown, place: string, names: readonly string[]): Json
 function instantOf(text: unknown, place: string): number {
   const [instant = "", day = ""] = (typeof text === "string" && INSTANT.exec(text)) || [];
   const time = Date.parse(instant);
-  // Date.parse would take 30 February for a day in March.
-  if (!Number.isNaN(time) && new Date(day).toISOString().startsWith(day)) return time;
+  if (!Number.isNaN(time) && dayExists(day)) return time;
   throw new Error(`${place}.expires must be a date, or a time with its zone such as 2027-01-31T00:00:00Z`);
 }

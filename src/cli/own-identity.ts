@@ -4,8 +4,6 @@ import { printable, printableJson } from "../text/escape.js";
 import { print, say } from "./output.js";
 import { identityPassword } from "./password.js";
 
-export { hasIdentity };
-
 export function ownIdentity(): Promise<Identity> {
   return loadIdentity({ password: identityPassword });
 }

@@ -1,17 +1,15 @@
-import type { Request } from "../contract/decide.js";
+import type { Request, Verdict } from "../contract/decide.js";
 import type { Constraint } from "../contract/model.js";
 import { DEFAULT_CADENCE, limitsOf } from "../runtime/limits.js";
 import { count } from "../text/phrases.js";
 import type { Claim } from "./check.js";
 import { MAX_TRIED, nearMissesOf, type Requests, respellingsOf, sample } from "./requests.js";
 
-type Decision = "ALLOWED" | "PENDING" | "DENIED";
-
 /** One call to a gate, what leads up to it, and what must come of it. */
 export interface Step {
   readonly request: Request;
   /** Any one of these. */
-  readonly expect: readonly Decision[];
+  readonly expect: readonly Verdict["decision"][];
   /** Milliseconds since the step before. Without it, and on a first step, so long that no limit remembers. */
   readonly after?: number;
   /** First approve the action, for these arguments. */

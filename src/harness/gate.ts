@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { ActionType } from "../contract/decide.js";
+import type { Mode } from "../runtime/loading.js";
 import { quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 
@@ -15,7 +16,7 @@ export interface Gate {
 }
 
 export interface GateOptions {
-  readonly mode: "full" | "draft";
+  readonly mode: Mode;
   readonly now: () => number;
   readonly onWarning: (warning: { readonly code: string }) => void;
 }

@@ -1,11 +1,11 @@
 import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Contract } from "../contract/model.js";
+import { modeOf } from "../runtime/loading.js";
 import { isMap } from "../source/path.js";
 import { quote } from "../text/escape.js";
 import { tallied } from "./check.js";
 import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
 import type { Gate, GateTarget } from "./gate.js";
-import { modeOf } from "./requests.js";
 
 /** One contract, as the temporary file that gates are given in place of the user's. */
 export interface Copy {

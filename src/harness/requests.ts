@@ -2,13 +2,12 @@
 import { Policy, type Request } from "../contract/decide.js";
 import type { Contract, Declaration } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
+import { modeOf } from "../runtime/loading.js";
 
 /** Each decision reads the whole file, so trying every action of a vast contract would take quadratic time. */
 export const MAX_TRIED = 200;
 
 const TYPES = ["permission", "side_effect"] as const;
-
-export const modeOf = ({ provisional }: Contract) => (provisional ? "draft" : "full");
 
 /** At most `MAX_TRIED`, evenly spread. */
 export function sample<Item>(items: readonly Item[]): Item[] {

@@ -14,11 +14,13 @@ const MAX_SHOWN_ERRORS = 10;
 
 export type Mode = "full" | "draft";
 
+/** The one mode that accepts a contract. */
+export const modeOf = ({ provisional }: Contract): Mode => (provisional ? "draft" : "full");
+
 export interface Enforceable {
   readonly contract: Contract;
   /** SHA-256, in hex, of the file or of an embedded contract's `JSON.stringify`. */
   readonly hash: string;
-  /** The one mode that accepts it. */
   readonly mode: Mode;
   readonly change?: WatchedFile["change"];
 }
@@ -64,7 +66,7 @@ function enforceable(name: string, loaded: Loaded, content: Buffer | string): En
   if (contract.guardrails.budget?.windowMs === 0) {
     throw refusal(name, "guardrails.budgets.window is zero, so the budget would limit nothing");
   }
-  return { contract, hash: hash("sha256", content), mode: contract.provisional ? "draft" : "full" };
+  return { contract, hash: hash("sha256", content), mode: modeOf(contract) };
 }
 
 function orRefuse<Result>(name: string, work: () => Result): Result {

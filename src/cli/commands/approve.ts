@@ -1,4 +1,5 @@
 import { signEnvelope } from "../../beacon/envelope.js";
+import { hasIdentity } from "../../beacon/identity-file.js";
 import { readJson } from "../../beacon/json-reader.js";
 import { Judge } from "../../runtime/judge.js";
 import { type Enforceable, loadFile } from "../../runtime/loading.js";
@@ -9,7 +10,7 @@ import { didYouMean, nearest } from "../../text/nearest.js";
 import { defineCommand } from "../command.js";
 import { jsonLine } from "../json-line.js";
 import { print, say } from "../output.js";
-import { hasIdentity, ownIdentity } from "../own-identity.js";
+import { ownIdentity } from "../own-identity.js";
 
 export default defineCommand({
   usage: "approve ACTION --contract FILE [--args JSON]  |  aclint approve --reset-cadence --contract FILE",
@@ -43,13 +44,11 @@ function approvalOf(loaded: Enforceable, action: string, args: string | undefine
   const subject = new Judge(loaded).subjectOf(action);
   if (!subject) {
     const { permissions, sideEffects } = loaded.contract;
-    const declared = [...permissions.declared, ...sideEffects.declared];
-    const advice = didYouMean(
-      nearest(
-        action,
-        declared.flatMap(({ name, shortName }) => [name, shortName ?? name]),
-      ),
-    );
+    const names = [...permissions.declared, ...sideEffects.declared].flatMap(({ name, shortName }) => [
+      name,
+      shortName ?? name,
+    ]);
+    const advice = didYouMean(nearest(action, names));
     throw new Error(`the contract does not declare ${named(action)}${advice ? `; ${advice}` : ""}`);
   }
   if (subject.guarded.length === 0) throw new Error(`${named(action)} needs no approval under this contract`);

@@ -1,5 +1,4 @@
 import { createReadStream } from "node:fs";
-import { relative, sep } from "node:path";
 import { DEFAULT_GRANT_TTL_MS } from "../../runtime/grants.js";
 import { DEFAULT_CADENCE } from "../../runtime/limits.js";
 import { loadFile } from "../../runtime/loading.js";
@@ -7,6 +6,7 @@ import { TraceCheck, type TraceFinding } from "../../runtime/trace-check.js";
 import { linesOf } from "../../runtime/trace-lines.js";
 import { printable, printableJson } from "../../text/escape.js";
 import { count, reasonOf } from "../../text/phrases.js";
+import { relativeTo } from "../../workspace/paths.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import { print, standardOutput } from "../output.js";
 
@@ -63,7 +63,7 @@ export default defineCommand({
       cadence: { maxInvocations: number("max-invocations"), windowMs: number("window-seconds") * 1000 },
     });
     const printer = PRINTERS[flags.format];
-    const file = path === "-" ? "<stdin>" : relative(".", path).replaceAll(sep, "/");
+    const file = path === "-" ? "<stdin>" : relativeTo(".", path);
     let [line, findings] = [0, 0];
     for await (const text of linesOf(chunksOf(path))) {
       line++;
