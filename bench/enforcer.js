@@ -1,9 +1,9 @@
 // What a decision costs, in reads of the contract's file, and whether memory grows. Needs node --expose-gc.
 import { ContractEnforcer } from "aclint/runtime";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import { judged, median, scratchFolder, table } from "./measure.js";
 
 const [ROUNDS, CALLS_PER_ROUND, MEMORY_CALLS] = [31, 1000, 1_000_000];
 const TARGETS = { file: 3, embedded: 1 };
@@ -43,9 +43,7 @@ const REQUESTS = {
   Denied: ["DENIED", "github:items:delete", "side_effect"],
 };
 
-const folder = mkdtempSync(join(tmpdir(), "aclint-bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
-const file = join(folder, "contract.yaml");
+const file = join(scratchFolder(), "contract.yaml");
 writeFileSync(file, stringify(definition));
 
 function options() {
@@ -75,32 +73,30 @@ async function readsPerDecision(enforcer, request) {
     });
     ratios.push((await timed(() => decideMany(enforcer, request, CALLS_PER_ROUND))) / reading);
   }
-  return ratios.sort((a, b) => a - b)[ROUNDS >> 1];
+  return median(ratios);
 }
 
-const cell = (ratio, target) => ratio.toFixed(2) + (ratio > target ? " (missed)" : "");
+const cell = (ratio, target) => judged(ratio.toFixed(2), ratio <= target);
 
-console.log(
-  `Cost of a decision, in \`readFileSync\` calls on its ${readFileSync(file).length}-byte contract:\n`,
-);
-console.log(
-  `| Decision | File-backed (target ${TARGETS.file}) | Embedded (target ${TARGETS.embedded}) |\n|---|---|---|`,
-);
+const costs = [];
 for (const [name, request] of Object.entries(REQUESTS)) {
   const fileBacked = await readsPerDecision(await ContractEnforcer.load(file, options()), request);
   const embedded = await readsPerDecision(ContractEnforcer.from(definition, options()), request);
-  console.log(`| ${name} | ${cell(fileBacked, TARGETS.file)} | ${cell(embedded, TARGETS.embedded)} |`);
+  costs.push([name, cell(fileBacked, TARGETS.file), cell(embedded, TARGETS.embedded)]);
 }
+table(
+  `Cost of a decision, in \`readFileSync\` calls on its ${readFileSync(file).length}-byte contract:`,
+  ["Decision", `File-backed (target ${TARGETS.file})`, `Embedded (target ${TARGETS.embedded})`],
+  costs,
+);
 
-console.log("\n| Decisions, of all five kinds | Heap after collection |\n|---|---|");
 const enforcer = ContractEnforcer.from(definition, options());
-const mix = Object.values(REQUESTS);
+const [mix, heaps] = [Object.values(REQUESTS), []];
 for (let made = 0; made < MEMORY_CALLS;) {
   for (const request of mix) await decideMany(enforcer, request, 10);
   made += 10 * mix.length;
   if (made !== 100_000 && made % 500_000 !== 0) continue;
   globalThis.gc();
-  console.log(
-    `| ${made.toLocaleString("en")} | ${(process.memoryUsage().heapUsed / 2 ** 20).toFixed(1)} MiB |`,
-  );
+  heaps.push([made.toLocaleString("en"), `${(process.memoryUsage().heapUsed / 2 ** 20).toFixed(1)} MiB`]);
 }
+table("Memory:", ["Decisions, of all five kinds", "Heap after collection"], heaps);

@@ -3,12 +3,8 @@
 import { spawn } from "node:child_process";
 import { createPublicKey, verify } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import {
   canonicalJson,
   createGuard,
@@ -17,12 +13,12 @@ import {
   openLmdbStore,
   signEnvelope,
 } from "../lib/beacon/index.js";
+import { CLI, judged, median, scratchFolder, table } from "./measure.js";
 
 const LIVE_NONCES = 50_000;
 const MAX_NONCES = 2 * LIVE_NONCES;
 const [WARM_UP_ROUNDS, ROUNDS, ROUND_SIZE] = [3, 15, 1000];
 const CONNECTIONS = 64;
-const CLI = fileURLToPath(new URL("../lib/cli/main.cjs", import.meta.url));
 
 const senders = Array.from({ length: 20 }, (_, index) => {
   const identity = createIdentity(Buffer.alloc(32, index));
@@ -66,12 +62,10 @@ async function compare(name, target, work) {
     const [bare, ours] = [await perSecond(verifyBare, messages), await perSecond(work, messages)];
     if (round >= WARM_UP_ROUNDS) rounds.push({ bare, ours, ratio: ours / bare });
   }
-  const median = (field) => rounds.map((round) => round[field]).sort((a, b) => a - b)[ROUNDS >> 1];
-  const [bare, ours] = ["bare", "ours"].map((field) => Math.round(median(field)).toLocaleString("en"));
-  const ratio = median("ratio");
-  console.log(
-    `| ${name} | ${ours} | ${bare} | ${ratio.toFixed(2)} | ${target} | ${ratio >= target ? "yes" : "no"} |`,
-  );
+  const medianOf = (field) => median(rounds.map((round) => round[field]));
+  const rates = ["ours", "bare"].map((field) => Math.round(medianOf(field)).toLocaleString("en"));
+  const ratio = medianOf("ratio");
+  return [name, ...rates, judged(ratio.toFixed(2), ratio >= target), target];
 }
 
 /** Raw sockets, because Node's HTTP client would take as much of the machine as the server does. */
@@ -103,8 +97,9 @@ async function compareServer(folder) {
     if (!port) throw new Error(greeting);
     const sockets = Array.from({ length: CONNECTIONS }, () => connect(port, "127.0.0.1").setEncoding("utf8"));
     const name = `\`webhook serve\` on LMDB, ${CONNECTIONS} connections`;
-    await compare(name, 0.3, (messages) => postAll(sockets, messages));
+    const row = await compare(name, 0.3, (messages) => postAll(sockets, messages));
     for (const socket of sockets) socket.destroy();
+    return row;
   } finally {
     server.kill();
     await ended;
@@ -115,24 +110,20 @@ const lists = Array.from({ length: LIVE_NONCES / 100 }, () => {
   return `[${Array.from({ length: 100 }, (_, index) => message(index).body)}]`;
 });
 
-console.log(
-  "| Guard, with 50,000 live nonces | Envelopes/s | Bare `verify`/s | Median ratio | Target | Met |",
-);
-console.log("| --- | --: | --: | --: | --: | --- |");
-
 const guard = await fill(createMemoryStore(), lists);
-await compare("In memory", 0.7, async (messages) => {
+const inMemory = await compare("In memory", 0.7, async (messages) => {
   for (const { body } of messages) {
     if ((await guard.receive(body)).status !== 200) throw new Error("the guard refused an envelope");
   }
 });
 
-const folder = mkdtempSync(join(tmpdir(), "aclint-bench-"));
-try {
-  const store = await openLmdbStore(folder);
-  await fill(store, lists);
-  await store.close();
-  await compareServer(folder);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+const folder = scratchFolder();
+const store = await openLmdbStore(folder);
+await fill(store, lists);
+await store.close();
+
+table(
+  `The guard, with ${LIVE_NONCES.toLocaleString("en")} live nonces:`,
+  ["Guard", "Envelopes/s", "Bare `verify`/s", "Median ratio", "Target"],
+  [inMemory, await compareServer(folder)],
+);
