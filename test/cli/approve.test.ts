@@ -35,6 +35,8 @@ test.each([
   [["marge"], 'does not declare "marge"; did you mean "merge"?'],
   [["comment"], "needs no approval"],
   [["merge", "--args", ""], "--args must be JSON"],
+  [["pay", "--args", '{"amount": 1, "amount": 1e6}'], 'duplicate key "amount"'],
+  [["pay", "--args", '{"amount": NaN}'], "--args must be strict JSON"],
   [["merge", "--reset-cadence"], "takes no action"],
   [[], "name the action"],
   [["merge"], "run aclint identity new"],

@@ -5,6 +5,7 @@ import { Judge } from "../../runtime/judge.js";
 import { type Enforceable, loadFile } from "../../runtime/loading.js";
 import { named } from "../../runtime/rulings.js";
 import { type Order, payloadOf } from "../../runtime/signed-order.js";
+import { parseJson } from "../../source/json.js";
 import { quote } from "../../text/escape.js";
 import { didYouMean, nearest } from "../../text/nearest.js";
 import { defineCommand } from "../command.js";
@@ -57,5 +58,8 @@ function approvalOf(loaded: Enforceable, action: string, args: string | undefine
   const reading = readJson(args);
   if ("fault" in reading)
     throw new Error(`--args must be JSON, such as '{"amount": 1200}', not ${quote(args)}`);
+  // Of a repeated key the signer may read one value and sign the other, and NaN cannot be printed as signed.
+  const [fault] = parseJson(args).faults;
+  if (fault) throw new Error(`--args must be strict JSON: ${fault.message}`);
   return { kind: "approval", action, args: reading.value };
 }
