@@ -47,6 +47,8 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
     flags[name] ? wholeNumber(`--${name}`, flags[name], 1) : undefined,
   );
   const urlAt = (port: number) => transport.url(`${host.includes(":") ? `[${host}]` : host}:${port}`);
+  // Anyone can cause a refusal, so having nobody left to tell of one must not end the process.
+  process.stderr.on("error", () => undefined);
   const onError = (error: unknown) => say(reasonOf(error));
 
   const store = await (flags.redis

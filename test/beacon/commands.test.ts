@@ -208,6 +208,14 @@ describe("webhook", () => {
     expect((await server.ended).status).toBe(2);
   });
 
+  test("it goes on when nobody reads its refusals", async () => {
+    const server = await startServer();
+    await once(server.child.stderr.destroy(), "close");
+    expect((await postTo(server.url, { ...signed(), text: "forged" })).status).toBe(400);
+    expect((await postTo(server.url, signed())).status).toBe(200);
+    expect((await server.stop()).status).toBe(0);
+  });
+
   test("a port in use is named", async () => {
     const { port } = await startServer();
     const { status, stderr } = await run(["webhook", "serve", "--port", String(port)]);
