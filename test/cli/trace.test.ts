@@ -1,9 +1,13 @@
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { text as textOf } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
 import { budgetOf, contractFile, fileAgent, rateOf, START, times } from "../runtime/agent.js";
-import { aclint } from "../support/project.js";
+import { aclint, CLI } from "../support/project.js";
 
 /** A line as a Python agent writes it. */
 const line = (action_name, seconds = 0, fields = {}) => ({
@@ -134,4 +138,13 @@ test.each([
 ])("%j exits 2", (args, message) => {
   const result = aclint(["trace", ...args], { cwd: dirname(contractFile()) });
   expect(result).toEqual({ status: 2, stdout: "", stderr: `aclint: ${message}\n` });
+});
+
+test("it reads no further than its findings are read", async () => {
+  const child = spawn(process.execPath, [CLI, "trace", "-", "--contract", contractFile()]);
+  onTestFinished(() => void child.kill());
+  const fed = once(child.stdin.end(`{"${"x".repeat(100)}":1}\n`.repeat(20_000)), "finish");
+  await Promise.race([fed, sleep(2000)]);
+  expect(child.stdin.writableFinished).toBe(false);
+  expect(await textOf(child.stdout)).toMatch(/\n20000 findings in 0 entries\n$/);
 });

@@ -68,6 +68,8 @@ export default defineCommand({
     for await (const text of linesOf(chunksOf(path))) {
       line++;
       for (const finding of await check.next(text)) printer.finding({ file, line, ...finding }, findings++);
+      // Or findings would pile up in memory behind a slow reader. An empty write waits for those before it.
+      if (process.stdout.writableNeedDrain) await new Promise((done) => process.stdout.write("", done));
     }
     printer.end(check.tally, findings);
     return findings > 0 ? 1 : 0;
