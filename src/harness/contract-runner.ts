@@ -18,6 +18,9 @@ const MAX_REASON_LENGTH = 300;
 export async function checkContracts(files: readonly string[], target: GateTarget): Promise<Check[]> {
   if (files.length === 0) return [];
   const folder = mkdtempSync(join(tmpdir(), "aclint-falsify-"));
+  const remove = () => rmSync(folder, { recursive: true, force: true });
+  // A user's module can end the process, and then no `finally` runs.
+  process.once("exit", remove);
   const checks: Check[] = [];
   try {
     for (const file of files) {
@@ -26,7 +29,8 @@ export async function checkContracts(files: readonly string[], target: GateTarge
       }
     }
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    process.off("exit", remove);
+    remove();
   }
   return checks;
 }

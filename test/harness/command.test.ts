@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checksAsAnnotations, checksAsMarkdown, checksAsText } from "../../src/report/checks.js";
 import { closedInbox, serve, start, startListener } from "../support/beacon.js";
@@ -69,6 +70,13 @@ test.for([
     stdout: "",
     stderr: expect.stringContaining(message),
   });
+});
+
+test("a module that ends the process leaves no copy of a contract behind", async () => {
+  const cwd = project({ "contract.yaml": CONTRACT, "gate.mjs": "export default () => process.exit(0);" });
+  const TMPDIR = project();
+  const { status } = await start(["falsify", "--module", "gate.mjs"], { cwd, env: { TMPDIR } }).ended;
+  expect([status, readdirSync(TMPDIR)]).toEqual([2, []]);
 });
 
 const CHECK = {
