@@ -77,7 +77,7 @@ export async function saveIdentity(
 
 async function withFile<T>(path: string, use: (file: Data) => T | Promise<T>): Promise<T> {
   try {
-    return await use(parseVersionedFile(await readFile(path, "utf8")));
+    return await use(parseVersionedFile(await readFile(path, "utf8"), { secret: true }));
   } catch (cause) {
     throw new Error(`cannot use the identity ${path}: ${reasonOf(cause)}`, { cause });
   }

@@ -94,7 +94,7 @@ test.for([
 
 test("a broken file is not quoted in the error", async () => {
   const path = fileOf(`{\n"private_key_hex": ${SEED}}`);
-  await expect(loadIdentity({ path })).rejects.toThrow(/id\.json: line 2: invalid JSON: [a-z ]+$/);
+  await expect(loadIdentity({ path })).rejects.toThrow(/id\.json: line 2: invalid JSON$/);
 });
 
 test.for([
