@@ -21,7 +21,7 @@ export const parser: Linter.Parser = {
       loc: { start: position(start), end: position(end) },
     });
     const comments = (text.includes("eslint") ? parseFile(text, filePath).comments : [])
-      .filter((comment) => /^\s*eslint[\s-]/.test(comment.text))
+      .filter((comment) => /^\s*eslint(-(dis|en)able\b|\s+"?[\w@/-]+"?\s*:)/.test(comment.text))
       .map((comment) => ({ type: "Block", value: comment.text, ...placed(comment.span) }));
     return {
       type: "Program",

@@ -8,7 +8,7 @@ export const MAX_ALIASED_NODES = 100_000;
 const MAX_FAULTS = 100;
 
 /** Thrown to leave a parser's recursion or callbacks at the first fault that ends the reading. */
-export class Stop extends Error {}
+class Stop extends Error {}
 
 /** Gathers the faults of one text. */
 export class Faults {

@@ -1,5 +1,5 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
-import { quote } from "../text/escape.js";
+import { quote, shorten } from "../text/escape.js";
 import { Faults, MAX_DEPTH } from "./faults.js";
 import { type Entry, listNode, mapNode, type Node, type Source, type Span, unreadable } from "./node.js";
 
@@ -44,7 +44,7 @@ export function parseJson(text: string): Source {
       .replace(/\B[A-Z]/g, " $&");
     const symbol =
       cause === "Invalid Symbol"
-        ? ` ${quote(text.slice(offset, offset + length)).replaceAll("\u00a0", "\\u00a0")}`
+        ? ` ${quote(shorten(text.slice(offset, offset + length), 12)).replaceAll("\u00a0", "\\u00a0")}`
         : "";
     return faults.stop(`invalid JSON: ${cause.toLowerCase()}${symbol}`, spanOf(start, Math.max(length, 1)));
   }

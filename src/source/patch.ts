@@ -1,6 +1,7 @@
 import { reach } from "./locate.js";
-import type { Entry, Node, Span } from "./node.js";
+import type { Node, Span } from "./node.js";
 import { isList, isMap, type Path } from "./path.js";
+import { removalInBlock, removalInBraces } from "./removal.js";
 import { readAsYaml11, readAsYaml12 } from "./scalars.js";
 
 /** A change to one place, said in terms of the data so that it suits every carrier. */
@@ -46,7 +47,9 @@ export function editFor(root: Node, patch: Patch, text: string): Edit | undefine
   }
   if (alias || entry.pinned || parent.entries.size === 1) return undefined;
   const siblings = [...parent.entries.values()];
-  return { span: removal(entry, siblings[siblings.indexOf(entry) - 1], text), text: "" };
+  const previous = siblings[siblings.indexOf(entry) - 1];
+  const span = (text[parent.span.start] === "{" ? removalInBraces : removalInBlock)(entry, previous, text);
+  return span && { span, text: "" };
 }
 
 /** Applies edits that do not overlap; of two that do, the later waits for another pass. */
@@ -73,18 +76,4 @@ function respell(value: string | number | boolean | null, span: Span, text: stri
   const quote = /^["'`]/.exec(text.charAt(span.start))?.[0];
   const bare = !quote && mayBeBare && /^[a-z_](?:[\w.:-]*\w)?$/i.test(value) && unambiguous(value);
   return { span, text: bare ? value : `${quote ?? '"'}${value}${quote ?? '"'}` };
-}
-
-/** An entry with the comma that parts it from a neighbour, and its line if it has one to itself. */
-function removal({ key, node }: Entry, previous: Entry | undefined, text: string): Span {
-  const [after = "", comma, lineBreak] =
-    /^[ \t]*(,)?[ \t]*(\r\n?|\n|$)?/.exec(text.slice(node.span.end)) ?? [];
-  if (!comma && previous && /^\s*,\s*$/.test(text.slice(previous.node.span.end, key.start))) {
-    return { start: previous.node.span.end, end: node.span.end };
-  }
-  let lineStart = key.start;
-  while (/[ \t]/.test(text.charAt(lineStart - 1))) lineStart--;
-  const alone = lineBreak !== undefined && /^[\r\n]?$/.test(text.charAt(lineStart - 1));
-  const end = node.span.end + after.length;
-  return alone ? { start: lineStart, end } : { start: key.start, end: end - (lineBreak?.length ?? 0) };
 }

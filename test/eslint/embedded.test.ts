@@ -31,6 +31,11 @@ test.each([
   `${TYPE}const c: AgentContract = ${DRAFT};`,
   `${TYPE}export default ${DRAFT} as const satisfies AgentContract;`,
   `${TYPE}const all: readonly AgentContract[] = [${DRAFT}];`,
+  `${TYPE}const all: Array<AgentContract> = [${DRAFT}];`,
+  `${TYPE}const all: Record<string, AgentContract> = { a: ${DRAFT} };`,
+  `${TYPE}let c: AgentContract | undefined; c = ${DRAFT};`,
+  `${TYPE}const c = <AgentContract>${DRAFT};`,
+  `${IMPORT}defineContract(test ? ${DRAFT} : { ${BASE} });`,
   `${TYPE}class A { contract: Readonly<AgentContract> = ${DRAFT}; }`,
   `${TYPE}function make(): AgentContract { return ${DRAFT}; }`,
   `import type * as r from "aclint/runtime"; const c: r.AgentContract = ${DRAFT};`,
@@ -221,4 +226,16 @@ describe("undeclared-action", () => {
       ),
     ).toEqual([RULE]);
   });
+});
+
+test.each([
+  `{ provisional: false /* reviewed */, ${BASE} }`,
+  `{ ${BASE}, domain: NAME, provisional: false /* reviewed */, framework: "b" }`,
+])("no fix is made where a comment hides the comma: %s", (literal) => {
+  const code = `${IMPORT}const NAME = "a"; defineContract(${literal});`;
+  expect([eslintFix(code), eslint(code).map(({ id }) => id)]).toEqual([code, ["AC801"]]);
+});
+
+test("a comment that only begins with the word eslint is prose", () => {
+  expect(check(`# eslint is run on this file by CI\n${CLEAN}`, "contract.yaml")).toEqual([]);
 });

@@ -38,12 +38,15 @@ test.each([
     '{\r\n  "version": 1.1,\r\n  "workflow": "a"\r\n}',
   ],
   ['{"version": 1.1\n, "provisional": false\n, "workflow": "a"}', '{"version": 1.1\n, "workflow": "a"}'],
+  ['{ "provisional": false\n, "version": 1.1\n, "workflow": "a"}', '{ "version": 1.1\n, "workflow": "a"}'],
 ])("JSON stays JSON: %j", (before, after) => {
   expect(fixed(before, "a.json")).toBe(after);
 });
 
 test.each([
   ["would uncover a merged value", "x-d: &d {provisional: true}\n<<: *d\nprovisional: false\n"],
+  ["would let a block scalar swallow a comment", "domain: |\n    a\nprovisional: false\n    # TODO\n"],
+  ["would let a block scalar keep a blank line", "domain: |+\n    a\nprovisional: false\n\nx-a: 1\n"],
   ["would remove an anchor", "provisional: &no false\nsecurity: {auth_required: *no}\n"],
   ["changes the meaning", "aprovals: [a]\nrisk: {level: hihg}\n"],
   ["is for a suppressed finding", "# aclint-disable-next-line AC801 -- why\nprovisional: false\n"],

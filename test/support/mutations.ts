@@ -59,14 +59,20 @@ export function mutations(texts) {
     );
 }
 
-/** Lints any text: every span must lie inside it, and every fix and suggestion must leave it readable. */
+/** Lints any text: every span must lie inside it, and every fix and suggestion must leave it readable, and a fix its data alone. */
 export function expectSound(text, name) {
   const source = parseFile(text, name);
+  const dataOf = (some) =>
+    parseFile(some, name).documents.map(({ value }) => ({
+      ...value,
+      provisional: value?.provisional === true,
+    }));
   const { reports } = lintSource(source, { catalogue: new Catalogue(RULES) });
   for (const { span, fix, suggestion } of reports) {
     expect(0 <= span.start && span.start <= span.end && span.end <= source.text.length).toBe(true);
     const edit = fix ?? suggestion?.edit;
     if (edit) expect(parseFile(applyEdits(source.text, [edit]), name).faults).toEqual([]);
+    if (fix) expect(dataOf(applyEdits(source.text, [fix]))).toEqual(dataOf(source.text));
   }
   return reports;
 }
