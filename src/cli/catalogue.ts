@@ -1,9 +1,10 @@
 import { RULES } from "../../rules/index.js";
 import { Catalogue } from "../lint/catalogue.js";
+import { SCHEMA_RULE, SYNTAX_RULE } from "../lint/rule.js";
 import type { Job } from "../workspace/checker.js";
 
-const VALIDITY_RULES = ["schema", "syntax"];
+const VALIDITY_RULES = [SCHEMA_RULE, SYNTAX_RULE];
 
 export function catalogueFor({ validateOnly }: Pick<Job, "validateOnly"> = {}): Catalogue {
-  return new Catalogue(validateOnly ? RULES.filter(({ name }) => VALIDITY_RULES.includes(name)) : RULES);
+  return new Catalogue(validateOnly ? RULES.filter(({ id }) => VALIDITY_RULES.includes(id)) : RULES);
 }

@@ -26,6 +26,8 @@ export function standardOutput(): NodeJS.WriteStream {
 
 /** Tells the person something on one line of stderr. */
 export function say(message: string): void {
+  // With nobody left to tell, the exit status still speaks.
+  if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => undefined);
   process.stderr.write(`aclint: ${printable(message.replace(/\r?\n/g, " "))}\n`);
 }
 

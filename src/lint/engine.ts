@@ -9,7 +9,7 @@ import { type Data, isMap, type Path, valueAt } from "../source/path.js";
 import { reasonOf } from "../text/phrases.js";
 import type { Catalogue } from "./catalogue.js";
 import { itemAt } from "./item.js";
-import type { AnyRule, Problem, Rule, Severity, Subject } from "./rule.js";
+import { type AnyRule, type Problem, type Rule, SCHEMA_RULE, type Severity, type Subject } from "./rule.js";
 import { suppressionsIn, Suppressor } from "./suppressions.js";
 
 export interface Setting {
@@ -45,6 +45,11 @@ export interface Report {
 export interface Outcome {
   /** In the order of the text. */
   readonly reports: readonly Report[];
+  /**
+   * What the rules make of the parts that break the schema. A schema error speaks for these, so they are
+   * to be shown only once that error is hidden: a known typo must not hide a new wildcard beside it.
+   */
+  readonly heldBack: readonly Report[];
   /** The ids of the rules that could not run on all of the source. */
   readonly skipped: ReadonlySet<string>;
   readonly lines: Lines;
@@ -57,30 +62,35 @@ export function lintSource(source: Source, plan: Plan): Outcome {
   const skipped = new Set(source.faults.length > 0 ? catalogue.rules.map(({ id }) => id) : []);
   const severityOf = (rule: AnyRule) => settings?.get(rule.id)?.severity ?? rule.severity;
   const dataRules = catalogue.rules.filter((rule) => "check" in rule);
-  const reports: Report[] = [];
+  const [reports, heldBack]: [Report[], Report[]] = [[], []];
 
   for (const root of source.documents) {
-    const { subject, leftOut, ...facts } = examine(root, plan);
-    const cannotRun = (leftOut.size > 0 ? dataRules : []).filter(({ reads }) =>
-      reads.some((section) => leftOut.has(section)),
-    );
-    const written = { ...facts, root, skipped: cannotRun.filter((rule) => severityOf(rule) !== "off") };
+    const { subject, leftOut, onlyInvalid, violations, gaps } = examine(root, plan);
+    const cannotRun =
+      leftOut.size > 0 ? dataRules.filter(({ reads }) => reads.some((one) => leftOut.has(one))) : [];
+    const written = {
+      root,
+      violations,
+      gaps,
+      skipped: cannotRun.filter((rule) => severityOf(rule) !== "off"),
+    };
     const owner = source.documents.length > 1 ? `${subject.name ?? ""}: ` : "";
-    for (const rule of dataRules) {
+
+    const run = (rule: Rule, into: Report[]) => {
       const severity = severityOf(rule);
-      if (cannotRun.includes(rule)) skipped.add(rule.id);
       // A rule that is off still runs for a suppression's sake, which would otherwise look unused.
-      if (cannotRun.includes(rule) || (severity === "off" && suppressor.isEmpty)) continue;
+      if (severity === "off" && suppressor.isEmpty) return;
       for (const problem of problemsOf(rule, subject, {
         options: settings?.get(rule.id)?.options ?? {},
         written,
       })) {
         const { path, message, help } = problem;
         const span = locate(root, problem, source.text, lines);
-        if (!suppressor.isEmpty && suppressor.suppresses(rule.id, linesOf(root, path, span, lines))) continue;
-        if (severity === "off") continue;
+        const suppressed =
+          !suppressor.isEmpty && suppressor.suppresses(rule.id, linesOf(root, path, span, lines));
+        if (suppressed || severity === "off") continue;
         const item = owner + (problem.item ?? itemAt(root.value, path));
-        reports.push({
+        into.push({
           rule,
           severity,
           message,
@@ -91,6 +101,13 @@ export function lintSource(source: Source, plan: Plan): Outcome {
           ...remedies(root, problem, source.text),
         });
       }
+    };
+    const before = reports.length;
+    for (const rule of dataRules) if (!cannotRun.includes(rule)) run(rule, reports);
+    const told = reports.slice(before).some(({ rule }) => rule.id === SCHEMA_RULE);
+    for (const rule of cannotRun) {
+      skipped.add(rule.id);
+      if (onlyInvalid) run(rule, told ? heldBack : reports);
     }
   }
 
@@ -101,7 +118,7 @@ export function lintSource(source: Source, plan: Plan): Outcome {
     for (const fault of rule.checkText(text))
       reports.push({ item: fault.message, ...fault, rule, severity, path: [] });
   }
-  return { reports: distinct(reports).sort((a, b) => a.span.start - b.span.start), skipped, lines };
+  return { reports: tidied(reports), heldBack: tidied(heldBack), skipped, lines };
 }
 
 function examine(root: Node, { embedded, schemas = [] }: Plan) {
@@ -114,6 +131,8 @@ function examine(root: Node, { embedded, schemas = [] }: Plan) {
     leftOut: new Set<keyof Subject>(wholeData ? leftOut : [...leftOut, "data"]),
     violations: [...violations, ...extra],
     gaps,
+    /** Whether all that is left out is there to be read, and only breaks the schema. */
+    onlyInvalid: wholeData && violations.length > 0,
   };
 }
 
@@ -149,11 +168,12 @@ function keepsMeaning(data: unknown, patch: Patch): boolean {
   return respells || sameMeaning(data, patched(data, patch));
 }
 
-/** An alias, or a constant that two contracts share, can lead to one mistake by several paths. */
-function distinct(reports: readonly Report[]): Report[] {
+/** In order, and each once: an alias, or a constant that two contracts share, can lead to one mistake twice. */
+function tidied(reports: readonly Report[]): Report[] {
   const seen = new Set<string>();
-  return reports.filter(({ rule, span, message }) => {
+  const distinct = reports.filter(({ rule, span, message }) => {
     const identity = `${rule.id} ${span.start} ${message}`;
     return !seen.has(identity) && seen.add(identity);
   });
+  return distinct.sort((a, b) => a.span.start - b.span.start);
 }

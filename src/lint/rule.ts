@@ -69,6 +69,7 @@ export interface TextRule extends RuleInfo {
 
 export type AnyRule = Rule | TextRule;
 
+export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
 export const SYNTAX_RULE = "AC001";
 

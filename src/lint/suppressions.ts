@@ -109,7 +109,10 @@ function flawOf(
   const found = catalogue.find(rule);
   if (found && "checkText" in found) return "unsuppressible";
   if (until === undefined) return undefined;
-  const day = (time: number) => (Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10));
-  if (day(Date.parse(`${until}T00:00Z`)) !== until) return "bad-date";
-  return until < (day(now) ?? "") ? "expired" : undefined;
+  if (!isDate(until)) return "bad-date";
+  return until < dayOf(now) ? "expired" : undefined;
 }
+
+const dayOf = (time: number) => (Number.isNaN(time) ? "" : new Date(time).toISOString().slice(0, 10));
+
+export const isDate = (text: string) => text !== "" && dayOf(Date.parse(`${text}T00:00Z`)) === text;

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { type Entry, formatBaseline, keyOf, parseBaseline } from "../lint/baseline.js";
 import type { Catalogue } from "../lint/catalogue.js";
 import type { Found } from "../lint/finding.js";
-import { SYNTAX_RULE } from "../lint/rule.js";
+import { SCHEMA_RULE, SYNTAX_RULE } from "../lint/rule.js";
 import type { Checked } from "./checker.js";
 import { readNamed, replaceFile } from "./files.js";
 import { ancestry, relativeTo } from "./paths.js";
@@ -46,19 +46,23 @@ export class Baseline {
     this.#entries = present ? parseBaseline(readNamed(this.#path, this.#name, readFileSync), this.#name) : [];
   }
 
+  get isInUse(): boolean {
+    return this.#entries.length > 0 || this.#change !== undefined;
+  }
+
   get #name(): string {
     return relativeTo(this.#cwd, this.#path);
   }
 
   /** Leaves the known findings out, after making whichever change was asked for. */
   async apply(results: readonly Checked[], catalogue: Catalogue) {
-    const all = results.flatMap(({ findings }) => findings);
-    if (this.#entries.length === 0 && !this.#change) return { findings: all, known: 0, stale: 0 };
-
     const folder = dirname(this.#path);
     const fromBaseline = (file: string) => relativeTo(folder, resolve(this.#cwd, file));
     const entryOf = ({ file, rule, item }: Found): Entry => ({ file: fromBaseline(file), rule, item });
-    const current = all.filter(({ rule }) => rule !== SYNTAX_RULE).map(entryOf);
+    const current = results
+      .flatMap(({ findings, heldBack }) => [...findings, ...heldBack])
+      .filter(({ rule }) => rule !== SYNTAX_RULE)
+      .map(entryOf);
     const currentKeys = new Set(current.map(keyOf));
     const checked = new Map(results.map((result) => [fromBaseline(result.file), result]));
     // An entry stays unless this run could have matched it, so a partial run loses nothing.
@@ -73,9 +77,12 @@ export class Baseline {
     const kept = this.#change === "update" ? [...live, ...current] : live;
     if (this.#change) await replaceFile(this.#path, this.#name, formatBaseline(kept));
     const keptKeys = new Set(kept.map(keyOf));
-    const findings = all.filter(
-      (found) => found.rule === SYNTAX_RULE || !keptKeys.has(keyOf(entryOf(found))),
-    );
+    const isNew = (found: Found) => found.rule === SYNTAX_RULE || !keptKeys.has(keyOf(entryOf(found)));
+    const all = results.flatMap(({ findings, heldBack }) => {
+      const told = findings.some((found) => found.rule === SCHEMA_RULE && isNew(found));
+      return told ? findings : [...findings, ...heldBack].sort((a, b) => a.line - b.line);
+    });
+    const findings = all.filter(isNew);
     return {
       findings,
       known: all.length - findings.length,

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Catalogue } from "../lint/catalogue.js";
-import { lintSource } from "../lint/engine.js";
+import { lintSource, type Report } from "../lint/engine.js";
 import { type Found, toFound } from "../lint/finding.js";
 import { fixText } from "../lint/fix.js";
 import { compileSchema } from "../schema/compile.js";
@@ -28,6 +28,8 @@ export interface Checked {
   /** From `cwd`. */
   readonly file: string;
   readonly findings: readonly Found[];
+  /** Findings to show if the baseline hides all the schema errors. */
+  readonly heldBack: readonly Found[];
   /** The ids of the rules that did not run on all of it. */
   readonly skipped: readonly string[];
   readonly fixed?: boolean;
@@ -54,17 +56,24 @@ export async function createChecker(job: Job, catalogue: Catalogue): Promise<Che
       const fixed = job.fix ? fixText(content, file, plan) : undefined;
       if (fixed !== undefined) await replaceFile(path, file, fixed);
       const source = parseFile(fixed ?? content, file);
-      const { reports, skipped, lines } = lintSource(
+      const { reports, heldBack, skipped, lines } = lintSource(
         job.validateOnly ? { ...source, comments: [] } : source,
         plan,
       );
-      const findings = reports.map((report) => toFound(file, report, source.text, lines));
-      return { file, findings, skipped: [...skipped], fixed: fixed !== undefined };
+      const found = (report: Report) => toFound(file, report, source.text, lines);
+      return {
+        file,
+        findings: reports.map(found),
+        heldBack: heldBack.map(found),
+        skipped: [...skipped],
+        fixed: fixed !== undefined,
+      };
     } catch (error) {
       const reason = reasonOf(error);
       return {
         file,
         findings: [],
+        heldBack: [],
         skipped: [],
         failure: reason.startsWith("cannot ") ? reason : `cannot check ${quote(file)}: ${reason}`,
       };

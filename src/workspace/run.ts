@@ -34,7 +34,7 @@ export async function runLint(
   const checked = results.filter(({ failure }) => !failure);
   const everything = () => ({ findings: checked.flatMap(({ findings }) => findings), known: 0, stale: 0 });
   return {
-    ...(baseline && checked.length > 0 ? await baseline.apply(checked, catalogue) : everything()),
+    ...(baseline?.isInUse && checked.length > 0 ? await baseline.apply(checked, catalogue) : everything()),
     checked,
     files: checked.length,
     fixed: checked.filter(({ fixed }) => fixed).length,

@@ -59,3 +59,8 @@ test("a suppression holds through its last day, in UTC", () => {
     lintSource(source, { catalogue: new Catalogue(RULES), now: () => Date.parse(time) }).reports.length;
   expect([countAt("2027-01-31T23:59:59Z"), countAt("2027-02-01T00:00:00Z")]).toEqual([0, 4]);
 });
+
+test("a suppressed schema error does not blind the rules that read its section", () => {
+  const text = `${HEAD}permissions: [db.read, files:all]\n`;
+  expect([ids(text), ids(`${text}# aclint-disable-file AC000 -- why`)]).toEqual([["AC000"], ["AC110"]]);
+});

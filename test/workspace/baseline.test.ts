@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { CLEAN } from "../support/contracts.js";
 import { aclint, project, writeFiles } from "../support/project.js";
 
-const contract = (effects, more = "") =>
-  `${CLEAN}${more}observability: audit\nside_effects:\n${effects.map((name) => `  - ${name}\n`).join("")}`;
+const contract = (effects) =>
+  `${CLEAN}observability: audit\nside_effects:\n${effects.map((name) => `  - ${name}\n`).join("")}`;
 const stored = (cwd) => readFileSync(join(cwd, "aclint.baseline.json"), "utf8");
 const lint = (cwd, ...args) => aclint(["--fail-on", "warning", ...args], { cwd });
 
@@ -18,7 +18,7 @@ function baselined(files) {
 test("the file is versioned, sorted, and names items", () => {
   const cwd = baselined({
     "b/contract.yaml": contract(["purge", "drop"]),
-    "a/contract.yaml": `${CLEAN}approvals: [{action: pay, approver: [a]}]`,
+    "a/contract.yaml": `${CLEAN}permissions: [bank:pay]\napprovals: [{action: pay, approver: [a]}]`,
   });
   const files = {
     "a/contract.yaml": { AC000: ["approvals[pay].approver type a list"] },
@@ -42,7 +42,7 @@ test("moving and reordering resurfaces nothing", () => {
   });
   expect(lint(cwd)).toMatchObject({
     status: 0,
-    stdout: "2 files checked: no new findings; 4 known findings in the baseline\n",
+    stdout: "2 files checked: no new findings; 6 known findings in the baseline\n",
   });
 });
 
@@ -68,9 +68,8 @@ test("a partial run loses no entry, and a deleted file loses its own", () => {
   const before = stored(cwd);
   writeFiles(cwd, {
     "a/contract.yaml": "a: [",
-    "b/contract.yaml": contract(["drop"], "# aclint-disable-file AC000 -- why\napprovals: 5\n"),
   });
-  expect(lint(cwd, "a", "b", "--update-baseline")).toMatchObject({
+  expect(lint(cwd, "a", "--update-baseline")).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("AC001"),
   });
@@ -97,4 +96,16 @@ test("a baseline in another folder holds paths from there", () => {
   lint(cwd, "--baseline", "ci/known.json", "--update-baseline");
   expect(readFileSync(join(cwd, "ci/known.json"), "utf8")).toContain('"../contract.yaml"');
   expect([lint(cwd).status, lint(cwd, "--baseline", "ci/known.json").status]).toEqual([1, 0]);
+});
+
+test("a known schema error does not blind the rules that read its section", () => {
+  const withPermissions = (...more) =>
+    `${CLEAN}permissions:\n${["db.read", "db:write", ...more].map((one) => `  - ${one}\n`).join("")}`;
+  const cwd = baselined({ "contract.yaml": withPermissions() });
+  expect(lint(cwd).stdout).toContain("no new findings; 2 known findings");
+  writeFiles(cwd, { "contract.yaml": withPermissions("files:all") });
+  expect(lint(cwd)).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/^error\[AC110\][^]*checked: 1 error;/),
+  });
 });

@@ -98,7 +98,7 @@ test("an unparsable file is exit 1, and hides nothing", () => {
 test("include replaces the default names, and ignore prunes a search but not a named file", () => {
   const cwd = project({
     "aclint.config.yaml":
-      'include: [agents/*.yaml, teams/, "!agents/skip.yaml"]\nignore: [old/, "*.wip.yaml"]\n',
+      'include: [agents/*.yaml, teams/, "!agents/skip.yaml"]\nignore: [./teams/old/, "*.wip.yaml"]\n',
     ...drafts(
       "contract.yaml",
       "agents/a.yaml",
