@@ -55,7 +55,8 @@ async function graphOf(...entryPoints) {
 
 const whole = await graphOf(
   "src/**/index.ts",
-  "src/*/main.ts",
+  "src/action/main.ts",
+  "src/cli/main.ts",
   "src/cli/worker.ts",
   "src/cli/linter.ts",
   "src/cli/commands/*.ts",

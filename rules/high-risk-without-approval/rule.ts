@@ -20,6 +20,7 @@ export default defineRule({
       return;
     yield {
       path: ["risk", "level"],
+      item: `risk ${risk}`,
       message: `the risk is ${risk}, but no required approval guards a declared action`,
       help: "add an approval for the action that carries the risk",
     };

@@ -29,6 +29,8 @@ const PARENTS = new Map([
 
 function nearMiss(key: string, known: readonly string[]): string | undefined {
   if (ORDINARY_WORDS.has(key.toLowerCase())) return undefined;
+  const abbreviated = /^(max|min)$/i.test(key) && known.find((name) => name === `${key.toLowerCase()}imum`);
+  if (abbreviated) return abbreviated;
   const allowed = (name: string) => (Math.min(key.length, name.length) < 8 ? 1 : 2);
   const near = known.filter((name) => typos(key, name) <= allowed(name));
   return near.sort((a, b) => typos(key, a) - typos(key, b))[0];

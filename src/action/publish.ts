@@ -1,3 +1,4 @@
+import { lstatSync, unlinkSync } from "node:fs";
 import * as core from "@actions/core";
 import { asWorkflowCommands } from "../report/annotations.js";
 import { markdownTable, markdownText } from "../report/markdown.js";
@@ -28,6 +29,8 @@ export async function publish(stages: readonly Stage[], sarifFile: string | unde
 
   if (sarifFile !== undefined) {
     const alerts = stages.flatMap(({ sarifRules, annotations = [] }) => (sarifRules ? annotations : []));
+    // A pull request could commit a link by this name, to have us overwrite what it points to.
+    if (lstatSync(sarifFile, { throwIfNoEntry: false })?.isSymbolicLink()) unlinkSync(sarifFile);
     writeReport(
       sarifFile,
       asSarif(

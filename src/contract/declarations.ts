@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { type Data, isExtension, type Path } from "../source/path.js";
 import { asMap, asText, entriesOf, headOf } from "./fields.js";
 import type { Approval, Declaration, Declarations, Stated } from "./model.js";
@@ -80,8 +81,15 @@ function gather(
     const before = declared.length;
     for (const one of read(entry)) if (one.action) declared.push(one);
     if (declared.length > before) continue;
+    const fields = asMap(entry.value);
+    const strange = Object.keys(fields).filter((key) => !PERMISSION_FIELDS.has(key) && !isExtension(key));
+    const text = strange
+      .sort()
+      .map((key) => `${key}: ${inspect(fields[key], { sorted: true, breakLength: Infinity })}`)
+      .join(", ");
     inert.push({
-      resource: normalise(asText(asMap(entry.value).resource) ?? "") || undefined,
+      resource: normalise(asText(fields.resource) ?? "") || undefined,
+      text: text || undefined,
       path: entry.path,
     });
   }

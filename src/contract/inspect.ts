@@ -29,7 +29,8 @@ export function inspect(data: unknown, unknown: readonly Path[] = []): Inspectio
   const leftOut = new Set(gaps.flatMap(({ sections }) => sections));
   const dynamic = new Set(unknown.map(pointer));
   // A map that is only partly known may yet have the key that it seems to lack.
-  const certain = (violations: Violation[]) => violations.filter(({ path }) => !dynamic.has(pointer(path)));
+  const certain = (violations: Violation[]) =>
+    violations.filter(({ path, at }) => at === "key" || !dynamic.has(pointer(path)));
 
   const violations = leftOut.has("version") ? [] : certain(validate(data));
   if (!isMap(data)) return { contract, violations, leftOut: new Set(SECTIONS), gaps };

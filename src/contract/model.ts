@@ -40,7 +40,12 @@ export interface Declaration {
 export interface Declarations {
   readonly declared: readonly Declaration[];
   /** Entries that declare no action, such as a bare resource. */
-  readonly inert: readonly { readonly resource?: string; readonly path: Path }[];
+  readonly inert: readonly {
+    readonly resource?: string;
+    /** What it says under keys that are not the format's, as `{ github: read, slack: write }` does. */
+    readonly text?: string;
+    readonly path: Path;
+  }[];
 }
 
 export interface Approval {
@@ -94,6 +99,8 @@ export interface Observability {
   readonly declared: boolean;
   /** Absent when the contract describes its records in prose. */
   readonly level?: (typeof OBSERVABILITY_LEVELS)[number];
+  /** Its sinks, and each thing that the prose lists; normalised. */
+  readonly records: readonly string[];
   readonly path: Path;
 }
 

@@ -4,6 +4,8 @@ const CHANGING_WORDS = `write|create|update|transaction|send|post|comment|${IRRE
 
 const IRREVERSIBLE = new RegExp(` (${IRREVERSIBLE_WORDS}) `);
 const CHANGING = new RegExp(` (?:${CHANGING_WORDS}) `);
+/** In `read_post` the changing word is only what is read. */
+const READING = /^ (?:read|get|list|view|fetch|search) (?:post|comment|transaction|payment|transfer) $/;
 
 // A Unicode property takes milliseconds to compile, which ASCII text need not pay.
 const isAscii = (text: string) => /^[ -~\t\r\n]*$/.test(text);
@@ -33,7 +35,8 @@ export function irreversibleWord(text: string): string | undefined {
 }
 
 export function changesThings(action: string): boolean {
-  return CHANGING.test(spaced(action));
+  const words = spaced(action);
+  return CHANGING.test(words) && !READING.test(words);
 }
 
 export function isSentence(normalised: string): boolean {

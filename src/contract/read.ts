@@ -139,7 +139,9 @@ function readObservability(data: Data): Observability {
   );
   const level = levels.size === 0 ? "none" : levels.size === 1 ? [...levels][0] : undefined;
   const path = written.length === 1 && written[0] ? written[0].path : ["observability"];
-  return { declared: data.observability !== undefined, level, path };
+  const sinks = entriesOf(asMap(data.observability).sinks, []).map(({ value }) => asText(value) ?? "");
+  const records = [...(level ? [] : said.map(({ value }) => value)), ...sinks].map(normalise);
+  return { declared: data.observability !== undefined, level, records, path };
 }
 
 function readSecurity(data: Data): Security {

@@ -1,11 +1,11 @@
 // Permissions, side effects and approvals: whatever `decide` answers differently.
-import { idleApprovals } from "../contract/coverage.js";
 import { Policy } from "../contract/decide.js";
 import { fileBy } from "../contract/file-by.js";
-import type { Contract, Declaration } from "../contract/model.js";
+import type { Contract, Declaration, Declarations } from "../contract/model.js";
+import { quote } from "../text/escape.js";
 import { type Difference, keyed, split } from "./change.js";
 import { ApprovalComparer } from "./approvals.js";
-import { compareSentences } from "./sentences.js";
+import { compareSentences, gistOf } from "./sentences.js";
 import { flattened, fromTo, named, requested } from "./wording.js";
 
 const KINDS = [
@@ -19,10 +19,28 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
 
   for (const { section, type, key, noun } of KINDS) {
     const [old, current] = [before[section].declared, after[section].declared];
-    const sentences = (all: readonly Declaration[]) => all.filter(({ sentence }) => sentence);
-    const { removed, added } = split(keyed(sentences(old), nameOf), keyed(sentences(current), nameOf));
-    yield* compareSentences(noun, "widens", removed, added, [key]);
-    const reworded = new Set([...removed, ...added]);
+    const prose = (all: readonly Declaration[]) =>
+      keyed(
+        all.filter(({ sentence }) => sentence),
+        nameOf,
+      );
+    const { removed, added } = split(prose(old), prose(current));
+    const reworded = new Set([...removed, ...added].map(nameOf));
+    // Spacing is no change, unless it slips a sentence out from under an approval.
+    const oldGist = (one: Declaration) =>
+      policies.before.approvalsOf([one]).length > 0 ? `held ${one.name}` : gistOf(one.name);
+    const rewritten = split(
+      keyed(removed, oldGist),
+      keyed(added, ({ name }) => gistOf(name)),
+    );
+    yield* compareSentences(noun, "widens", rewritten.removed, rewritten.added, [key]);
+    for (const { text, path } of split(unreadEntries(before[section]), unreadEntries(after[section])).added) {
+      yield {
+        direction: "unclear",
+        path,
+        message: `the ${noun} ${quote(text)} is new, in a form that cannot be read`,
+      };
+    }
 
     function* compareRequest(action: string): Generator<Difference> {
       const request = { action, type };
@@ -34,7 +52,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       if (was.length > 0 && now.length > 0) {
         yield* approvals.compare(request, path);
         yield* compareDetails(action, was, now, before.provisional === true);
-      } else if (![...was, ...now].every((declaration) => reworded.has(declaration))) {
+      } else if (![...was, ...now].every(({ name }) => reworded.has(name))) {
         const held = policies.after.decide(request).decision === "PENDING";
         const [direction, outcome] =
           now.length > 0
@@ -58,24 +76,15 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       );
     }
   }
-
-  const { removed, added } = split(proseApprovals(before), proseApprovals(after));
-  yield* compareSentences("approval", "narrows", removed, added, [
-    after.version === "1" ? "approval_points" : "approvals",
-  ]);
 }
 
 const nameOf = ({ name }: Declaration) => name;
 
-/** `decide` cannot speak for these, but the people who read the contract go by them. */
-function proseApprovals({ approvals, permissions, sideEffects }: Contract) {
-  const prose = idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])
-    .filter(({ sentence }) => sentence)
-    .map(({ action, approver, condition, path }) => ({
-      name: [action, approver, condition].filter(Boolean).join(", "),
-      path,
-    }));
-  return keyed(prose, ({ name }) => flattened(name) ?? "");
+function unreadEntries({ inert }: Declarations) {
+  return keyed(
+    inert.flatMap(({ text, path }) => (text === undefined ? [] : [{ text, path }])),
+    ({ text }) => text,
+  );
 }
 
 function* compareDetails(

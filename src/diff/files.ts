@@ -36,9 +36,9 @@ export function compareFiles(before: readonly ParsedFile[], after: readonly Pars
   const { partners, unpaired } = pairUp(before.flatMap(documentsOf), current, [
     ({ file, data }) => JSON.stringify([file, data]),
     (document) => JSON.stringify([document.file, nameOf(document)]),
-    ({ file }) => file,
     ({ data }) => JSON.stringify(data),
     nameOf,
+    ({ file }) => file,
   ]);
   const origins = new Map([...partners].map(([now, was]) => [now.file, was.file]));
   const sources = new Map(before.map(({ file, source }) => [file, source]));

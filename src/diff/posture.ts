@@ -8,6 +8,7 @@ import {
   RISK_LEVELS,
 } from "../contract/model.js";
 import { type Difference, keyed, rising, split } from "./change.js";
+import { compareSentences, gistOf } from "./sentences.js";
 import { flattened, fromTo } from "./wording.js";
 
 export function* compareLifecycle(
@@ -68,6 +69,16 @@ export function* compareOversight(before: Contract, after: Contract): Generator<
     };
   }
 
+  if (was === now) {
+    const records = ({ observability }: Contract) =>
+      keyed(
+        observability.records.map((name) => ({ name, path: observability.path })),
+        ({ name }) => gistOf(name),
+      );
+    const { removed, added } = split(records(before), records(after));
+    yield* compareSentences("record of observability", "narrows", removed, added, after.observability.path);
+  }
+
   if (flattened(before.state.scope) !== flattened(after.state.scope)) {
     const message = `the scope of its state changed ${fromTo(before.state.scope, after.state.scope)}`;
     yield { direction: "unclear", path: ["state", "scope"], message };
@@ -84,7 +95,11 @@ export function* compareSecurity(
       flags.toSorted((a, b) => Number(b.on) - Number(a.on)),
       ({ value }) => value,
     );
-  for (const { key, was, now } of split(byName(before), byName(after)).kept) {
+  const { removed, kept } = split(byName(before), byName(after));
+  for (const { value } of removed.filter(({ on }) => on)) {
+    yield { direction: "unclear", path: ["artifacts"], message: `${value} is gone, with the artifact` };
+  }
+  for (const { key, was, now } of kept) {
     if (was.on === now.on) continue;
     yield {
       direction: now.on ? "narrows" : "widens",
@@ -92,7 +107,9 @@ export function* compareSecurity(
       message: `${key} is now ${now.on ? "on" : "off"}`,
     };
   }
-  const [was, now] = [flattened(before.transport), flattened(after.transport)];
+  const [was, now] = [before, after].map(({ transport }) =>
+    flattened(transport) === "none" ? undefined : flattened(transport),
+  );
   if (was !== now) {
     const direction = now === undefined ? "widens" : was === undefined ? "narrows" : "unclear";
     const message = `transport_security changed ${fromTo(before.transport, after.transport)}`;

@@ -9,6 +9,9 @@ interface Sentence {
   readonly path: Path;
 }
 
+/** A normalised sentence without its layout, or the `:` that its full stop became. */
+export const gistOf = (name: string) => name.replace(/\s+/g, " ").replace(/:$/, "");
+
 /** A sentence that went, and one that came on the same resource, are taken for a rewording: a person must judge it. */
 export function* compareSentences(
   noun: string,
@@ -24,12 +27,12 @@ export function* compareSentences(
       yield {
         direction: "unclear",
         path,
-        message: `the ${noun} ${quote(was.name)} now reads ${quote(name)}`,
+        message: `the ${noun} ${quote(gistOf(was.name))} now reads ${quote(gistOf(name))}`,
       };
-    else yield { direction: whenAdded, path, message: `the ${noun} ${quote(name)} is new` };
+    else yield { direction: whenAdded, path, message: `the ${noun} ${quote(gistOf(name))} is new` };
   }
   const direction = whenAdded === "widens" ? "narrows" : "widens";
   for (const { name } of [...unpaired.values()].flat()) {
-    yield { direction, path: section, message: `the ${noun} ${quote(name)} is gone` };
+    yield { direction, path: section, message: `the ${noun} ${quote(gistOf(name))} is gone` };
   }
 }

@@ -5,6 +5,7 @@ import { type Config, layered, type Settings } from "../lint/config.js";
 import { SEVERITIES } from "../lint/rule.js";
 import { type Data, isList, type Path } from "../source/path.js";
 import { quote } from "../text/escape.js";
+import { keyed } from "./change.js";
 import { named } from "./wording.js";
 
 export interface Loosening {
@@ -18,6 +19,7 @@ export interface FileSettings {
   readonly file: string;
   readonly before: Settings;
   readonly after: Settings;
+  isUnder(globs: readonly string[]): boolean;
 }
 
 const STRICTNESS = [...SEVERITIES, "off"];
@@ -59,23 +61,24 @@ export function* loosenedRules(
   catalogue: Catalogue,
 ): Generator<Loosening> {
   const general = loosened(before.rules, after.rules, catalogue);
-  const told = new Set(general.keys());
+  const told: { what: string; globs?: readonly string[] }[] = [...general.values()].map((what) => ({ what }));
   for (const [id, what] of general) yield { path: ["rules", id], message: what };
 
   const globsOf = ({ files: globs }: Config["overrides"][number]) => globs.toSorted().join(", ");
-  for (const globs of new Set([...after.overrides, ...before.overrides].map(globsOf))) {
+  for (const [globs, override] of keyed([...after.overrides, ...before.overrides], globsOf)) {
     const settingsIn = ({ rules, overrides }: Config) =>
       layered([rules, ...overrides.filter((one) => globsOf(one) === globs).map((one) => one.rules)]);
     const path = ["overrides", after.overrides.findIndex((one) => globsOf(one) === globs)];
     for (const [id, what] of loosened(settingsIn(before), settingsIn(after), catalogue)) {
-      told.add(id);
+      told.push({ what, globs: override.files });
       if (what !== general.get(id)) yield { path, message: `${what} for ${quote(globs)}` };
     }
   }
 
-  for (const { file, ...sides } of files) {
-    for (const [id, what] of loosened(sides.before, sides.after, catalogue)) {
-      if (!told.has(id)) yield { path: ["overrides"], message: `${what} for ${quote(file)}` };
+  for (const one of files) {
+    for (const what of loosened(one.before, one.after, catalogue).values()) {
+      const covered = told.some((said) => said.what === what && (!said.globs || one.isUnder(said.globs)));
+      if (!covered) yield { path: ["overrides"], message: `${what} for ${quote(one.file)}` };
     }
   }
 }

@@ -1,6 +1,6 @@
 import { fileBy } from "../contract/file-by.js";
 import { wordsOf } from "../contract/names.js";
-import { suppressionsIn } from "../lint/suppressions.js";
+import { isDate, suppressionsIn } from "../lint/suppressions.js";
 import { Lines } from "../source/lines.js";
 import type { Source } from "../source/node.js";
 import { quote, shorten } from "../text/escape.js";
@@ -35,7 +35,7 @@ function identified(source: Source) {
     .map((suppression) => {
       const { rule, scope, nextLine, span, until } = suppression;
       const target = scope === "file" ? [] : wordsOf(shorten(lines.textOf(nextLine).trimStart(), 500));
-      const dated = until === undefined || /^\d{4}-\d\d-\d\d$/.test(until);
+      const dated = until === undefined || isDate(until);
       return {
         ...suppression,
         key: JSON.stringify([rule.toLowerCase(), scope, target, dated]),

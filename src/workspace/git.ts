@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { quote } from "../text/escape.js";
+import { relativeTo } from "./paths.js";
 
 /** A fetch that hangs must not hold a job until the runner gives up. */
 const TIMEOUT_MS = 300_000;
@@ -21,6 +22,11 @@ export class Repository {
   /** The commit that a revision names, if this clone has it. */
   resolve(revision: string): string | undefined {
     return this.#attempt("rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`);
+  }
+
+  /** The id that a commit records at an absolute path: for a submodule, its own commit. */
+  resolveEntry(commit: string, path: string): string | undefined {
+    return this.#attempt("rev-parse", "--verify", "--quiet", `${commit}:${relativeTo(this.root, path)}`);
   }
 
   mergeBase(commit: string): string | undefined {

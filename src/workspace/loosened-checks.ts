@@ -11,7 +11,7 @@ import type { Path } from "../source/path.js";
 import { quote } from "../text/escape.js";
 import { baselinePath } from "./baseline.js";
 import { relativeTo } from "./paths.js";
-import { settingsFor } from "./patterns.js";
+import { settingsFor, under } from "./patterns.js";
 import type { Side } from "./sides.js";
 
 interface Sides {
@@ -36,6 +36,7 @@ function inConfig({ before, after, contracts }: Sides, catalogue: Catalogue): Ch
     file,
     before: was(resolve(old.cwd, origin)),
     after: now(resolve(current.cwd, file)),
+    isUnder: (globs: readonly string[]) => under(globs)(relativeTo(current.root, resolve(current.cwd, file))),
   }));
   const loosenings = [
     ...loosenedSelection(old.config, current.config),

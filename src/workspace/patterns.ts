@@ -9,7 +9,7 @@ import type { Workspace } from "./workspace.js";
 export type Matcher = (path: string) => boolean;
 
 /** Matches what the globs name, and everything inside a folder that they name. A leading `!` excludes. */
-function under(globs: readonly string[]): Matcher {
+export function under(globs: readonly string[]): Matcher {
   return matcher(globs, (glob) => (glob === "." ? ["**"] : [glob, `${glob}/**`]));
 }
 
@@ -26,7 +26,10 @@ export function ignoreRules(patterns: string | readonly string[]) {
 /** What a configuration counts as a contract, and what it leaves out, by paths from its own folder. */
 export function selection({ include, ignore: ignored }: Config) {
   const included = include && picks(include);
-  const rules = ignored.length > 0 ? ignoreRules(ignored) : undefined;
+  const rules =
+    ignored.length > 0
+      ? ignoreRules(ignored.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")))
+      : undefined;
   return {
     includes: (path: string) => (included && !isOutside(path) ? included(path) : CONTRACT_NAME.test(path)),
     ignores: (path: string) => !isOutside(path) && rules?.ignores(path) === true,

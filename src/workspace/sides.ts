@@ -1,14 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import picomatch from "picomatch";
-import { DATA_FILE } from "../contract/file-names.js";
 import type { Catalogue } from "../lint/catalogue.js";
 import { NO_CONFIG, parseConfig } from "../lint/config.js";
 import { parseFile } from "../source/parse.js";
 import { readNamed } from "./files.js";
 import type { Repository } from "./git.js";
 import { isOutside, relativeTo } from "./paths.js";
-import { picks, selection } from "./patterns.js";
 import { findConfig, type Workspace } from "./workspace.js";
 
 /** One side of a change: a commit, or the working tree. Paths are absolute. */
@@ -67,22 +64,10 @@ export async function committedSide(
   return { workspace, files: [...objects.keys()], has, read };
 }
 
-/** Whether a path given to the linter reaches a file, by name alone: on the old side there is no disk to search. */
-export function reachedBy(path: string, { cwd, root, config }: Workspace): (file: string) => boolean {
-  const target = resolve(cwd, path);
-  const { includes, ignores } = selection(config);
-  const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
-  const [start, picked] = [resolve(cwd, base), picks(isGlob ? [glob] : [])];
-  const searched = isGlob ? start : target;
-  const askedForAnyway = searched !== root && ignores(`${relativeTo(root, searched)}/`);
-  return (file) => {
-    if (file === target) return true;
-    if (!DATA_FILE.test(file)) return false;
-    const inside = (folder: string) =>
-      !isOutside(relativeTo(folder, file)) && !/(^|\/)node_modules\//.test(relativeTo(folder, file));
-    const found = inside(target)
-      ? includes(relativeTo(root, file))
-      : inside(start) && picked(relativeTo(start, file));
-    return found && (askedForAnyway || !ignores(relativeTo(root, file)));
-  };
+export function contentsOf(side: Side, files: readonly string[]): Map<string, Buffer> {
+  const present = files.filter((file) => side.has(file));
+  return new Map(side.read(present).map((content, index) => [present[index] ?? "", content]));
 }
+
+export const isSame = (one: Buffer | undefined, other: Buffer | undefined) =>
+  one && other ? one.equals(other) : one === other;

@@ -7,7 +7,7 @@ import { listed } from "../text/phrases.js";
 import { readNamed } from "./files.js";
 import { ancestry, relativeTo } from "./paths.js";
 
-export const CONFIG_NAMES = ["aclint.config.yaml", "aclint.config.yml", "aclint.config.json"];
+const CONFIG_NAMES = ["aclint.config.yaml", "aclint.config.yml", "aclint.config.json"];
 
 /** Where a run stands, and the configuration that holds there. Plain data. */
 export interface Workspace {

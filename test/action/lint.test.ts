@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { ACTION, NODES, runAction } from "../support/action.js";
 import { CLEAN } from "../support/contracts.js";
@@ -88,6 +90,13 @@ describe.each(NODES)("the Action on %s", (node) => {
       .replace(/\[AC000\]\(\S+\)|\\./g, "");
     expect(row).not.toMatch(/[<[`]|:\/\//);
     expect(row.split("|")).toHaveLength(6);
+  });
+
+  test("does not write SARIF through a link in the checkout", async () => {
+    const [cwd, outside] = [project({ "contract.yaml": CLEAN }), join(project({ kept: "kept" }), "kept")];
+    symlinkSync(outside, join(cwd, "aclint.sarif"));
+    expect(sarifRun((await runAction(node, cwd)).sarif).results).toEqual([]);
+    expect(readFileSync(outside, "utf8")).toBe("kept");
   });
 
   test("the summary stays below the size at which it is dropped", async () => {

@@ -124,13 +124,64 @@ describe("diff --base", () => {
     ]);
   });
 
-  test("what was ignored all along stays out", () => {
+  test("a broken file that was ignored all along stays out, but a contract does not", () => {
     const before = {
       "aclint.config.yaml": "ignore: [broken/]\n",
       "contract.yaml": READS,
       "broken/contract.yaml": "a: [",
     };
     expect(changesIn(branch(before, { "broken/contract.yaml": "b: [" }))).toEqual([]);
+    expect(changesIn(branch(before, { "broken/new.contract.yaml": DELETES }))).toEqual([
+      expect.stringMatching(/^widens broken.new/),
+    ]);
+  });
+
+  test("deleting the .gitignore that brought a contract back is seen", () => {
+    const before = {
+      ".gitignore": "a/*.yaml\n",
+      "a/.gitignore": "!contract.yaml\n",
+      "a/contract.yaml": READS,
+    };
+    expect(changesIn(branch(before, { "a/.gitignore": null }))).toEqual([
+      "unclear a/contract.yaml: this contract is now left out of linting",
+    ]);
+  });
+
+  test("a moved contract is followed, even when another takes its place", () => {
+    const other = CLEAN.replace("name: a", "name: other");
+    expect(
+      changesIn(branch({ "a/contract.yaml": READS }, { "a/contract.yaml": other, "b/contract.yaml": READS })),
+    ).toEqual([expect.stringMatching(/^widens a.*"other" is new/)]);
+  });
+
+  test("a linked folder and a submodule are no change, until the submodule moves", () => {
+    const folder = repository({ "real/contract.yaml": READS });
+    symlinkSync("real", join(folder, "link"));
+    git(
+      folder,
+      "-c",
+      "protocol.file.allow=always",
+      "submodule",
+      "add",
+      repository({ "contract.yaml": READS }),
+      "sub",
+    );
+    commit(folder, {});
+    expect([changesIn(folder), changesIn(folder, "link")]).toEqual([[], []]);
+    commit(join(folder, "sub"), { "contract.yaml": DELETES });
+    expect(changesIn(folder)).toEqual([expect.stringMatching(/^unclear sub: this submodule/)]);
+  });
+
+  test("a harmless override does not mask a move under a lenient one", () => {
+    const lenient = "overrides:\n  - {files: [legacy], rules: {AC002: off}}\n";
+    const after = {
+      "a/contract.yaml": null,
+      "legacy/contract.yaml": READS,
+      "aclint.config.yaml": `${lenient}  - {files: [nothing], rules: {AC002: off}}`,
+    };
+    expect(
+      changesIn(branch({ "a/contract.yaml": READS, "aclint.config.yaml": lenient }, after)).at(-1),
+    ).toContain('for "legacy/contract.yaml"');
   });
 
   test("an edit to the target of a linked contract shows", () => {

@@ -81,6 +81,12 @@ test.each([
     "# aclint-disable-file AC810 until 2028-01-01 -- why",
     1,
   ],
+  [
+    "one given a real date",
+    "# aclint-disable-file AC810 until 2099-99-99 -- why",
+    "# aclint-disable-file AC810 until 2099-12-31 -- why",
+    1,
+  ],
   ["one given a reason", "# aclint-disable-file AC810", "# aclint-disable-file AC810 -- why", 1],
   [
     "one moved over something else",
@@ -101,4 +107,9 @@ test.each([
     `${HEAD}${after}\nprovisional: true`,
   );
   expect(changes.map(({ direction }) => direction)).toEqual(Array(listed).fill("unclear"));
+});
+
+test("respacing cannot slip an action out from under its approval", () => {
+  const contract = (action) => `${HEAD}approvals: [force push]\nside_effects: [${action}]`;
+  expect(diffContracts(contract("force push"), contract("force  push")).changes[0].direction).toBe("unclear");
 });
