@@ -17,7 +17,7 @@ const SIZES = [
   { files: 1, rounds: 31, targets: { "ajv-cli": 2.5 } },
   { files: 200, rounds: 9, targets: { Spectral: 2.5 } },
   { files: 1000, rounds: 7, targets: { Spectral: 2 } },
-  { files: 10_000, rounds: 3, targets: { Spectral: 3 } },
+  { files: 10_000, rounds: 5, targets: { Spectral: 3 } },
 ];
 
 if (!existsSync(join(PEERS, "node_modules"))) execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: PEERS });

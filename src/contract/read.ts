@@ -29,10 +29,9 @@ const MILLISECONDS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 
 export function read(document: unknown): Contract {
   const data = asMap(document);
   const named = (key: string) =>
-    entriesOf(data[key], [key]).flatMap((entry) => {
-      const name = headOf(entry, "name");
-      return name ? [{ name, fields: asMap(entry.value), path: entry.path }] : [];
-    });
+    entriesOf(data[key], [key])
+      .map((entry) => ({ name: headOf(entry, "name"), fields: asMap(entry.value), path: entry.path }))
+      .filter((entry): entry is typeof entry & { name: Stated<string> } => entry.name !== undefined);
   return {
     version: versionOf(data) ?? "1.2",
     name: asText(asMap(data.system).name) ?? asText(asMap(data.agent).name) ?? asText(data.workflow),

@@ -22,7 +22,8 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
   const tree = new YamlTree(yaml, faults, embedding);
   const comments: Comment[] = [];
 
-  function* tokens() {
+  function tokens(): CST.Token[] {
+    const parsed: CST.Token[] = [];
     const parser = new Parser();
     let previous = "";
     for (const lexeme of new Lexer().lex(yaml)) {
@@ -35,13 +36,13 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
       }
       previous = lexeme;
       for (const token of parser.next(lexeme)) {
-        yield token;
+        parsed.push(token);
         // All that follows would be noise, and each error costs a stack trace.
-        if (token.type === "error") return;
+        if (token.type === "error") return parsed;
       }
       if (parser.stack.length > MAX_STACK) faults.tooDeep(tree.span(start, start + 1));
     }
-    yield* parser.end();
+    return [...parsed, ...parser.end()];
   }
 
   faults.collect(() => {
