@@ -1,6 +1,6 @@
 // JSON as Python's `json.dumps(value, sort_keys=True, separators=(",", ":"))` writes it.
+import { isPlainObject } from "../options/plain-data.js";
 import { MAX_DEPTH, literalsOf } from "./json-reader.js";
-import { isPlainObject } from "./plain-data.js";
 
 interface Style {
   /** Top-level keys to leave out. */

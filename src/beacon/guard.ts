@@ -7,8 +7,9 @@ import { isEmpty, numberOf, textOf } from "./fields.js";
 import { isObject, type Json, type JsonObject } from "./json-reader.js";
 import { Keyring } from "./keyring.js";
 import type { PublicKey } from "./keys.js";
-import { type OnError, Outage, reporter } from "./on-error.js";
-import { refuseUnknown } from "./plain-data.js";
+import { Outage } from "../options/handlers.js";
+import { type OnError, reporter } from "./on-error.js";
+import { refuseUnknown } from "../options/plain-data.js";
 import {
   type Envelope,
   type Reason,

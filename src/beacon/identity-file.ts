@@ -4,12 +4,12 @@ import { existsSync } from "node:fs";
 import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { refuseUnknown } from "../options/plain-data.js";
 import type { Data } from "../source/path.js";
 import { reasonOf } from "../text/phrases.js";
 import { aclintHome } from "./home.js";
 import { createIdentity, type Identity, KEY_BYTES, type PublicIdentity, seedOf } from "./identity.js";
 import { readHex, readPublicKey } from "./keys.js";
-import { refuseUnknown } from "./plain-data.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
 export interface IdentityFileOptions {

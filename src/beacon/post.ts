@@ -44,9 +44,7 @@ export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promis
       retryAfter: Number(response.headers["retry-after"]) || undefined,
     };
   } catch (cause) {
-    if (signal.aborted) throw new Error(`no answer in ${timeout / 1000} s`, { cause });
-    // A name with several addresses fails with one error for each, and no message of its own.
-    throw cause instanceof AggregateError ? cause.errors[0] : cause;
+    throw signal.aborted ? new Error(`no answer in ${timeout / 1000} s`, { cause }) : cause;
   } finally {
     request.destroy();
   }

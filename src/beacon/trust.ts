@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { isDay } from "../text/calendar.js";
 import { quote } from "../text/escape.js";
 import { listed, reasonOf } from "../text/phrases.js";
-import { dayExists } from "./calendar.js";
 import { isObject, type JsonObject } from "./json-reader.js";
 import { type PublicKey, readPublicKey } from "./keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
@@ -95,6 +95,6 @@ function fieldsOf(value: unknown, place: string, names: readonly string[]): Json
 function instantOf(text: unknown, place: string): number {
   const [instant = "", day = ""] = (typeof text === "string" && INSTANT.exec(text)) || [];
   const time = Date.parse(instant);
-  if (!Number.isNaN(time) && dayExists(day)) return time;
+  if (!Number.isNaN(time) && isDay(day)) return time;
   throw new Error(`${place}.expires must be a date, or a time with its zone such as 2027-01-31T00:00:00Z`);
 }

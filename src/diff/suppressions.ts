@@ -1,8 +1,9 @@
 import { fileBy } from "../contract/file-by.js";
 import { wordsOf } from "../contract/names.js";
-import { isDate, suppressionsIn } from "../lint/suppressions.js";
+import { suppressionsIn } from "../lint/suppressions.js";
 import { Lines } from "../source/lines.js";
 import type { Source } from "../source/node.js";
+import { isDay } from "../text/calendar.js";
 import { quote, shorten } from "../text/escape.js";
 import type { Change } from "./change.js";
 import { named } from "./wording.js";
@@ -35,7 +36,7 @@ function identified(source: Source) {
     .map((suppression) => {
       const { rule, scope, nextLine, span, until } = suppression;
       const target = scope === "file" ? [] : wordsOf(shorten(lines.textOf(nextLine).trimStart(), 500));
-      const dated = until === undefined || isDate(until);
+      const dated = until === undefined || isDay(until);
       return {
         ...suppression,
         key: JSON.stringify([rule.toLowerCase(), scope, target, dated]),

@@ -1,5 +1,6 @@
 import type { Lines } from "../source/lines.js";
 import type { Comment, Source, Span } from "../source/node.js";
+import { isDay } from "../text/calendar.js";
 import type { Catalogue } from "./catalogue.js";
 
 /** `# aclint-disable-next-line AC201 until 2027-01-31 -- reason`, once for each rule that it names. */
@@ -109,10 +110,6 @@ function flawOf(
   const found = catalogue.find(rule);
   if (found && "checkText" in found) return "unsuppressible";
   if (until === undefined) return undefined;
-  if (!isDate(until)) return "bad-date";
-  return until < dayOf(now) ? "expired" : undefined;
+  if (!isDay(until)) return "bad-date";
+  return until < new Date(now).toISOString().slice(0, 10) ? "expired" : undefined;
 }
-
-const dayOf = (time: number) => (Number.isNaN(time) ? "" : new Date(time).toISOString().slice(0, 10));
-
-export const isDate = (text: string) => text !== "" && dayOf(Date.parse(`${text}T00:00Z`)) === text;

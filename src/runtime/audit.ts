@@ -1,5 +1,5 @@
-import type { Outage } from "../beacon/on-error.js";
 import { normalise } from "../contract/names.js";
+import type { Outage } from "../options/handlers.js";
 import { shorten } from "../text/escape.js";
 import type { TraceEntry } from "./trace.js";
 import { outageWarner, type Warn } from "./warnings.js";

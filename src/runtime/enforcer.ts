@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
-import { refuseUnknown } from "../beacon/plain-data.js";
 import { idleApprovals } from "../contract/coverage.js";
 import type { ActionType } from "../contract/decide.js";
+import { refuseUnknown } from "../options/plain-data.js";
 import { quote } from "../text/escape.js";
 import type { AgentContract } from "./agent-contract.js";
 import { Approvers } from "./approvers.js";

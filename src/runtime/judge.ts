@@ -1,4 +1,4 @@
-import { isPlainObject } from "../beacon/plain-data.js";
+import { isPlainObject } from "../options/plain-data.js";
 import { type ActionType, Policy } from "../contract/decide.js";
 import type { Approval } from "../contract/model.js";
 import type { Data } from "../source/path.js";

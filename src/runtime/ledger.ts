@@ -1,4 +1,4 @@
-import type { Outage } from "../beacon/on-error.js";
+import type { Outage } from "../options/handlers.js";
 import { digest } from "../store/format.js";
 import type { Count, Demand, Limit } from "../store/store.js";
 import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";

@@ -1,4 +1,4 @@
-import { refuseUnknown } from "../beacon/plain-data.js";
+import { refuseUnknown } from "../options/plain-data.js";
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import type { AuditEntry } from "./audit.js";

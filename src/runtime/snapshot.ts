@@ -1,4 +1,4 @@
-import { isPlainObject } from "../beacon/plain-data.js";
+import { isPlainObject } from "../options/plain-data.js";
 import { MAX_DEPTH } from "../source/faults.js";
 import { isList, isMap } from "../source/path.js";
 

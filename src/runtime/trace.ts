@@ -1,6 +1,6 @@
 // The JSON Lines format that the Python implementation writes and reads.
-import { dayExists } from "../beacon/calendar.js";
 import { isMap } from "../source/path.js";
+import { isDay } from "../text/calendar.js";
 import { printable, printableJson, quote } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 import { TraceError } from "./errors.js";
@@ -23,7 +23,7 @@ const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-
 /** Milliseconds, or NaN. A time with no zone is UTC, so that every machine reads a trace alike. */
 export function timeOf(timestamp: string): number {
   const [, date = "", time = "00:00", zone = "Z"] = ISO_8601.exec(timestamp) ?? [];
-  return dayExists(date) ? Date.parse(`${date}T${time}${zone}`) : NaN;
+  return isDay(date) ? Date.parse(`${date}T${time}${zone}`) : NaN;
 }
 
 type Field = readonly [expected: string, accepts: (value: unknown) => boolean];

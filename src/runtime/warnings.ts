@@ -1,4 +1,4 @@
-import { Outage, withFallback } from "../beacon/on-error.js";
+import { Outage, withFallback } from "../options/handlers.js";
 import { printable } from "../text/escape.js";
 import { reasonOf } from "../text/phrases.js";
 

@@ -33,9 +33,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
       if (outcome === "unreadable") throw unreadableFormat(details.join());
       return { outcome, details };
     } catch (cause) {
-      // A refused "localhost" is one error for each address, with no message of its own.
-      const reason = reasonOf(cause instanceof AggregateError ? cause.errors[0] : cause);
-      throw new Error(`cannot use Redis at ${address}: ${reason}`, { cause });
+      throw new Error(`cannot use Redis at ${address}: ${reasonOf(cause)}`, { cause });
     }
   }
 

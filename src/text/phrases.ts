@@ -12,6 +12,8 @@ export function listed(items: readonly string[], conjunction: "and" | "or"): str
 
 /** Why something failed, from whatever was thrown. Node's "ENOENT: …, open 'x'" keeps only its middle. */
 export function reasonOf(error: unknown): string {
+  // A host with several addresses fails with one error for each, and no message of its own.
+  if (error instanceof AggregateError && !error.message) return reasonOf(error.errors[0]);
   const message = error instanceof Error ? error.message : String(error);
   return /^E[A-Z]+: ([^,]+), \w+/.exec(message)?.[1] ?? message;
 }
