@@ -84,8 +84,10 @@ assert.match(
 );
 console.log("without the optional packages, the commands that need one name it");
 
-check("git-eslint-10", [
-  `git+${pathToFileURL(resolve("."))}`,
-  `eslint@${MANIFEST.devDependencies.eslint}`,
-  "--allow-git=root",
-]);
+const fromGit = [`git+${pathToFileURL(resolve("."))}`, "--allow-git=root"];
+check("git-eslint-10", [...fromGit, `eslint@${MANIFEST.devDependencies.eslint}`]);
+
+const prefix = join(scratch, "global");
+run(scratch, ["npm", "install", "--global", "--install-links", "--prefix", prefix, ...fromGit]);
+assert.match(run(".", [join(prefix, "bin/aclint"), "fixtures/examples"]), /AC210[^]*3 files checked/);
+console.log("installed globally from git, as pre-commit does it, the CLI lints");

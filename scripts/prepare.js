@@ -1,0 +1,9 @@
+// npm runs this after an install in a clone, and before it packs one.
+import { execSync } from "node:child_process";
+import { existsSync } from "node:fs";
+
+const run = (command) => execSync(command, { stdio: "inherit" });
+
+// A global install from git, which is how pre-commit gets a hook, leaves the clone without the build's tools.
+if (!existsSync("node_modules")) run("npm ci --no-global --location=project --include=dev --ignore-scripts");
+run("npm run build");
