@@ -87,7 +87,8 @@ console.log("without the optional packages, the commands that need one name it")
 const fromGit = [`git+${pathToFileURL(resolve("."))}`, "--allow-git=root"];
 check("git-eslint-10", [...fromGit, `eslint@${MANIFEST.devDependencies.eslint}`]);
 
-const prefix = join(scratch, "global");
-run(scratch, ["npm", "install", "--global", "--install-links", "--prefix", prefix, ...fromGit]);
-assert.match(run(".", [join(prefix, "bin/aclint"), "fixtures/examples"]), /AC210[^]*3 files checked/);
+const globally = (prefix) => ["npm", "install", "--global", "--prefix", join(scratch, prefix), ...fromGit];
+assert.match(run(scratch, globally("linked"), 1), /add --install-links/);
+run(scratch, [...globally("copied"), "--install-links"]);
+assert.match(run(".", [join(scratch, "copied/bin/aclint"), "fixtures/examples"]), /AC210[^]*3 files checked/);
 console.log("installed globally from git, as pre-commit does it, the CLI lints");

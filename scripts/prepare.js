@@ -5,5 +5,11 @@ import { existsSync } from "node:fs";
 const run = (command) => execSync(command, { stdio: "inherit" });
 
 // A global install from git, which is how pre-commit gets a hook, leaves the clone without the build's tools.
-if (!existsSync("node_modules")) run("npm ci --no-global --location=project --include=dev --ignore-scripts");
+if (!existsSync("node_modules")) {
+  // Otherwise npm reports success, and leaves a link to the clone that it has deleted.
+  if (process.env.npm_config_global && !process.env.npm_config_install_links) {
+    throw new Error("To install aclint globally from git, add --install-links.");
+  }
+  run("npm ci --no-global --location=project --include=dev --ignore-scripts");
+}
 run("npm run build");
