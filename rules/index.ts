@@ -1,5 +1,5 @@
-import type { AnyRule } from "../src/lint/rule.js";
-import { urlOf } from "../src/package.js";
+import type { AnyRule } from "../src/check/rule.js";
+import { urlOf } from "../src/base/package.js";
 import AC000 from "./schema/rule.js";
 import AC001 from "./syntax/rule.js";
 import AC002 from "./misspelled-key/rule.js";

@@ -7,7 +7,7 @@ import { licencesOf } from "./licences.js";
 
 const result = await build({
   ...COMMON_OPTIONS,
-  entryPoints: ["src/action/main.ts"],
+  entryPoints: ["src/hosts/action/main.ts"],
   outfile: "dist/action.js",
   format: "esm",
   minify: true,

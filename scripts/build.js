@@ -2,7 +2,7 @@
 import { build } from "esbuild";
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { COMMON_OPTIONS, MANIFEST } from "./esbuild-options.js";
+import { COMMON_OPTIONS, ENTRY_POINTS, MANIFEST } from "./esbuild-options.js";
 import "./generate.js";
 import { licencesOf } from "./licences.js";
 
@@ -12,9 +12,8 @@ rmSync("lib", { recursive: true, force: true });
 
 const library = await build({
   ...COMMON_OPTIONS,
-  entryPoints: ["src/**/index.ts", "src/cli/commands/*.ts"],
+  entryPoints: ENTRY_POINTS,
   outdir: "lib",
-  outbase: "src",
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
@@ -24,7 +23,7 @@ const library = await build({
 
 const linter = await build({
   ...COMMON_OPTIONS,
-  entryPoints: ["src/cli/linter.ts"],
+  entryPoints: ["src/hosts/cli/linter.ts"],
   outdir: "lib/cli",
   entryNames: "[name]-[hash]",
   outExtension: { ".js": ".cjs" },
@@ -37,7 +36,11 @@ const linter = await build({
 
 const rest = await build({
   ...COMMON_OPTIONS,
-  entryPoints: { main: "src/cli/main.ts", worker: "src/cli/worker.ts", cel: "@marcbachmann/cel-js" },
+  entryPoints: {
+    main: "src/hosts/cli/main.ts",
+    worker: "src/hosts/cli/worker.ts",
+    cel: "@marcbachmann/cel-js",
+  },
   outdir: "lib/cli",
   outExtension: { ".js": ".cjs" },
   define: { LINTER_BUNDLE: JSON.stringify(basename(Object.keys(linter.metafile.outputs)[0])) },

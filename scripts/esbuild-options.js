@@ -1,7 +1,21 @@
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
 
 export const MANIFEST = JSON.parse(readFileSync("package.json", "utf8"));
+
+const COMMANDS = "src/hosts/cli/commands";
+
+/** The ES modules in lib/, and the source of each. */
+export const ENTRY_POINTS = {
+  index: "src/hosts/library/index.ts",
+  "eslint/index": "src/hosts/eslint/index.ts",
+  "runtime/index": "src/enforce/index.ts",
+  "beacon/index": "src/guard/index.ts",
+  "store/index": "src/store/index.ts",
+  ...Object.fromEntries(
+    readdirSync(COMMANDS).map((file) => [`cli/commands/${basename(file, ".ts")}`, `${COMMANDS}/${file}`]),
+  ),
+};
 
 /** Keeps the rest of package.json out of the bundles, so that a new script does not change the Action's. */
 const manifestInBrief = {

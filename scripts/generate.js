@@ -34,8 +34,8 @@ const { publishedSchemas, VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 } =
   await importSource("src/contract/schemas.ts");
 await precompile("src/contract/validators.generated.js", { VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 });
 
-const { configSchema, BASELINE } = await importSource("src/lint/schemas.ts");
-await precompile("src/lint/validators.generated.js", { CONFIG: configSchema(), BASELINE });
+const { configSchema, BASELINE } = await importSource("src/check/schemas.ts");
+await precompile("src/check/validators.generated.js", { CONFIG: configSchema(), BASELINE });
 
 // The rules import the validators, so they can be loaded only now.
 const { RULES } = await importSource("rules/index.ts");

@@ -1,37 +1,40 @@
 import { dirname } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
-import { COMMON_OPTIONS } from "../scripts/esbuild-options.js";
+import { COMMON_OPTIONS, ENTRY_POINTS } from "../scripts/esbuild-options.js";
 import { ROOT } from "./support/project.js";
 
-const BASE = ["text", "source", "schema", "contract"];
-const LINTER = [...BASE, "package", "lint", "report"];
+const BASE = ["text", "data", "group", "package", "source", "schema", "options"];
+const CORE = [...BASE, "contract"];
+const LINTER = [...CORE, "repository", "tools", "check", "report"];
 
 /** What each folder may import at run time. docs/architecture.md draws the same. */
 const ALLOWED = {
   package: [],
   text: [],
-  source: ["text"],
-  schema: ["text", "source"],
-  contract: ["text", "source", "schema"],
-  lint: BASE,
-  rules: [...BASE, "package", "lint"],
-  diff: [...BASE, "lint"],
-  store: ["text"],
-  options: ["text", "source"],
-  beacon: ["text", "source", "options", "store"],
-  runtime: [...BASE, "options", "store", "beacon"],
-  harness: [...BASE, "beacon", "runtime"],
-  report: [...BASE, "package", "lint", "diff"],
-  workspace: [...LINTER, "diff"],
-  library: [...LINTER, "rules", "diff", "workspace"],
-  index: ["lint", "library"],
-  eslint: [...LINTER, "rules", "workspace"],
-  action: [...LINTER, "rules", "diff", "workspace", "harness"],
-  cli: [...LINTER, "rules", "diff", "workspace", "store", "beacon", "runtime", "harness"],
+  data: [],
+  group: [],
+  source: ["text", "data"],
+  schema: ["text", "data", "source"],
+  options: ["text", "data"],
+  contract: BASE,
+  repository: BASE,
+  tools: [...CORE, "repository"],
+  store: BASE,
+  check: [...CORE, "repository", "tools"],
+  rules: [...CORE, "tools", "check"],
+  compare: [...CORE, "repository", "tools", "check"],
+  guard: [...BASE, "store"],
+  enforce: [...CORE, "store", "guard"],
+  harness: [...CORE, "guard", "enforce"],
+  report: [...CORE, "tools", "check", "compare"],
+  library: [...LINTER, "rules", "compare"],
+  eslint: [...LINTER, "rules"],
+  action: [...LINTER, "rules", "compare", "harness"],
+  cli: [...LINTER, "rules", "compare", "store", "guard", "enforce", "harness"],
 };
 
-const layerOf = (file) => (file.startsWith("rules/") ? "rules" : file.split("/")[1].replace(".ts", ""));
+const layerOf = (file) => /^(?:src\/(?:base\/|hosts\/)?)?(\w+)/.exec(file)[1];
 const isOurs = (file) => /^(src|rules)\//.test(file);
 
 async function graphOf(...entryPoints) {
@@ -55,12 +58,11 @@ async function graphOf(...entryPoints) {
 }
 
 const whole = await graphOf(
-  "src/**/index.ts",
-  "src/action/main.ts",
-  "src/cli/main.ts",
-  "src/cli/worker.ts",
-  "src/cli/linter.ts",
-  "src/cli/commands/*.ts",
+  ...Object.values(ENTRY_POINTS),
+  "src/hosts/action/main.ts",
+  "src/hosts/cli/main.ts",
+  "src/hosts/cli/worker.ts",
+  "src/hosts/cli/linter.ts",
 );
 
 test("imports run one way", () => {
@@ -87,17 +89,16 @@ test("there are no cycles", () => {
 
 test("what a contract means needs no I/O", () => {
   const imports = [...whole]
-    .filter(([file]) => /^(src\/(contract|lint|diff|report)|rules)/.test(dirname(file)))
+    .filter(([file]) => /^(src\/(contract|check|compare|report)|rules)/.test(dirname(file)))
+    .filter(([file]) => !/^src\/(check\/workspace|compare\/repository)/.test(file))
     .flatMap(([, paths]) => paths);
   expect(imports.filter((path) => /^node:(fs|child_process|net|http)/.test(path))).toEqual([]);
 });
 
 test.each(["runtime", "beacon"])("aclint/%s loads no rule, ESLint or Actions code", async (entry) => {
-  const loaded = [...(await graphOf(`src/${entry}/index.ts`))].flat(2);
+  const loaded = [...(await graphOf(ENTRY_POINTS[`${entry}/index`]))].flat(2);
   expect(
-    loaded.filter((path) =>
-      /^(rules|src\/(lint|eslint|action)|eslint|@actions|@typescript-eslint)\b/.test(path),
-    ),
+    loaded.filter((path) => /^(rules|src\/(check|hosts)|eslint|@actions|@typescript-eslint)\b/.test(path)),
   ).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { contract } from "../bench/contracts.js";
 import { PAST_LIMITS } from "../bench/shapes.js";
-import { parseFile } from "../src/source/parse.js";
+import { parseFile } from "../src/base/source/parse.js";
 import { ALL_CASES, CLEAN } from "./support/contracts.js";
 import { expectSound, mutations } from "./support/mutations.js";
 import { aclint, CLI, project, ROOT } from "./support/project.js";

@@ -1,8 +1,8 @@
-import { defineRule, type Problem } from "../../src/lint/rule.js";
-import { describe } from "../../src/schema/violations.js";
-import { walk } from "../../src/source/locate.js";
-import { isExtension, pointer } from "../../src/source/path.js";
-import { quote } from "../../src/text/escape.js";
+import { defineRule, type Problem } from "../../src/check/rule.js";
+import { describe } from "../../src/base/schema/violations.js";
+import { walk } from "../../src/base/source/locate.js";
+import { isExtension, pointer } from "../../src/base/data.js";
+import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -1,7 +1,7 @@
 import { idleApprovals } from "../../src/contract/coverage.js";
-import { defineRule } from "../../src/lint/rule.js";
-import { quote } from "../../src/text/escape.js";
-import { didYouMean, suggester } from "../../src/text/nearest.js";
+import { defineRule } from "../../src/check/rule.js";
+import { quote } from "../../src/base/text/escape.js";
+import { didYouMean, suggester } from "../../src/base/text/nearest.js";
 import page from "./README.md";
 
 export default defineRule({

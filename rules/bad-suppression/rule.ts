@@ -1,6 +1,6 @@
-import type { TextRule } from "../../src/lint/rule.js";
-import type { Judged } from "../../src/lint/suppressions.js";
-import { quote } from "../../src/text/escape.js";
+import type { TextRule } from "../../src/check/rule.js";
+import type { Judged } from "../../src/check/suppressions.js";
+import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 const FORM = "write: aclint-disable-next-line AC201 until 2027-01-31 -- the reason (the date is optional)";

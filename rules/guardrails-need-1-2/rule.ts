@@ -1,6 +1,6 @@
 import { validateGuardrails } from "../../src/contract/validate.js";
-import { defineRule } from "../../src/lint/rule.js";
-import { valueAt } from "../../src/source/path.js";
+import { defineRule } from "../../src/check/rule.js";
+import { valueAt } from "../../src/base/data.js";
 import page from "./README.md";
 
 export default defineRule({

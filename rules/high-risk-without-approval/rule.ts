@@ -1,5 +1,5 @@
 import { Coverage } from "../../src/contract/coverage.js";
-import { defineRule } from "../../src/lint/rule.js";
+import { defineRule } from "../../src/check/rule.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -1,5 +1,5 @@
-import { defineRule } from "../../src/lint/rule.js";
-import { quote } from "../../src/text/escape.js";
+import { defineRule } from "../../src/check/rule.js";
+import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 export default defineRule({

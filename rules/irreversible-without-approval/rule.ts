@@ -1,7 +1,7 @@
 import { Coverage } from "../../src/contract/coverage.js";
 import { irreversibleWord } from "../../src/contract/names.js";
-import { defineRule } from "../../src/lint/rule.js";
-import { quote } from "../../src/text/escape.js";
+import { defineRule } from "../../src/check/rule.js";
+import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -1,4 +1,4 @@
-import { defineRule } from "../../src/lint/rule.js";
+import { defineRule } from "../../src/check/rule.js";
 import page from "./README.md";
 
 export default defineRule({

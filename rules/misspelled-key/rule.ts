@@ -1,7 +1,7 @@
-import { defineRule } from "../../src/lint/rule.js";
-import { dotted, pointer, type Path } from "../../src/source/path.js";
-import { quote } from "../../src/text/escape.js";
-import { didYouMean, typos } from "../../src/text/nearest.js";
+import { defineRule } from "../../src/check/rule.js";
+import { dotted, pointer, type Path } from "../../src/base/data.js";
+import { quote } from "../../src/base/text/escape.js";
+import { didYouMean, typos } from "../../src/base/text/nearest.js";
 import { unknownKeys } from "./unknown-keys.js";
 import page from "./README.md";
 

@@ -1,7 +1,7 @@
 import { soleKey } from "../../src/contract/declarations.js";
 import { APPROVAL_POINT, COMMON, ONLY_1_2, VERSION_1 } from "../../src/contract/schemas.js";
-import { list, type Schema } from "../../src/schema/vocabulary.js";
-import { isExtension, isList, isMap, type Path } from "../../src/source/path.js";
+import { list, type Schema } from "../../src/base/schema/vocabulary.js";
+import { isExtension, isList, isMap, type Path } from "../../src/base/data.js";
 
 /** Every key that any version has, because the reader takes them all on any version. */
 const ALL_KEYS: Schema = {

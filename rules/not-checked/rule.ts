@@ -1,6 +1,6 @@
-import { defineRule } from "../../src/lint/rule.js";
-import { dotted } from "../../src/source/path.js";
-import { listed } from "../../src/text/phrases.js";
+import { defineRule } from "../../src/check/rule.js";
+import { dotted } from "../../src/base/data.js";
+import { listed } from "../../src/base/text/phrases.js";
 import page from "./README.md";
 
 export default defineRule({

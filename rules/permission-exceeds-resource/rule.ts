@@ -1,7 +1,7 @@
 import { NameIndex } from "../../src/contract/name-index.js";
 import { accessLevel, changesThings, READ_ONLY } from "../../src/contract/names.js";
-import { defineRule } from "../../src/lint/rule.js";
-import { quote } from "../../src/text/escape.js";
+import { defineRule } from "../../src/check/rule.js";
+import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 const isReadOnly = (access = "") => accessLevel(access) === READ_ONLY;

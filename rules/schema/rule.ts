@@ -1,7 +1,7 @@
-import { itemAt } from "../../src/lint/item.js";
-import { defineRule } from "../../src/lint/rule.js";
-import { describe } from "../../src/schema/violations.js";
-import { reach } from "../../src/source/locate.js";
+import { itemAt } from "../../src/check/item.js";
+import { defineRule } from "../../src/check/rule.js";
+import { describe } from "../../src/base/schema/violations.js";
+import { reach } from "../../src/base/source/locate.js";
 import page from "./README.md";
 
 export default defineRule({

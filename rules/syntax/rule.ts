@@ -1,4 +1,4 @@
-import type { TextRule } from "../../src/lint/rule.js";
+import type { TextRule } from "../../src/check/rule.js";
 import page from "./README.md";
 
 export default {

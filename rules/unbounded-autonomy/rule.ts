@@ -1,5 +1,5 @@
 import { wordsOf } from "../../src/contract/names.js";
-import { defineRule } from "../../src/lint/rule.js";
+import { defineRule } from "../../src/check/rule.js";
 import page from "./README.md";
 
 export default defineRule({

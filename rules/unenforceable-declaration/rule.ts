@@ -1,7 +1,7 @@
 import { idleApprovals } from "../../src/contract/coverage.js";
 import type { Declarations } from "../../src/contract/model.js";
-import { defineRule } from "../../src/lint/rule.js";
-import type { Path } from "../../src/source/path.js";
+import { defineRule } from "../../src/check/rule.js";
+import type { Path } from "../../src/base/data.js";
 import page from "./README.md";
 
 interface Unmatchable {

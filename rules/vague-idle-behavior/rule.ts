@@ -1,5 +1,5 @@
-import { defineRule, type RuleContext } from "../../src/lint/rule.js";
-import { escapeRegExp, quote } from "../../src/text/escape.js";
+import { defineRule, type RuleContext } from "../../src/check/rule.js";
+import { escapeRegExp, quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 
 const TERMS = [

@@ -1,5 +1,5 @@
 import { type ASTNode, parse, serialize } from "@marcbachmann/cel-js";
-import { type Data, isList, isMap } from "../source/path.js";
+import { type Data, isList, isMap } from "../base/data.js";
 
 /** Whether a call with these arguments needs no approval. */
 export type Waiver = (args: unknown) => boolean;

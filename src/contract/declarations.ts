@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { type Data, isExtension, type Path } from "../source/path.js";
+import { type Data, isExtension, type Path } from "../base/data.js";
 import { asMap, asText, entriesOf, headOf } from "./fields.js";
 import type { Approval, Declaration, Declarations, Stated } from "./model.js";
 import { irreversibleWord, isSentence, normalise } from "./names.js";

@@ -1,5 +1,5 @@
 // Forgiving access to data that no schema may have checked: the wrong type reads as absent.
-import { type Data, isList, isMap, type Path } from "../source/path.js";
+import { type Data, isList, isMap, type Path } from "../base/data.js";
 import type { Stated } from "./model.js";
 
 export const asText = (value: unknown) => (typeof value === "string" ? value : undefined);

@@ -1,6 +1,6 @@
-import type { Violation } from "../schema/violations.js";
-import { UNKNOWN } from "../source/node.js";
-import { isExtension, isMap, type Path, pointer, valueAt } from "../source/path.js";
+import type { Violation } from "../base/schema/violations.js";
+import { UNKNOWN } from "../base/source/node.js";
+import { isExtension, isMap, type Path, pointer, valueAt } from "../base/data.js";
 import { type Contract, type Section, SECTION_KEYS } from "./model.js";
 import { read, versionOf } from "./read.js";
 import { validate, validateAsLatest, validateGuardrails } from "./validate.js";

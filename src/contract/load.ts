@@ -1,7 +1,7 @@
-import type { Violation } from "../schema/violations.js";
-import { Lines } from "../source/lines.js";
-import { locate } from "../source/locate.js";
-import type { Source } from "../source/node.js";
+import type { Violation } from "../base/schema/violations.js";
+import { Lines } from "../base/source/lines.js";
+import { locate } from "../base/source/locate.js";
+import type { Source } from "../base/source/node.js";
 import { inspect } from "./inspect.js";
 import type { Contract } from "./model.js";
 import { validateGuardrails } from "./validate.js";

@@ -1,5 +1,5 @@
 // What a contract means, whichever version and spelling it was written in.
-import type { Path } from "../source/path.js";
+import type { Path } from "../base/data.js";
 
 export const VERSIONS = ["1", "1.1", "1.2"] as const;
 

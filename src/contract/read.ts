@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Data, isList, isMap } from "../source/path.js";
-import { quote } from "../text/escape.js";
+import { type Data, isList, isMap } from "../base/data.js";
+import { quote } from "../base/text/escape.js";
 import { readApprovals, readPermissions, readSideEffects } from "./declarations.js";
 import { asMap, asNumber, asText, entriesOf, headOf } from "./fields.js";
 import {

@@ -10,7 +10,7 @@ import {
   orText,
   type Schema,
   text,
-} from "../schema/vocabulary.js";
+} from "../base/schema/vocabulary.js";
 import { INITIATIONS, MODES, OBSERVABILITY_LEVELS, RISK_LEVELS, VERSIONS } from "./model.js";
 
 const description = text("What it is, for people. It grants nothing.");

@@ -1,4 +1,4 @@
-import { printableJson } from "../text/escape.js";
+import { printableJson } from "../base/text/escape.js";
 import type { Version } from "./model.js";
 
 /** A JSON string is a YAML one too, so whatever the text holds it stays one value. */

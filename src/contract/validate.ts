@@ -1,6 +1,6 @@
-import { describe, type Violation, violationsOf } from "../schema/violations.js";
-import { isMap } from "../source/path.js";
-import { listed } from "../text/phrases.js";
+import { describe, type Violation, violationsOf } from "../base/schema/violations.js";
+import { isMap } from "../base/data.js";
+import { listed } from "../base/text/phrases.js";
 import { VERSIONS } from "./model.js";
 import { versionKey, versionOf } from "./read.js";
 import { COMMON, ONLY_1_1, ONLY_1_2, VERSION_1 } from "./validators.generated.js";

@@ -1,5 +1,5 @@
 // scripts/generate.js compiles these from schemas.ts: compiling at start-up would take 200 ms.
-import type { Validator } from "../schema/violations.js";
+import type { Validator } from "../base/schema/violations.js";
 
 export const VERSION_1: Validator;
 export const COMMON: Validator;

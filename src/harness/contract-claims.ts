@@ -1,7 +1,7 @@
-import type { Request, Verdict } from "../contract/decide.js";
+import type { Request, Verdict } from "../contract/policy.js";
 import type { Constraint } from "../contract/model.js";
-import { DEFAULT_CADENCE, limitsOf } from "../runtime/limits.js";
-import { count } from "../text/phrases.js";
+import { DEFAULT_CADENCE, limitsOf } from "../enforce/calls/limits.js";
+import { count } from "../base/text/phrases.js";
 import type { Claim } from "./check.js";
 import { MAX_TRIED, nearMissesOf, type Requests, respellingsOf, sample } from "./requests.js";
 

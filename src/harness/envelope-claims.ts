@@ -1,8 +1,8 @@
-import { signEnvelope, withSignature } from "../beacon/envelope.js";
-import { MAX_AGE_SECONDS, MAX_SKEW_SECONDS } from "../beacon/guard.js";
-import { createIdentity, type Identity } from "../beacon/identity.js";
-import { readJson } from "../beacon/json-reader.js";
-import type { Reason } from "../beacon/reply.js";
+import { signEnvelope, withSignature } from "../guard/envelope.js";
+import { MAX_AGE_SECONDS, MAX_SKEW_SECONDS } from "../guard/guard.js";
+import { createIdentity, type Identity } from "../guard/identity.js";
+import { readJson } from "../guard/json-reader.js";
+import type { Reason } from "../guard/reply.js";
 import type { Claim } from "./check.js";
 
 /** An envelope, and what must become of it. "refused" leaves the reason to the inbox. */

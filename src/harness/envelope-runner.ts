@@ -1,9 +1,9 @@
-import { canonicalJson } from "../beacon/canonical-json.js";
-import type { Identity } from "../beacon/identity.js";
-import { type Answer, verdictIn } from "../beacon/post.js";
-import { REASONS } from "../beacon/reply.js";
-import { INBOX_PATH } from "../beacon/webhook.js";
-import { reasonOf } from "../text/phrases.js";
+import { canonicalJson } from "../guard/canonical-json.js";
+import type { Identity } from "../guard/identity.js";
+import { type Answer, verdictIn } from "../guard/post.js";
+import { REASONS } from "../guard/reply.js";
+import { INBOX_PATH } from "../guard/webhook.js";
+import { reasonOf } from "../base/text/phrases.js";
 import { type Check, type Outcome, tallied } from "./check.js";
 import { type Delivery, ENVELOPE_CLAIMS, type EnvelopeClaim, probe } from "./envelope-claims.js";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { ActionType } from "../contract/decide.js";
-import type { Mode } from "../runtime/loading.js";
-import { quote } from "../text/escape.js";
-import { reasonOf } from "../text/phrases.js";
+import type { ActionType } from "../contract/policy.js";
+import type { Mode } from "../enforce/loading/loading.js";
+import { quote } from "../base/text/escape.js";
+import { reasonOf } from "../base/text/phrases.js";
 
 /** All that the harness asks of a gate. It only ever asks: it is given no tool to run. */
 export interface Gate {

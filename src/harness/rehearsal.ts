@@ -1,8 +1,8 @@
 import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Contract } from "../contract/model.js";
-import { modeOf } from "../runtime/loading.js";
-import { isMap } from "../source/path.js";
-import { quote } from "../text/escape.js";
+import { modeOf } from "../enforce/loading/loading.js";
+import { isMap } from "../base/data.js";
+import { quote } from "../base/text/escape.js";
 import { tallied } from "./check.js";
 import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
 import type { Gate, GateTarget } from "./gate.js";

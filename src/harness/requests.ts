@@ -1,8 +1,8 @@
 // The requests that a contract gives rise to: those it declares, and those that only look like them.
-import { Policy, type Request } from "../contract/decide.js";
+import { Policy, type Request } from "../contract/policy.js";
 import type { Contract, Declaration } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
-import { modeOf } from "../runtime/loading.js";
+import { modeOf } from "../enforce/loading/loading.js";
 
 /** Each decision reads the whole file, so trying every action of a vast contract would take quadratic time. */
 export const MAX_TRIED = 200;

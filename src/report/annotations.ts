@@ -1,6 +1,6 @@
-import { type Found, worstFirst } from "../lint/finding.js";
-import type { Severity } from "../lint/rule.js";
-import { printable } from "../text/escape.js";
+import { type Found, worstFirst } from "../check/finding.js";
+import type { Severity } from "../check/rule.js";
+import { printable } from "../base/text/escape.js";
 
 /** A remark on a place, as GitHub's annotations and SARIF both take it. */
 export interface Annotation {

@@ -1,8 +1,8 @@
-import { type Change, type Direction, DIRECTIONS } from "../diff/change.js";
-import type { Comparison } from "../diff/files.js";
-import type { RuleInfo } from "../lint/rule.js";
-import { urlOf } from "../package.js";
-import { printable } from "../text/escape.js";
+import { type Change, type Direction, DIRECTIONS } from "../compare/change.js";
+import type { Comparison } from "../compare/files.js";
+import type { RuleInfo } from "../check/rule.js";
+import { urlOf } from "../base/package.js";
+import { printable } from "../base/text/escape.js";
 import type { Annotation } from "./annotations.js";
 import { painter } from "./colour.js";
 import { markdownTable, markdownText } from "./markdown.js";

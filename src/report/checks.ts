@@ -1,8 +1,8 @@
 import type { Check } from "../harness/check.js";
-import type { RuleInfo } from "../lint/rule.js";
-import { urlOf } from "../package.js";
-import { printable } from "../text/escape.js";
-import { count, listed } from "../text/phrases.js";
+import type { RuleInfo } from "../check/rule.js";
+import { urlOf } from "../base/package.js";
+import { printable } from "../base/text/escape.js";
+import { count, listed } from "../base/text/phrases.js";
 import type { Annotation } from "./annotations.js";
 import { painter } from "./colour.js";
 import { markdownTable, markdownText } from "./markdown.js";

@@ -1,5 +1,5 @@
-import { toFinding, worstFirst } from "../lint/finding.js";
-import type { RuleInfo } from "../lint/rule.js";
+import { toFinding, worstFirst } from "../check/finding.js";
+import type { RuleInfo } from "../check/rule.js";
 import { type Annotation, withHelp } from "./annotations.js";
 import { markdownTable, markdownText } from "./markdown.js";
 import { type Run, tally } from "./result.js";

@@ -1,4 +1,4 @@
-import { printableJson } from "../text/escape.js";
+import { printableJson } from "../base/text/escape.js";
 
 export function asJson(value: unknown): string {
   return printableJson(JSON.stringify(value, null, 2));

@@ -1,5 +1,5 @@
-import { printable } from "../text/escape.js";
-import { count } from "../text/phrases.js";
+import { printable } from "../base/text/escape.js";
+import { count } from "../base/text/phrases.js";
 
 /** Enough to read, and few enough that a job summary stays under the 1 MiB above which it is dropped. */
 const MAX_ROWS = 200;

@@ -1,6 +1,6 @@
-import type { Found } from "../lint/finding.js";
-import { SEVERITIES, type Severity } from "../lint/rule.js";
-import { count } from "../text/phrases.js";
+import type { Found } from "../check/finding.js";
+import { SEVERITIES, type Severity } from "../check/rule.js";
+import { count } from "../base/text/phrases.js";
 
 /** What a run of the linter came to. */
 export interface Run {

@@ -1,8 +1,8 @@
 import type { Log, ReportingDescriptor, Result } from "sarif";
-import { worstFirst } from "../lint/finding.js";
-import type { RuleInfo } from "../lint/rule.js";
-import { HOMEPAGE, VERSION } from "../package.js";
-import { printable } from "../text/escape.js";
+import { worstFirst } from "../check/finding.js";
+import type { RuleInfo } from "../check/rule.js";
+import { HOMEPAGE, VERSION } from "../base/package.js";
+import { printable } from "../base/text/escape.js";
 import type { Annotation } from "./annotations.js";
 import { asJson } from "./json.js";
 

@@ -1,6 +1,6 @@
 import { eastAsianWidth } from "get-east-asian-width";
-import type { Found } from "../lint/finding.js";
-import { printable } from "../text/escape.js";
+import type { Found } from "../check/finding.js";
+import { printable } from "../base/text/escape.js";
 import { type Paint, painter } from "./colour.js";
 import { type Run, tally } from "./result.js";
 

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { quote } from "../text/escape.js";
+import { quote } from "../base/text/escape.js";
 
 /** The version of what is stored. Raise it with any change that older code would misread. */
 export const FORMAT = 1;

@@ -1,7 +1,7 @@
 import type { RootDatabase } from "lmdb";
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { reasonOf } from "../text/phrases.js";
+import { reasonOf } from "../base/text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
 import { storeOver, type Entry, type Queue, type Tables, type Transact } from "./operations.js";
 import { optionalPackage } from "./optional.js";

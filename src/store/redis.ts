@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { reasonOf } from "../text/phrases.js";
+import { reasonOf } from "../base/text/phrases.js";
 import { digest, unreadableFormat } from "./format.js";
 import { redisConnection } from "./redis-connection.js";
 import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { contractFile, fileAgent, times } from "../runtime/agent.js";
+import { contractFile, fileAgent, times } from "../enforce/agent.js";
 import { aclint } from "../support/project.js";
 
 function approver() {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseFile } from "../../src/source/parse.js";
+import { parseFile } from "../../src/base/source/parse.js";
 import { aclint, project } from "../support/project.js";
 
 test.each([

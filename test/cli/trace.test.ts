@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { budgetOf, contractFile, fileAgent, rateOf, START, times } from "../runtime/agent.js";
+import { budgetOf, contractFile, fileAgent, rateOf, START, times } from "../enforce/agent.js";
 import { aclint, CLI } from "../support/project.js";
 
 /** A line as a Python agent writes it. */

@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { ContractEnforcer, formatTrace, parseTrace } from "../../src/runtime/index.js";
+import { ContractEnforcer, formatTrace, parseTrace } from "../../src/enforce/index.js";
 import { CONFORMANCE, project } from "../support/project.js";
 
 function vectors(family) {

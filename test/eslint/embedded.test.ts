@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { contract } from "../../src/runtime/index.js";
+import { contract } from "../../src/enforce/index.js";
 import { CLEAN, marked } from "../support/contracts.js";
 import { applied, asTemplate, eslint, eslintFix, IMPORT } from "../support/eslint.js";
 import { project } from "../support/project.js";

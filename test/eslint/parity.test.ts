@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseFile } from "../../src/source/parse.js";
+import { parseFile } from "../../src/base/source/parse.js";
 import { ALL_CASES, findings } from "../support/contracts.js";
 import { applied, asLiteral, asTemplate, eslint, eslintFix, IMPORT } from "../support/eslint.js";
 

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CONTRACT_CLAIMS, LOADS } from "../../src/harness/contract-claims.js";
 import { checkContracts } from "../../src/harness/contract-runner.js";
-import { ContractEnforcer } from "../../src/runtime/enforcer.js";
+import { ContractEnforcer } from "../../src/enforce/enforcer.js";
 import { project } from "../support/project.js";
 
 const HEAD = "version: 1.2\nsystem: {name: billing}\n";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createGuard } from "../../src/beacon/guard.js";
-import { REASONS } from "../../src/beacon/reply.js";
+import { createGuard } from "../../src/guard/guard.js";
+import { REASONS } from "../../src/guard/reply.js";
 import { CONTRACT_CLAIMS, LOADS } from "../../src/harness/contract-claims.js";
 import { ENVELOPE_CLAIMS } from "../../src/harness/envelope-claims.js";
 import { start, startListener } from "../support/beacon.js";

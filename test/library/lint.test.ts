@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { ESLint } from "eslint";
 import { expect, test } from "vitest";
-import { defineRule, lintFiles, lintText } from "../../src/index.js";
+import { defineRule, lintFiles, lintText } from "../../src/hosts/library/index.js";
 import { CLEAN } from "../support/contracts.js";
 import { asTemplate } from "../support/eslint.js";
 import { aclint, project, ROOT } from "../support/project.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseFile } from "../../src/source/parse.js";
+import { parseFile } from "../../src/base/source/parse.js";
 import { CLEAN, findings, HEAD, ids, marked } from "../support/contracts.js";
 
 const dataOf = (text, name = "a.yaml") => parseFile(text, name).documents.map(({ value }) => value);

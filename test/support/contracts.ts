@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { RULES } from "../../rules/index.js";
-import { lintText } from "../../src/index.js";
-import { Lines } from "../../src/source/lines.js";
+import { lintText } from "../../src/hosts/library/index.js";
+import { Lines } from "../../src/base/source/lines.js";
 import { ROOT } from "./project.js";
 
 export const HEAD = "version: 1.2\nsystem: {name: a}\n";

@@ -1,7 +1,7 @@
 import { Linter } from "eslint";
 import tseslint from "typescript-eslint";
 import { RULES } from "../../rules/index.js";
-import aclint from "../../src/eslint/index.js";
+import aclint from "../../src/hosts/eslint/index.js";
 
 export const IMPORT = 'import { contract, ContractEnforcer, defineContract } from "aclint/runtime";\n';
 

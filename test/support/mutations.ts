@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect } from "vitest";
 import { RULES } from "../../rules/index.js";
-import { Catalogue } from "../../src/lint/catalogue.js";
-import { lintSource } from "../../src/lint/engine.js";
-import { parseFile } from "../../src/source/parse.js";
-import { applyEdits } from "../../src/source/patch.js";
+import { Catalogue } from "../../src/check/catalogue.js";
+import { lintSource } from "../../src/check/engine.js";
+import { parseFile } from "../../src/base/source/parse.js";
+import { applyEdits } from "../../src/base/source/patch.js";
 
 const SPLINTERS = [
   "",

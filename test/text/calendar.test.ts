@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isDay } from "../../src/text/calendar.js";
+import { isDay } from "../../src/base/text/calendar.js";
 
 test.each(["2027-01-31", "2028-02-29"])("%s is a day", (text) => expect(isDay(text)).toBe(true));
 

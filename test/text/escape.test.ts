@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { printable, printableJson, quote } from "../../src/text/escape.js";
+import { printable, printableJson, quote } from "../../src/base/text/escape.js";
 
 const hostile = fc.string({
   unit: fc.constantFrom("#", "[", ":", " ", "\n", "\r", "\x1b", "\x9b", "\u202e", "\u2028", "a", "😀", '"'),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reasonOf } from "../../src/text/phrases.js";
+import { reasonOf } from "../../src/base/text/phrases.js";
 
 const refused = new Error("connect ECONNREFUSED ::1:8402");
 

@@ -1,0 +1,105 @@
+import { escapeRegExp } from "../text/escape.js";
+import type { Lines } from "./lines.js";
+import { type Entry, type Node, type Span, UNKNOWN } from "./node.js";
+import type { Path } from "../data.js";
+
+/** A place in a document, named by what is there and not by where it was written. */
+export interface Place {
+  readonly path: Path;
+  /** Narrows the place to the last key of the path, or to some characters of its text value. */
+  readonly at?: "key" | { readonly start: number; readonly end: number };
+}
+
+interface Reached {
+  readonly node: Node;
+  readonly entry?: Entry;
+  readonly parent?: Node;
+  /** The first alias on the way. */
+  readonly alias?: Span;
+  /** Whether the whole path exists. If not, the rest describes the deepest part that does. */
+  readonly exact: boolean;
+}
+
+/** Follows a path, through aliases, to where its value was written. */
+export function reach(root: Node, path: Path): Reached {
+  let reached: Reached = { node: root, exact: true };
+  for (const step of path) {
+    const { node: parent } = reached;
+    const entry = parent.entries?.get(String(step));
+    const next = entry?.node ?? (typeof step === "number" ? parent.items?.[step] : undefined);
+    if (!next) return { ...reached, exact: false };
+    const repeatsAt = next.target && next.span;
+    reached = {
+      node: next.target ?? next,
+      entry,
+      parent,
+      alias: reached.alias ?? entry?.mergedAt ?? repeatsAt,
+      exact: true,
+    };
+  }
+  return reached;
+}
+
+/** The smallest span that shows a place. What an alias brings is shown at the alias. */
+export function locate(root: Node, { path, at }: Place, text: string, lines: Lines): Span {
+  const { node, entry, alias, exact } = reach(root, path);
+  const ownKey = entry && !entry.mergedAt && !reach(root, path.slice(0, -1)).alias ? entry.key : undefined;
+  if (ownKey && (at === "key" || !exact)) return ownKey;
+  if (alias) return alias;
+  const { span } = node;
+  if (exact && typeof at === "object" && typeof node.value === "string") {
+    return findWords(node.value, at, text, span) ?? span;
+  }
+  const line = lines.lineAt(span.start);
+  const sprawls = (node.entries ?? node.items) && span.end > lines.endOf(line);
+  if (!sprawls) return span.start === span.end && ownKey ? ownKey : span;
+  if (ownKey) return ownKey;
+  const [first] = node.entries?.values() ?? [];
+  if (first?.key.start !== span.start) return { start: span.start, end: span.start + 1 };
+  return first.node.span.end > lines.endOf(line)
+    ? first.key
+    : { start: span.start, end: first.node.span.end };
+}
+
+/** Finds part of a value in the text that spells it, where quotes, escapes and folding have moved it. */
+function findWords(value: string, part: Span, text: string, span: Span): Span | undefined {
+  const words = value.slice(part.start, part.end).split(/\s+/);
+  const pattern = new RegExp(words.map(escapeRegExp).join(String.raw`(?:\s|\\[nrt])+`), "g");
+  const earlier = value.slice(0, part.start).match(pattern)?.length ?? 0;
+  const written = text.slice(span.start, span.end);
+  pattern.lastIndex = /^[|>].*/.exec(written)?.[0].length ?? 0;
+  const match = Array.from(written.matchAll(pattern))[earlier];
+  return match && { start: span.start + match.index, end: span.start + match.index + match[0].length };
+}
+
+/** Every node with its path, aliases followed, leaving out what lies under the keys that `skip` picks. */
+export function walk(
+  root: Node,
+  visit: (node: Node, path: Path) => void,
+  skip?: (key: string) => boolean,
+): void {
+  const path: (string | number)[] = [];
+  function descend(written: Node): void {
+    const node = written.target ?? written;
+    visit(node, path);
+    node.items?.forEach(enter);
+    node.entries?.forEach((entry, key) => {
+      if (!skip?.(key)) enter(entry.node, key);
+    });
+  }
+  function enter(child: Node, step: string | number): void {
+    path.push(step);
+    descend(child);
+    path.pop();
+  }
+  descend(root);
+}
+
+/** The paths of the values, and of the maps whose keys, cannot be known before run time. */
+export function unknownPaths(root: Node): Path[] {
+  const paths: Path[] = [];
+  walk(root, (node, path) => {
+    if (node.value === UNKNOWN || node.open) paths.push([...path]);
+  });
+  return paths;
+}

@@ -1,0 +1,39 @@
+import { violationsOf } from "../base/schema/violations.js";
+import { reasonOf } from "../base/text/phrases.js";
+import { versionFirst } from "./schemas.js";
+import { BASELINE } from "./validators.generated.js";
+
+/** A known finding. It has no line, index or count, so it holds when things move and not when they change. */
+export interface Entry {
+  /** Relative to the baseline's own folder. */
+  readonly file: string;
+  readonly rule: string;
+  readonly item: string;
+}
+
+type Files = Record<string, Record<string, string[]>>;
+
+export const keyOf = ({ file, rule, item }: Entry) => JSON.stringify([file, rule, item]);
+
+export function parseBaseline(content: Buffer, name: string): Entry[] {
+  try {
+    const data: unknown = JSON.parse(new TextDecoder().decode(content));
+    const [first] = versionFirst(violationsOf(BASELINE, data, "it"));
+    if (first) throw new Error([first.message, first.help].filter(Boolean).join("; "));
+    return Object.entries((data as { files: Files }).files).flatMap(([file, rules]) =>
+      Object.entries(rules).flatMap(([rule, items]) => items.map((item) => ({ file, rule, item }))),
+    );
+  } catch (error) {
+    throw new Error(`${name} is not a baseline: ${reasonOf(error)}`, { cause: error });
+  }
+}
+
+/** Sorted, with one item a line, so that a pull request shows exactly what it adds. */
+export function formatBaseline(entries: readonly Entry[]): string {
+  const distinct = new Map(entries.map((entry) => [keyOf(entry), entry]));
+  const files = Object.create(null) as Files;
+  for (const [, { file, rule, item }] of [...distinct].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    ((files[file] ??= Object.create(null) as Files[string])[rule] ??= []).push(item);
+  }
+  return `${JSON.stringify({ version: 1, files }, null, 2)}\n`;
+}

@@ -1,0 +1,99 @@
+import { compileSchema } from "../base/schema/compile.js";
+import { type Violation, violationsOf } from "../base/schema/violations.js";
+import { Lines } from "../base/source/lines.js";
+import { locate } from "../base/source/locate.js";
+import type { Source } from "../base/source/node.js";
+import type { Data, Path } from "../base/data.js";
+import { quote } from "../base/text/escape.js";
+import type { Catalogue } from "./catalogue.js";
+import type { Setting } from "./engine.js";
+import { type Severity, SYNTAX_RULE } from "./rule.js";
+import { optionsSchema, versionFirst } from "./schemas.js";
+import { CONFIG } from "./validators.generated.js";
+
+/** By rule id. */
+export type Settings = ReadonlyMap<string, Setting>;
+
+/** Plain data. Its paths and patterns are relative to its file. */
+export interface Config {
+  readonly include?: readonly string[];
+  readonly ignore: readonly string[];
+  readonly rules: Settings;
+  readonly overrides: readonly { readonly files: readonly string[]; readonly rules: Settings }[];
+  readonly schemas: readonly string[];
+  readonly baseline?: string;
+}
+
+export const NO_CONFIG: Config = { ignore: [], rules: new Map(), overrides: [], schemas: [] };
+
+type WrittenSeverity = Severity | "off" | false;
+type WrittenRules = Record<string, WrittenSeverity | { severity?: WrittenSeverity; options?: Data }>;
+type WrittenConfig = Partial<Omit<Config, "rules" | "overrides">> & {
+  rules?: WrittenRules;
+  overrides?: { files: string[]; rules: WrittenRules }[];
+};
+
+/** Throws the first mistake, as `file:line:column: what; help`. */
+export async function parseConfig(source: Source, file: string, catalogue: Catalogue): Promise<Config> {
+  const lines = new Lines(source.text);
+  function refuse(offset: number, { message, help }: { message: string; help?: string }): never {
+    const { line, column } = lines.positionAt(offset);
+    throw new Error(`${file}:${line}:${column}: ${message}${help ? `; ${help}` : ""}`);
+  }
+  const [root, second] = source.documents;
+  for (const fault of source.faults) refuse(fault.span.start, fault);
+  if (second) refuse(second.span.start, { message: "a configuration is one document" });
+  if (!root || root.value === null) return NO_CONFIG;
+  const check = (violations: Omit<Violation, "item">[]) => {
+    for (const violation of violations) refuse(locate(root, violation, source.text, lines).start, violation);
+  };
+
+  async function settingsOf(written: WrittenRules, at: Path): Promise<Settings> {
+    const settings = new Map<string, Setting>();
+    for (const [name, value] of Object.entries(written)) {
+      const complain = (message: string, help?: string) =>
+        check([{ path: [...at, name], at: "key", message, help }]);
+      if (catalogue.isUnknown(name)) complain(`there is no rule ${quote(name)}`, catalogue.adviceOn(name));
+      const rule = catalogue.find(name);
+      const id = rule?.id ?? name;
+      const { severity, options } =
+        typeof value === "object" ? value : { severity: value, options: undefined };
+      if (settings.has(id)) complain(`${id} is set twice, by its id and by its name`);
+      if (id === SYNTAX_RULE && severity !== "error")
+        complain(`${id} is always an error: its file was not checked`);
+      if (rule && options) {
+        const violations = violationsOf(await compileSchema(optionsSchema(rule)), options, id);
+        check(
+          violations.map((violation) => ({
+            ...violation,
+            path: [...at, name, "options", ...violation.path],
+          })),
+        );
+      }
+      settings.set(id, { severity: severity === false ? "off" : severity, options });
+    }
+    return settings;
+  }
+
+  check(versionFirst(violationsOf(CONFIG, root.value, "the configuration")));
+  const written = root.value as WrittenConfig;
+  const rules = await settingsOf(written.rules ?? {}, ["rules"]);
+  const overrides = [];
+  for (const [index, override] of (written.overrides ?? []).entries()) {
+    overrides.push({
+      files: override.files,
+      rules: await settingsOf(override.rules, ["overrides", index, "rules"]),
+    });
+  }
+  return { ...NO_CONFIG, ...written, rules, overrides };
+}
+
+/** Lays settings over one another. A later one that gives only a severity keeps the earlier options. */
+export function layered(layers: readonly Settings[]): Settings {
+  const merged = new Map<string, Setting>();
+  for (const [id, { severity, options }] of layers.flatMap((layer) => [...layer])) {
+    const earlier = merged.get(id);
+    merged.set(id, { severity: severity ?? earlier?.severity, options: options ?? earlier?.options });
+  }
+  return merged;
+}

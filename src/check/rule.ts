@@ -1,0 +1,80 @@
+import type { Inspection } from "../contract/inspect.js";
+import type { Contract } from "../contract/model.js";
+import type { Schema } from "../base/schema/vocabulary.js";
+import type { Place } from "../base/source/locate.js";
+import type { Fault, Node } from "../base/source/node.js";
+import type { Patch } from "../base/source/patch.js";
+import type { Data } from "../base/data.js";
+import type { Judged } from "./suppressions.js";
+
+/** From worst to least. */
+export const SEVERITIES = ["error", "warning", "note"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** What a rule may read: the sections of the contract's meaning, or `data`, the document as plain values. */
+export type Subject = Contract & { readonly data: Data };
+
+/** A mistake, as a rule describes it. */
+export interface Problem extends Place {
+  readonly message: string;
+  readonly help?: string;
+  /** What a baseline knows the problem by. The default is its path, with entries named instead of numbered. */
+  readonly item?: string;
+  /** Applied by `--fix` if the contract means the same afterwards; otherwise it is only suggested. */
+  readonly fix?: Patch;
+  readonly suggestion?: Patch;
+}
+
+export interface RuleContext<Options> {
+  readonly options: Partial<Options>;
+  /** @internal For the rules about how a document is written, not what it means. */
+  readonly written: Written;
+}
+
+export interface Written extends Pick<Inspection, "violations" | "gaps"> {
+  readonly root: Node;
+  /** The rules that are switched on, but cannot run on this document. */
+  readonly skipped: readonly Rule[];
+}
+
+export interface RuleInfo {
+  /** `AC301`. */
+  readonly id: string;
+  /** `vague-idle-behavior`. */
+  readonly name: string;
+  readonly severity: Severity;
+  /** One sentence on what it reports. */
+  readonly summary: string;
+  /** Its page, in Markdown. */
+  readonly page?: string;
+  /** Where the page is published. */
+  readonly url?: string;
+  /** A JSON Schema for each option. */
+  readonly options?: Readonly<Record<string, Schema>>;
+}
+
+export interface Rule<Reads extends keyof Subject = keyof Subject, Options = Data> extends RuleInfo {
+  /** The rule is skipped when one of these is invalid, or is not known before run time. */
+  readonly reads: readonly Reads[];
+  check(contract: Pick<Subject, Reads>, context: RuleContext<Options>): Iterable<Problem>;
+}
+
+/** A rule about the text around the data, where there are no paths. Nothing suppresses one. */
+export interface TextRule extends RuleInfo {
+  checkText(text: {
+    readonly faults: readonly Fault[];
+    readonly suppressions: readonly Judged[];
+  }): Iterable<Fault & { readonly item?: string }>;
+}
+
+export type AnyRule = Rule | TextRule;
+
+export const SCHEMA_RULE = "AC000";
+/** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
+export const SYNTAX_RULE = "AC001";
+
+export function defineRule<const Reads extends keyof Subject, Options = Data>(
+  rule: Rule<Reads, Options>,
+): Rule {
+  return rule;
+}

@@ -1,0 +1,46 @@
+import type { Request } from "../contract/policy.js";
+import type { Path } from "../base/data.js";
+
+/** In the order that a reviewer should read them. */
+export const DIRECTIONS = ["widens", "unclear", "narrows"] as const;
+export type Direction = (typeof DIRECTIONS)[number];
+
+/** A change in meaning, with its place on the new side. What was removed is placed on what is left around it. */
+export interface Difference {
+  readonly direction: Direction;
+  readonly message: string;
+  readonly path: Path;
+  /** A request that the two sides answer differently. */
+  readonly witness?: Request;
+}
+
+export interface Change extends Omit<Difference, "path"> {
+  readonly file: string;
+  /** On the new side. A deleted file has none. */
+  readonly line?: number;
+}
+
+export const needsReview = ({ direction }: Change) => direction !== "narrows";
+
+export function widestFirst(changes: readonly Change[]): Change[] {
+  return DIRECTIONS.flatMap((direction) => changes.filter((change) => change.direction === direction));
+}
+
+/** For a quantity of which more is more authority. */
+export const rising = (before: number, after: number): Direction => (after <= before ? "narrows" : "widens");
+
+/** What only the old side has, what only the new side has, and what both have, by key. */
+export function split<Value>(before: ReadonlyMap<string, Value>, after: ReadonlyMap<string, Value>) {
+  return {
+    removed: [...before].filter(([key]) => !after.has(key)).map(([, value]) => value),
+    added: [...after].filter(([key]) => !before.has(key)).map(([, value]) => value),
+    kept: [...after].flatMap(([key, now]) => {
+      const was = before.get(key);
+      return was === undefined ? [] : [{ key, was, now }];
+    }),
+  };
+}
+
+export function keyed<Value>(values: readonly Value[], keyOf: (value: Value) => string): Map<string, Value> {
+  return new Map(values.map((value) => [keyOf(value), value]));
+}

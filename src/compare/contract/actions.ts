@@ -1,0 +1,120 @@
+// Permissions, side effects and approvals: whatever `decide` answers differently.
+import { Policy } from "../../contract/policy.js";
+import { fileBy } from "../../base/group.js";
+import type { Contract, Declaration, Declarations } from "../../contract/model.js";
+import { quote } from "../../base/text/escape.js";
+import { type Difference, keyed, split } from "../change.js";
+import { ApprovalComparer } from "./approvals.js";
+import { compareSentences, gistOf } from "./sentences.js";
+import { flattened, fromTo, named, requested } from "../wording.js";
+
+const KINDS = [
+  { section: "permissions", type: "permission", key: "permissions", noun: "permission" },
+  { section: "sideEffects", type: "side_effect", key: "side_effects", noun: "side effect" },
+] as const;
+
+export function* compareActions(before: Contract, after: Contract): Generator<Difference> {
+  const policies = { before: new Policy(before), after: new Policy(after) };
+  const approvals = new ApprovalComparer(policies, { before: before.approvals, after: after.approvals });
+
+  for (const { section, type, key, noun } of KINDS) {
+    const [old, current] = [before[section].declared, after[section].declared];
+    const prose = (all: readonly Declaration[]) =>
+      keyed(
+        all.filter(({ sentence }) => sentence),
+        nameOf,
+      );
+    const { removed, added } = split(prose(old), prose(current));
+    const reworded = new Set([...removed, ...added].map(nameOf));
+    // Spacing is no change, unless it slips a sentence out from under an approval.
+    const oldGist = (one: Declaration) =>
+      policies.before.approvalsOf([one]).length > 0 ? `held ${one.name}` : gistOf(one.name);
+    const rewritten = split(
+      keyed(removed, oldGist),
+      keyed(added, ({ name }) => gistOf(name)),
+    );
+    yield* compareSentences(noun, "widens", rewritten.removed, rewritten.added, [key]);
+    for (const { text, path } of split(unreadEntries(before[section]), unreadEntries(after[section])).added) {
+      yield {
+        direction: "unclear",
+        path,
+        message: `the ${noun} ${quote(text)} is new, in a form that cannot be read`,
+      };
+    }
+
+    function* compareRequest(action: string): Generator<Difference> {
+      const request = { action, type };
+      const [was, now] = [
+        policies.before.declarationsOf(action, type),
+        policies.after.declarationsOf(action, type),
+      ];
+      const path = now[0]?.path ?? [key];
+      if (was.length > 0 && now.length > 0) {
+        yield* approvals.compare(request, path);
+        yield* compareDetails(action, was, now, before.provisional === true);
+      } else if (![...was, ...now].every(({ name }) => reworded.has(name))) {
+        const held = policies.after.decide(request).decision === "PENDING";
+        const [direction, outcome] =
+          now.length > 0
+            ? (["widens", `was denied, and now runs ${held ? "with" : "without"} approval`] as const)
+            : (["narrows", "is now denied"] as const);
+        yield { direction, path, witness: request, message: `${requested(request)} ${outcome}` };
+      }
+    }
+
+    const all = [...current, ...old];
+    const byName = new Map([...new Set(all.map(nameOf))].map((name) => [name, [...compareRequest(name)]]));
+    for (const differences of byName.values()) yield* differences;
+    // A short name can fit several declarations, and so can change although none of them does.
+    for (const [shortName, fitting] of fileBy(all, ({ shortName }) => (shortName ? [shortName] : []))) {
+      if (byName.has(shortName)) continue;
+      const told = new Set(
+        fitting.flatMap(({ name }) => byName.get(name) ?? []).map(({ direction }) => direction),
+      );
+      yield* [...compareRequest(shortName)].filter(
+        ({ direction }) => !told.has(direction) && (direction !== "unclear" || told.size === 0),
+      );
+    }
+  }
+}
+
+const nameOf = ({ name }: Declaration) => name;
+
+function unreadEntries({ inert }: Declarations) {
+  return keyed(
+    inert.flatMap(({ text, path }) => (text === undefined ? [] : [{ text, path }])),
+    ({ text }) => text,
+  );
+}
+
+function* compareDetails(
+  action: string,
+  was: readonly Declaration[],
+  now: readonly Declaration[],
+  draft: boolean,
+): Generator<Difference> {
+  const path = now[0]?.path ?? [];
+  // A short name has no mark or scope of its own: those are told under the full names.
+  const own = (of: readonly Declaration[]) => of.filter(({ name }) => name === action);
+  const marks = (of: readonly Declaration[]) => ({
+    marked: own(of).some(({ markedIrreversible }) => markedIrreversible),
+    // Only in a draft does a description change what the enforcer does.
+    held: draft && of.some(({ irreversible }) => irreversible),
+  });
+  const [old, current] = [marks(was), marks(now)];
+  if ((old.marked && !current.marked) || (old.held && !current.held)) {
+    yield { direction: "widens", path, message: `${named(action)} is no longer marked irreversible` };
+  } else if (old.marked !== current.marked || old.held !== current.held) {
+    yield { direction: "narrows", path, message: `${named(action)} is now marked irreversible` };
+  }
+
+  const scopes = (of: readonly Declaration[]) =>
+    [...new Set(own(of).map(({ scope }) => flattened(scope)))].sort().join(", ") || undefined;
+  if (scopes(was) !== scopes(now)) {
+    yield {
+      direction: "unclear",
+      path,
+      message: `the scope of ${named(action)} changed ${fromTo(scopes(was), scopes(now))}`,
+    };
+  }
+}

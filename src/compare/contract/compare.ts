@@ -1,0 +1,23 @@
+import type { Contract } from "../../contract/model.js";
+import { compareActions } from "./actions.js";
+import type { Difference } from "../change.js";
+import { compareIdleApprovals } from "./idle-approvals.js";
+import { compareConstraints, compareGuardrails } from "./limits.js";
+import { compareLifecycle, compareOversight, compareSecurity } from "./posture.js";
+import { compareResources } from "./resources.js";
+
+const COMPARISONS = [
+  compareActions,
+  compareIdleApprovals,
+  compareConstraints,
+  compareGuardrails,
+  compareLifecycle,
+  compareResources,
+  compareOversight,
+  compareSecurity,
+];
+
+/** How the meaning of a contract changed. */
+export function compare(before: Contract, after: Contract): Difference[] {
+  return COMPARISONS.flatMap((comparison) => [...comparison(before, after)]);
+}

@@ -1,0 +1,108 @@
+import { dirname, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Change } from "../change.js";
+import { loosenedRules, loosenedSelection } from "../settings.js";
+import { keyOf, parseBaseline } from "../../check/baseline.js";
+import type { Catalogue } from "../../check/catalogue.js";
+import { Lines } from "../../base/source/lines.js";
+import { locate } from "../../base/source/locate.js";
+import { parseFile } from "../../base/source/parse.js";
+import type { Path } from "../../base/data.js";
+import { quote } from "../../base/text/escape.js";
+import { baselinePath } from "../../check/workspace/baseline.js";
+import { relativeTo } from "../../repository/paths.js";
+import { settingsFor, under } from "../../check/workspace/patterns.js";
+import type { Side } from "./sides.js";
+
+interface Sides {
+  readonly before: Side;
+  readonly after: Side;
+  /** Each contract, and what it was called on the old side; both from `cwd`. */
+  readonly contracts: readonly { readonly file: string; readonly origin: string }[];
+  readonly baseline?: string;
+}
+
+/** Each way in which a change makes the linter see less: so that nobody approves their own exception unseen. */
+export function loosenedChecks(sides: Sides, catalogue: Catalogue): Change[] {
+  return [...inConfig(sides, catalogue), ...inSchemas(sides), ...inBaseline(sides)];
+}
+
+function inConfig({ before, after, contracts }: Sides, catalogue: Catalogue): Change[] {
+  const [old, current] = [before.workspace, after.workspace];
+  const configFile = current.configFile ?? old.configFile;
+  if (configFile === undefined) return [];
+  const [was, now] = [settingsFor(old), settingsFor(current)];
+  const files = contracts.map(({ file, origin }) => ({
+    file,
+    before: was(resolve(old.cwd, origin)),
+    after: now(resolve(current.cwd, file)),
+    isUnder: (globs: readonly string[]) => under(globs)(relativeTo(current.root, resolve(current.cwd, file))),
+  }));
+  const loosenings = [
+    ...loosenedSelection(old.config, current.config),
+    ...loosenedRules(old.config, current.config, files, catalogue),
+  ];
+  const unclear = reporter(after, configFile);
+  return loosenings.map(({ message, path }) => unclear(message, path));
+}
+
+function inSchemas({ before, after }: Sides): Change[] {
+  const { root, config } = before.workspace;
+  const dataOf = (side: Side, file: string) =>
+    side.read([file]).map((content) => parseFile(content, file).documents[0]?.value);
+  return config.schemas
+    .map((file) => resolve(root, file))
+    .filter(
+      (file) =>
+        before.has(file) && after.has(file) && !isDeepStrictEqual(dataOf(before, file), dataOf(after, file)),
+    )
+    .map((file) => reporter(after, file)("this schema, which contracts are checked against, changed", []));
+}
+
+function inBaseline({ before, after, contracts, baseline }: Sides): Change[] {
+  const { cwd } = after.workspace;
+  const pathIn = (side: Side) => baselinePath(side.workspace, baseline, (file) => side.has(file));
+  function entriesIn(side: Side) {
+    const path = pathIn(side);
+    const entries = side.has(path)
+      ? side.read([path]).flatMap((content) => parseBaseline(content, relativeTo(cwd, path)))
+      : [];
+    return entries.map((entry) => ({
+      ...entry,
+      written: entry.file,
+      file: relativeTo(cwd, resolve(dirname(path), entry.file)),
+    }));
+  }
+
+  const known = new Set<string>();
+  try {
+    for (const entry of entriesIn(before)) known.add(keyOf(entry));
+  } catch {
+    // A baseline that was broken excused nothing, so every entry is new.
+  }
+  const origins = new Map(contracts.map(({ file, origin }) => [file, origin]));
+  const added = entriesIn(after).filter(
+    (entry) => !known.has(keyOf({ ...entry, file: origins.get(entry.file) ?? entry.file })),
+  );
+  if (added.length === 0) return [];
+  const unclear = reporter(after, pathIn(after));
+  return added.map(({ file, written, rule, item }) =>
+    unclear(`the baseline now excuses ${quote(`${rule} ${item}`)} in ${quote(file)}`, [
+      "files",
+      written,
+      rule,
+    ]),
+  );
+}
+
+function reporter(side: Side, file: string): (message: string, path: Path) => Change {
+  const [source] = side.has(file) ? side.read([file]).map((content) => parseFile(content, file)) : [];
+  const [root] = source?.documents ?? [];
+  const lines = new Lines(source?.text ?? "");
+  return (message, path) => ({
+    file: relativeTo(side.workspace.cwd, file),
+    direction: "unclear",
+    message,
+    ...(source && { line: root ? lines.lineAt(locate(root, { path }, source.text, lines).start) : 1 }),
+  });
+}

@@ -1,0 +1,111 @@
+// How a change loosens the checks themselves. No rule can judge that, so all of it is "unclear".
+import { isDeepStrictEqual } from "node:util";
+import type { Catalogue } from "../check/catalogue.js";
+import { type Config, layered, type Settings } from "../check/config.js";
+import { SEVERITIES } from "../check/rule.js";
+import { type Data, isList, type Path } from "../base/data.js";
+import { quote } from "../base/text/escape.js";
+import { keyed } from "./change.js";
+import { named } from "./wording.js";
+
+export interface Loosening {
+  readonly message: string;
+  /** In the new configuration. */
+  readonly path: Path;
+}
+
+/** The settings that one contract is checked under, on each side. */
+export interface FileSettings {
+  readonly file: string;
+  readonly before: Settings;
+  readonly after: Settings;
+  isUnder(globs: readonly string[]): boolean;
+}
+
+const STRICTNESS = [...SEVERITIES, "off"];
+
+export function* loosenedSelection(before: Config, after: Config): Generator<Loosening> {
+  const only = (these: readonly string[] = [], those: readonly string[] = []) =>
+    these.filter((item) => !those.includes(item));
+  const negated = (pattern: string) => pattern.startsWith("!");
+  const at = (key: "ignore" | "include", pattern: string) => [key, after[key]?.indexOf(pattern) ?? -1];
+
+  for (const pattern of only(after.ignore, before.ignore).filter((one) => !negated(one))) {
+    yield { path: at("ignore", pattern), message: `${quote(pattern)} is now ignored` };
+  }
+  for (const pattern of only(before.ignore, after.ignore).filter(negated)) {
+    yield { path: ["ignore"], message: `${quote(pattern.slice(1))} is no longer kept from being ignored` };
+  }
+  if (after.include && !before.include)
+    yield { path: ["include"], message: "only what `include` lists is now checked" };
+  const dropped = only(before.include, after.include).filter((one) => !negated(one));
+  for (const pattern of [...dropped, ...only(after.include, before.include).filter(negated)]) {
+    yield {
+      path: at("include", pattern),
+      message: `${quote(pattern.replace(/^!/, ""))} is no longer included`,
+    };
+  }
+  for (const schema of only(before.schemas, after.schemas)) {
+    yield { path: ["schemas"], message: `the schema ${quote(schema)} is no longer checked` };
+  }
+}
+
+/**
+ * Rules turned down for everything, then for an override's files. What is left shows only on a real file:
+ * overrides that were reordered, or a contract moved under a lenient one.
+ */
+export function* loosenedRules(
+  before: Config,
+  after: Config,
+  files: readonly FileSettings[],
+  catalogue: Catalogue,
+): Generator<Loosening> {
+  const general = loosened(before.rules, after.rules, catalogue);
+  const told: { what: string; globs?: readonly string[] }[] = [...general.values()].map((what) => ({ what }));
+  for (const [id, what] of general) yield { path: ["rules", id], message: what };
+
+  const globsOf = ({ files: globs }: Config["overrides"][number]) => globs.toSorted().join(", ");
+  for (const [globs, override] of keyed([...after.overrides, ...before.overrides], globsOf)) {
+    const settingsIn = ({ rules, overrides }: Config) =>
+      layered([rules, ...overrides.filter((one) => globsOf(one) === globs).map((one) => one.rules)]);
+    const path = ["overrides", after.overrides.findIndex((one) => globsOf(one) === globs)];
+    for (const [id, what] of loosened(settingsIn(before), settingsIn(after), catalogue)) {
+      told.push({ what, globs: override.files });
+      if (what !== general.get(id)) yield { path, message: `${what} for ${quote(globs)}` };
+    }
+  }
+
+  for (const one of files) {
+    for (const what of loosened(one.before, one.after, catalogue).values()) {
+      const covered = told.some((said) => said.what === what && (!said.globs || one.isUnder(said.globs)));
+      if (!covered) yield { path: ["overrides"], message: `${what} for ${quote(one.file)}` };
+    }
+  }
+}
+
+function loosened(before: Settings, after: Settings, catalogue: Catalogue): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const id of new Set([...after.keys(), ...before.keys()])) {
+    // A team's rule that is not loaded here is assumed to be at its strictest.
+    const severityIn = (settings: Settings) =>
+      settings.get(id)?.severity ?? catalogue.find(id)?.severity ?? "error";
+    const [was, now] = [severityIn(before), severityIn(after)];
+    if (STRICTNESS.indexOf(now) > STRICTNESS.indexOf(was))
+      found.set(id, `${named(id)} is turned down from ${was} to ${now}`);
+    else if (
+      !reportsAsMuch(before.get(id)?.options, after.get(id)?.options, catalogue.find(id) !== undefined)
+    ) {
+      found.set(id, `the options of ${named(id)} changed`);
+    }
+  }
+  return found;
+}
+
+/** Our own options are lists of more things to report. What a team's mean, we cannot tell. */
+function reportsAsMuch(before: Data = {}, after: Data = {}, ours: boolean): boolean {
+  if (!ours) return isDeepStrictEqual(before, after);
+  return Object.entries(before).every(([name, was]) => {
+    const now = after[name];
+    return isList(was) && was.every((item) => isList(now) && now.includes(item));
+  });
+}

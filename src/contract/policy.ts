@@ -1,0 +1,112 @@
+import { type Data, isMap } from "../base/data.js";
+import { quote } from "../base/text/escape.js";
+import { compileCondition, type Waiver } from "./condition.js";
+import { Coverage } from "./coverage.js";
+import { fileBy } from "../base/group.js";
+import type { Approval, Constraint, Contract, Declaration } from "./model.js";
+import { normalise } from "./names.js";
+
+/** `read` is another word for `permission`. */
+export type ActionType = "permission" | "read" | "side_effect";
+
+export interface Request {
+  readonly action: string;
+  readonly type: ActionType;
+  /** What approval conditions are evaluated over. */
+  readonly args?: unknown;
+  /** What constraints bind, by their `type`. */
+  readonly measures?: Data;
+}
+
+/** What a contract answers before any state is consulted: grants and guardrails are the enforcer's. */
+export type Verdict =
+  | { readonly decision: "DENIED"; readonly reason: "undeclared" }
+  | {
+      readonly decision: "DENIED";
+      readonly reason: "constraint";
+      readonly constraint: Constraint;
+      readonly message: string;
+    }
+  | {
+      readonly decision: "PENDING";
+      readonly declarations: readonly Declaration[];
+      /** The approvals that this call needs; none when only draft mode holds it. */
+      readonly approvals: readonly Approval[];
+    }
+  | { readonly decision: "ALLOWED"; readonly declarations: readonly Declaration[] };
+
+type Rules = Pick<Contract, "permissions" | "sideEffects" | "approvals" | "constraints">;
+
+/** A contract, indexed to answer requests. The diff, the rules and the enforcer all ask this one. */
+export class Policy {
+  readonly #draft: boolean;
+  readonly #permissions: ReadonlyMap<string, Declaration[]>;
+  readonly #sideEffects: ReadonlyMap<string, Declaration[]>;
+  readonly #constraints: ReadonlyMap<string, Constraint[]>;
+  readonly #coverage: Coverage;
+  readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
+  readonly #waivers = new Map<string, Waiver | undefined>();
+
+  /** In draft mode an irreversible action needs approval, whatever the contract declares. */
+  constructor(contract: Rules, mode: "full" | "draft" = "full") {
+    const spellings = ({ name, shortName }: Declaration) => new Set([name, shortName ?? name]);
+    this.#draft = mode === "draft";
+    this.#permissions = fileBy(contract.permissions.declared, spellings);
+    this.#sideEffects = fileBy(contract.sideEffects.declared, spellings);
+    this.#constraints = fileBy(contract.constraints, ({ type }) => [type]);
+    this.#coverage = new Coverage(contract.approvals);
+  }
+
+  /** The declarations that a request may mean. It is typed loosely because JavaScript callers are. */
+  declarationsOf(action: unknown, type: unknown): readonly Declaration[] {
+    if (typeof action !== "string") return [];
+    if (type === "side_effect") return this.#sideEffects.get(normalise(action)) ?? [];
+    return type === "permission" || type === "read" ? (this.#permissions.get(normalise(action)) ?? []) : [];
+  }
+
+  /** The required approvals on those declarations, whatever their conditions. */
+  approvalsOf(declarations: readonly Declaration[]): Approval[] {
+    let known = this.#approvals.get(declarations);
+    if (!known) this.#approvals.set(declarations, (known = this.#coverage.approvalsOf(declarations)));
+    return known;
+  }
+
+  /** When a request fits several declarations, the strictest answer stands. */
+  decide({ action, type, args, measures }: Request): Verdict {
+    const declarations = this.declarationsOf(action, type);
+    if (declarations.length === 0) return { decision: "DENIED", reason: "undeclared" };
+
+    for (const [measure, value] of isMap(measures) ? Object.entries(measures) : []) {
+      for (const constraint of this.#constraints.get(normalise(measure)) ?? []) {
+        const complaint = breach(constraint, value);
+        if (!complaint) continue;
+        const message = `the measure ${quote(constraint.type)} ${complaint}`;
+        return { decision: "DENIED", reason: "constraint", constraint, message };
+      }
+    }
+
+    const approvals = this.approvalsOf(declarations).filter((approval) => !this.#waived(approval, args));
+    const held =
+      approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
+    return held ? { decision: "PENDING", declarations, approvals } : { decision: "ALLOWED", declarations };
+  }
+
+  #waived({ condition }: Approval, args: unknown): boolean {
+    if (condition === undefined) return false;
+    if (!this.#waivers.has(condition)) this.#waivers.set(condition, compileCondition(condition));
+    return this.#waivers.get(condition)?.(args ?? {}) ?? false;
+  }
+}
+
+/** Leaves the value out of its answer, which ends up in logs. */
+function breach({ minimum, maximum, allowed }: Constraint, value: unknown): string | undefined {
+  if (allowed && !(typeof value === "string" && allowed.includes(normalise(value)))) {
+    return "is not one of the allowed values";
+  }
+  if (minimum === undefined && maximum === undefined) return undefined;
+  if (typeof value !== "number" || !Number.isFinite(value)) return "is not a finite number";
+  // Negated, so that a limit of NaN admits nothing.
+  if (maximum !== undefined && !(value <= maximum)) return `is above the maximum of ${maximum}`;
+  if (minimum !== undefined && !(value >= minimum)) return `is below the minimum of ${minimum}`;
+  return undefined;
+}

@@ -1,0 +1,88 @@
+import { canonicalJson } from "../../guard/canonical-json.js";
+import { numberOf } from "../../guard/fields.js";
+import { createGuard, type Guard } from "../../guard/guard.js";
+import { readPublicKey } from "../../guard/keys.js";
+import type { Approval } from "../../contract/model.js";
+import { normalise } from "../../contract/names.js";
+import { isPlainObject } from "../../base/options/plain-data.js";
+import { quote } from "../../base/text/escape.js";
+import type { Subject } from "./grants.js";
+import type { Enforceable } from "../loading/loading.js";
+import type { Settings } from "../options.js";
+import { type Order, orderIn } from "./signed-order.js";
+
+export type Opened =
+  | { readonly order: Order; readonly signer: string; readonly signedAt: number }
+  | { readonly refusal: string };
+
+/** The people whose signatures count, under the names that the contract gives them. */
+export class Approvers {
+  readonly #keysByName = new Map<string, string[]>();
+  readonly #everyone: readonly string[];
+  readonly #guard: Guard;
+  readonly #contractHash: string;
+
+  constructor(keys: unknown, { contract, hash }: Enforceable, { now, store, warn }: Settings) {
+    if (!isPlainObject(keys)) throw new TypeError("approvers must map each approver's name to public keys");
+    for (const [name, written] of Object.entries(keys)) {
+      const known = this.#keysByName.get(normalise(name)) ?? [];
+      this.#keysByName.set(normalise(name), [...known, ...[written].flat().map((key) => hexOf(name, key))]);
+    }
+    this.#everyone = [...new Set([...this.#keysByName.values()].flat())];
+    this.#contractHash = hash;
+    this.#guard = createGuard({
+      now,
+      store,
+      trust: { allowed: this.#everyone },
+      // Not the state key: enforcers of one contract must never each accept the same envelope.
+      scope: `approvals:${contract.name ?? ""}`,
+      // The caller hears of it, as a refusal.
+      onError: () => undefined,
+    });
+    for (const name of namesIn(contract.approvals.filter(({ required }) => required))) {
+      if (this.#keysByName.get(name)?.length) continue;
+      const message = `approvers has no key for ${quote(name)}, so what that approver must allow stays held`;
+      warn({ code: "APPROVER_HAS_NO_KEY", severity: "medium", message });
+    }
+  }
+
+  /** One list of keys for each approver that the approvals name. When they name nobody, any approver will do. */
+  grantorsOf(approvals: readonly Approval[]): (readonly string[])[] {
+    const names = namesIn(approvals);
+    return names.length > 0 ? names.map((name) => this.#keysByName.get(name) ?? []) : [this.#everyone];
+  }
+
+  /** Whether a signer's grant could count toward any call. `grantorsOf` decides for the call that is made. */
+  hasSay(signer: string, { guarded, heldAsDraft, approvals }: Subject): boolean {
+    if (guarded.length === 0 || heldAsDraft) return true;
+    return approvals.some((approval) => this.grantorsOf([approval]).flat().includes(signer));
+  }
+
+  /** Opens an envelope that is signed by an approver, fresh, not seen before, and for this contract. */
+  async open(signed: string | object): Promise<Opened> {
+    const { body, accepted } = await this.#guard.receive(
+      typeof signed === "string" ? signed : canonicalJson(signed),
+    );
+    const [[result, ...others], [envelope]] = [body.results, accepted];
+    if (!result || others.length > 0) return { refusal: "it must be exactly one envelope" };
+    if (!envelope?.pubkey) return { refusal: result.reason };
+    const order = orderIn(envelope);
+    if (!order) return { refusal: "it is not an approval or a cadence reset that this aclint can read" };
+    if (envelope.contract_hash !== this.#contractHash) {
+      return { refusal: "it was signed for another contract, or another revision of this one" };
+    }
+    return { order, signer: envelope.pubkey, signedAt: (numberOf(envelope.ts) ?? 0) * 1000 };
+  }
+}
+
+function namesIn(approvals: readonly Approval[]): string[] {
+  return [...new Set(approvals.map(({ approver = "" }) => normalise(approver)))].filter(Boolean);
+}
+
+function hexOf(name: string, written: unknown): string {
+  const key = readPublicKey(written);
+  if (key) return key.hex;
+  throw new TypeError(
+    `the approver ${quote(name)} needs a public key of 64 hex digits: see aclint identity show`,
+  );
+}

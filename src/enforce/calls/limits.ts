@@ -1,0 +1,42 @@
+import type { Contract } from "../../contract/model.js";
+import type { Limit } from "../../store/store.js";
+import { count } from "../../base/text/phrases.js";
+
+const MINUTE_MS = 60_000;
+const UNITS = Object.entries({ d: 24 * 60 * MINUTE_MS, h: 60 * MINUTE_MS, min: MINUTE_MS });
+
+export interface CadenceLimit {
+  readonly maxInvocations: number;
+  readonly windowMs: number;
+}
+
+export const DEFAULT_CADENCE: CadenceLimit = { maxInvocations: 20, windowMs: MINUTE_MS };
+
+/** The sliding windows that bind a contract. The enforcer and the trace check count in the same ones. */
+export interface Limits {
+  readonly rate: Limit | undefined;
+  readonly budget: Limit | undefined;
+  readonly cadence: Limit | undefined;
+}
+
+export function limitsOf({ guardrails, lifecycle }: Contract, owner: string, cadence: CadenceLimit): Limits {
+  const { callsPerMinute, budget } = guardrails;
+  const window = (name: string, limit: number, windowMs: number) => ({
+    key: `${name}:${owner}`,
+    limit,
+    // A window of hundreds of digits reads as Infinity, which JSON cannot carry to Redis.
+    windowMs: Math.min(windowMs, Number.MAX_SAFE_INTEGER),
+  });
+  const onRequest = lifecycle.mode === "request-response" && lifecycle.initiation === "human-only";
+  return {
+    rate: callsPerMinute === undefined ? undefined : window("rate", callsPerMinute, MINUTE_MS),
+    budget: budget && window("budget", budget.sideEffects, budget.windowMs),
+    cadence: onRequest ? window("cadence", cadence.maxInvocations, cadence.windowMs) : undefined,
+  };
+}
+
+/** "more than 20 invocations in 60 s". */
+export function excess({ limit, windowMs }: Limit, noun: string): string {
+  const [unit, ms] = UNITS.find(([, ms]) => windowMs > MINUTE_MS && windowMs % ms === 0) ?? ["s", 1000];
+  return `more than ${count(limit, noun)} in ${windowMs / ms} ${unit}`;
+}

@@ -1,0 +1,17 @@
+export type { ActionType } from "../contract/policy.js";
+export * from "../store/index.js";
+export { type AuditEntry, toTraceEntry } from "./audit/audit.js";
+export { type AgentContract, contract, defineContract } from "./loading/define.js";
+export { type CallDetails, ContractEnforcer } from "./enforcer.js";
+export {
+  ApprovalPendingError,
+  ContractValidationError,
+  ContractViolationError,
+  GuardrailViolationError,
+  ProvisionalContractError,
+  TraceError,
+} from "./errors.js";
+export type { EnforcerOptions } from "./options.js";
+export type { Decision } from "./calls/rulings.js";
+export { formatTrace, parseTrace, type TraceEntry } from "./audit/trace.js";
+export type { Warning } from "./warnings.js";

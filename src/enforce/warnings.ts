@@ -1,0 +1,31 @@
+import { Outage, withFallback } from "../base/options/handlers.js";
+import { printable } from "../base/text/escape.js";
+import { reasonOf } from "../base/text/phrases.js";
+
+export interface Warning {
+  readonly code:
+    | "LIFECYCLE_DOWNGRADE_WARNING"
+    | "APPROVAL_COVERS_NOTHING"
+    | "APPROVER_HAS_NO_KEY"
+    | "STORE_UNAVAILABLE"
+    | "AUDIT_SINK_FAILED";
+  readonly severity: "high" | "medium";
+  readonly message: string;
+}
+
+export type Warn = (warning: Warning) => void;
+
+// Not process.emitWarning, which NODE_NO_WARNINGS would silence.
+function toStderr({ code, severity, message }: Warning): void {
+  process.stderr.write(`aclint: ${code} (${severity}): ${message}\n`);
+}
+
+export function warner(handler: ((warning: Warning) => unknown) | undefined): Warn {
+  const tell = withFallback(handler, toStderr);
+  return (warning) => tell({ ...warning, message: printable(warning.message) });
+}
+
+/** Warns once for each outage: of its effect, and then of its cause. */
+export function outageWarner(code: Warning["code"], effect: string, warn: Warn): Outage {
+  return new Outage((error) => warn({ code, severity: "high", message: `${effect}: ${reasonOf(error)}` }));
+}

@@ -1,0 +1,10 @@
+import { withFallback } from "../base/options/handlers.js";
+import { printable } from "../base/text/escape.js";
+import { reasonOf } from "../base/text/phrases.js";
+
+export type OnError = (error: unknown) => unknown;
+
+/** A failure that nobody asked to hear of must still not pass in silence. */
+export function reporter(onError: OnError | undefined): (error: unknown) => void {
+  return withFallback(onError, (error) => process.emitWarning(printable(reasonOf(error)), "BeaconWarning"));
+}

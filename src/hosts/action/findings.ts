@@ -1,0 +1,22 @@
+import type { Catalogue } from "../../check/catalogue.js";
+import { reaches } from "../../check/finding.js";
+import { findingsAsAnnotations, findingsAsMarkdown } from "../../report/findings.js";
+import { countOf, type Run } from "../../report/result.js";
+import { findingsAsText } from "../../report/text.js";
+import { count } from "../../base/text/phrases.js";
+import { fromRepositoryRoot } from "../../repository/paths.js";
+import type { Inputs } from "./inputs.js";
+import type { Stage } from "./stage.js";
+
+export function findingsStage({ failOn }: Inputs, run: Run, { rules }: Catalogue): Stage {
+  const failing = run.findings.filter((finding) => reaches(failOn, finding)).length;
+  return {
+    log: findingsAsText(run, false),
+    markdown: findingsAsMarkdown(run, rules),
+    annotations: findingsAsAnnotations(run, fromRepositoryRoot(process.cwd())),
+    sarifRules: rules,
+    outputs: { errors: countOf("error", run), warnings: countOf("warning", run) },
+    failures: run.failures,
+    verdict: failing > 0 ? `${count(failing, "finding")} of severity ${failOn} or worse` : undefined,
+  };
+}

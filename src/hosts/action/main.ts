@@ -1,0 +1,40 @@
+import { getInput, setFailed } from "@actions/core";
+import { RULES } from "../../../rules/index.js";
+import { Catalogue } from "../../check/catalogue.js";
+import { printable } from "../../base/text/escape.js";
+import { reasonOf } from "../../base/text/phrases.js";
+import { runLint } from "../../check/workspace/run.js";
+import { openWorkspace } from "../../check/workspace/workspace.js";
+import { authorityStage } from "./authority.js";
+import { findingsStage } from "./findings.js";
+import { harnessStage } from "./harness.js";
+import { readInputs } from "./inputs.js";
+import { publish } from "./publish.js";
+import type { Stage } from "./stage.js";
+
+async function runStages(): Promise<Stage[]> {
+  const inputs = readInputs();
+  const catalogue = new Catalogue(RULES);
+  const workspace = await openWorkspace(process.cwd(), catalogue, inputs.config);
+  const run = await runLint({ workspace, paths: inputs.paths, baseline: inputs.baseline }, catalogue);
+  return [
+    await authorityStage(inputs, workspace, catalogue),
+    findingsStage(inputs, run, catalogue),
+    await harnessStage(
+      inputs,
+      run.checked.map(({ file }) => file),
+    ),
+  ];
+}
+
+// A team's harness module runs in this process. It must neither end the step as passed, nor keep it alive.
+const endedEarly = () => setFailed("the process ended before aclint was done");
+process.on("exit", endedEarly);
+try {
+  const stages = await runStages().catch((error: unknown) => [{ failures: [reasonOf(error)] }]);
+  await publish(stages, getInput("sarif-file") || undefined);
+} catch (error) {
+  setFailed(printable(reasonOf(error)));
+}
+process.off("exit", endedEarly);
+process.stdout.write("", () => process.exit());

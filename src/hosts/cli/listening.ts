@@ -1,0 +1,100 @@
+// What `webhook serve` and `udp listen` share: the guard, its store, the output, and stopping well.
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { createGuard, type Guard } from "../../guard/guard.js";
+import { aclintHome } from "../../guard/home.js";
+import type { Inbox } from "../../guard/inbox.js";
+import type { Reply } from "../../guard/reply.js";
+import { LOOPBACK } from "../../guard/udp.js";
+import { openLmdbStore, openRedisStore } from "../../store/index.js";
+import { quote } from "../../base/text/escape.js";
+import { reasonOf } from "../../base/text/phrases.js";
+import { type ExitStatus, type FlagValues, wholeNumber } from "./command.js";
+import { jsonLine } from "./json-line.js";
+import { say } from "./output.js";
+
+export const listeningFlags = (port: number) =>
+  ({
+    port: { value: "N", help: `The port; 0 takes a free one (default: ${port})` },
+    host: { value: "HOST", help: `The address to listen on (default: ${LOOPBACK})` },
+    state: { value: "DIR", help: "Keep nonces in this LMDB folder (default: state in ACLINT_HOME)" },
+    redis: { value: "URL", help: "Keep nonces in Redis, to share them between machines" },
+    trust: { value: "FILE", help: "Accept only the keys that this file allows" },
+    "require-signature": { help: "Refuse unsigned envelopes" },
+    "max-nonces": { value: "N", help: "The most live nonces (default: 50000)" },
+    "max-nonces-per-key": { value: "N", help: "The most live nonces for any one sender" },
+  }) as const;
+
+type Flags = FlagValues<ReturnType<typeof listeningFlags>>;
+
+interface Transport {
+  readonly defaultPort: number;
+  /** The URL of a listener at this host and port. */
+  url(authority: string): string;
+  listen(inbox: Inbox, host: string, port: number): Promise<{ port: number; close(): Promise<void> }>;
+}
+
+/** Listens until SIGTERM or SIGINT, and then finishes what is in hand. */
+export async function listenUntilStopped(flags: Flags, transport: Transport): Promise<ExitStatus> {
+  for (const [name, value] of Object.entries(flags)) {
+    // From an unset shell variable, an empty --host would mean every address.
+    if (value === "") throw new Error(`--${name} must not be empty`);
+  }
+  if (flags.state && flags.redis) throw new Error("choose one of --state and --redis");
+  const { host = LOOPBACK } = flags;
+  const port = flags.port ? wholeNumber("--port", flags.port, 0, 65_535) : transport.defaultPort;
+  const [maxNonces, maxNoncesPerKey] = (["max-nonces", "max-nonces-per-key"] as const).map((name) =>
+    flags[name] ? wholeNumber(`--${name}`, flags[name], 1) : undefined,
+  );
+  const urlAt = (port: number) => transport.url(`${host.includes(":") ? `[${host}]` : host}:${port}`);
+  // Anyone can cause a refusal, so having nobody left to tell of one must not end the process.
+  process.stderr.on("error", () => undefined);
+  const onError = (error: unknown) => say(reasonOf(error));
+
+  const store = await (flags.redis
+    ? openRedisStore(flags.redis)
+    : openLmdbStore(flags.state ?? join(aclintHome(), "state")));
+  try {
+    const policy = {
+      ...(flags.trust && { trust: flags.trust }),
+      requireSignature: flags["require-signature"],
+    };
+    const guard = tellingRefusals(createGuard({ store, maxNonces, maxNoncesPerKey, onError, ...policy }));
+    const write = promisify<string>(process.stdout.write.bind(process.stdout));
+    const inbox: Inbox = { guard, onEnvelope: (envelope) => write(`${jsonLine(envelope)}\n`), onError };
+    const listener = await transport.listen(inbox, host, port).catch((cause: unknown) => {
+      const inUse = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
+      throw new Error(`cannot listen on ${urlAt(port)}: ${inUse ? "the port is in use" : reasonOf(cause)}`, {
+        cause,
+      });
+    });
+    const stopped = whenToStop();
+    say(`listening on ${urlAt(listener.port)}`);
+    const status = await stopped;
+    await listener.close();
+    return status;
+  } finally {
+    await store.close();
+  }
+}
+
+/** A listener whose output has gone would spend nonces on envelopes that nobody receives. */
+function whenToStop(): Promise<ExitStatus> {
+  return new Promise((resolve) => {
+    process.once("SIGTERM", () => resolve(0)).once("SIGINT", () => resolve(0));
+    process.stdout.on("error", () => resolve(2));
+  });
+}
+
+function tellingRefusals(guard: Guard): Guard {
+  function tell(reply: Reply) {
+    for (const { accepted, reason, kind, nonce } of reply.body.results) {
+      if (!accepted) say(`refused ${reason}: kind ${quote(kind)}, nonce ${quote(nonce)}`);
+    }
+    return reply;
+  }
+  return {
+    receive: (body) => guard.receive(body).then(tell),
+    receiveText: (text) => guard.receiveText(text).then(tell),
+  };
+}

@@ -1,0 +1,48 @@
+import { fstatSync, writeSync } from "node:fs";
+import { printable } from "../../base/text/escape.js";
+import { reasonOf } from "../../base/text/phrases.js";
+
+/** The most that POSIX lets a pipe take whole or not at all. */
+const ATOMIC_BYTES = 512;
+
+/** Writes results, and nothing else, to stdout. Users' text must already be `printable`. */
+export function print(text: string): void {
+  standardOutput().write(`${text}\n`);
+}
+
+/** For a command's only output. A short one skips setting up `process.stdout`, a tenth of a one-file run. */
+export function printOnce(text: string): void {
+  try {
+    if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) return void writeSync(1, `${text}\n`);
+  } catch {
+    // Nothing was written, and the stream knows how to wait or how to fail.
+  }
+  print(text);
+}
+
+export function standardOutput(): NodeJS.WriteStream {
+  return process.stdout.off("error", onOutputError).on("error", onOutputError);
+}
+
+/** Tells the person something on one line of stderr. */
+export function say(message: string): void {
+  // With nobody left to tell, the exit status still speaks.
+  if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => undefined);
+  process.stderr.write(`aclint: ${printable(message.replace(/\r?\n/g, " "))}\n`);
+}
+
+/** Follows https://no-color.org and https://force-color.org. */
+export function wantsColour(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== "0" : TERM !== "dumb" && isDevice() && process.stdout.isTTY;
+}
+
+const isDevice = () => fstatSync(1).isCharacterDevice();
+
+/** A reader that has had enough, such as `head`, is no failure. A full disk is. */
+function onOutputError(error: NodeJS.ErrnoException): void {
+  if (error.code === "EPIPE") return;
+  say(`cannot write the output: ${reasonOf(error)}`);
+  process.exit(2);
+}

@@ -1,0 +1,6 @@
+export type { Contract } from "../../contract/model.js";
+export type { Change } from "../../compare/change.js";
+export { diffContracts, type DiffOptions } from "./diff.js";
+export { type LintFilesOptions, lintFiles, type LintResult, lintText, type LintTextOptions } from "./lint.js";
+export type { Finding } from "../../check/finding.js";
+export { defineRule, type Problem, type Rule, type RuleContext, type Severity } from "../../check/rule.js";

@@ -1,0 +1,57 @@
+import { resolve } from "node:path";
+import { RULES } from "../../../rules/index.js";
+import { Catalogue } from "../../check/catalogue.js";
+import { lintSource } from "../../check/engine.js";
+import { type Finding, toFinding, toFound } from "../../check/finding.js";
+import type { Rule } from "../../check/rule.js";
+import { parseFile } from "../../base/source/parse.js";
+import { runLint } from "../../check/workspace/run.js";
+import { openWorkspace } from "../../check/workspace/workspace.js";
+
+/** The same as `aclint --format json` prints. */
+export interface LintResult {
+  readonly files: number;
+  readonly findings: Finding[];
+}
+
+export interface LintTextOptions {
+  /** What findings call the text. If it ends in `.json` the text is JSON, and otherwise YAML. */
+  readonly filename?: string;
+  /** A team's own rules, run beside ours. */
+  readonly rules?: readonly Rule[];
+}
+
+export interface LintFilesOptions extends Pick<LintTextOptions, "rules"> {
+  readonly cwd?: string;
+  /** These four are as the CLI's flags. */
+  readonly config?: string;
+  readonly baseline?: string;
+  readonly schemas?: readonly string[];
+  readonly fix?: boolean;
+}
+
+/** Lints one text. It reads no file, so no configuration or baseline applies. */
+export function lintText(
+  text: string,
+  { filename = "contract.yaml", rules = [] }: LintTextOptions = {},
+): LintResult {
+  const source = parseFile(text, filename);
+  const { reports, lines } = lintSource(source, { catalogue: new Catalogue([...RULES, ...rules]) });
+  return {
+    files: 1,
+    findings: reports.map((report) => toFinding(toFound(filename, report, source.text, lines))),
+  };
+}
+
+/** Lints files, folders and globs as the CLI does. It rejects where the CLI would exit 2. */
+export async function lintFiles(
+  paths: string | readonly string[] = [],
+  options: LintFilesOptions = {},
+): Promise<LintResult> {
+  const { cwd = ".", config, baseline, schemas, fix, rules = [] } = options;
+  const catalogue = new Catalogue([...RULES, ...rules]);
+  const workspace = await openWorkspace(resolve(cwd), catalogue, config);
+  const run = await runLint({ workspace, paths: [paths].flat(), baseline, schemas, fix }, catalogue);
+  if (run.failures.length > 0) throw new Error(run.failures.join("\n"));
+  return { files: run.files, findings: run.findings.map(toFinding) };
+}

@@ -1,5 +1,0 @@
-// scripts/generate.js compiles these from schemas.ts.
-import type { Validator } from "../schema/violations.js";
-
-export const CONFIG: Validator;
-export const BASELINE: Validator;

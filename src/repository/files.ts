@@ -1,0 +1,39 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { readBounded } from "../base/source/file.js";
+import { quote } from "../base/text/escape.js";
+import { reasonOf } from "../base/text/phrases.js";
+
+/** `name` is what an error calls the file. */
+export function readNamed(file: string, name: string, read: (file: string) => Buffer = readBounded): Buffer {
+  try {
+    return read(file);
+  } catch (error) {
+    throw failure("read", name, error);
+  }
+}
+
+/** Replaces a user's file in one step, keeping its mode and any link to it. */
+export async function replaceFile(file: string, name: string, content: string): Promise<void> {
+  const { default: writeAtomically } = await import("write-file-atomic");
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    await writeAtomically(file, content);
+  } catch (error) {
+    throw failure("write", name, error);
+  }
+}
+
+/** Writes in place, so that a report can go to a pipe or a device. */
+export function writeReport(file: string, content: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${content}\n`);
+  } catch (error) {
+    throw failure("write", file, error);
+  }
+}
+
+function failure(verb: string, name: string, cause: unknown): Error {
+  return new Error(`cannot ${verb} ${quote(name)}: ${reasonOf(cause)}`, { cause });
+}
