@@ -4,7 +4,7 @@ import { versionFirst } from "./schemas.js";
 import { BASELINE } from "./validators.generated.js";
 
 /** A known finding. It has no line, index or count, so it holds when things move and not when they change. */
-export interface Entry {
+export interface BaselineEntry {
   /** Relative to the baseline's own folder. */
   readonly file: string;
   readonly rule: string;
@@ -13,9 +13,9 @@ export interface Entry {
 
 type Files = Record<string, Record<string, string[]>>;
 
-export const keyOf = ({ file, rule, item }: Entry) => JSON.stringify([file, rule, item]);
+export const keyOf = ({ file, rule, item }: BaselineEntry) => JSON.stringify([file, rule, item]);
 
-export function parseBaseline(content: Buffer, name: string): Entry[] {
+export function parseBaseline(content: Buffer, name: string): BaselineEntry[] {
   try {
     const data: unknown = JSON.parse(new TextDecoder().decode(content));
     const [first] = versionFirst(violationsOf(BASELINE, data, "it"));
@@ -29,7 +29,7 @@ export function parseBaseline(content: Buffer, name: string): Entry[] {
 }
 
 /** Sorted, with one item a line, so that a pull request shows exactly what it adds. */
-export function formatBaseline(entries: readonly Entry[]): string {
+export function formatBaseline(entries: readonly BaselineEntry[]): string {
   const distinct = new Map(entries.map((entry) => [keyOf(entry), entry]));
   const files = Object.create(null) as Files;
   for (const [, { file, rule, item }] of [...distinct].sort(([a], [b]) => (a < b ? -1 : 1))) {

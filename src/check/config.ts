@@ -12,14 +12,14 @@ import { optionsSchema, versionFirst } from "./schemas.js";
 import { CONFIG } from "./validators.generated.js";
 
 /** By rule id. */
-export type Settings = ReadonlyMap<string, Setting>;
+export type RuleSettings = ReadonlyMap<string, Setting>;
 
 /** Plain data. Its paths and patterns are relative to its file. */
 export interface Config {
   readonly include?: readonly string[];
   readonly ignore: readonly string[];
-  readonly rules: Settings;
-  readonly overrides: readonly { readonly files: readonly string[]; readonly rules: Settings }[];
+  readonly rules: RuleSettings;
+  readonly overrides: readonly { readonly files: readonly string[]; readonly rules: RuleSettings }[];
   readonly schemas: readonly string[];
   readonly baseline?: string;
 }
@@ -48,7 +48,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
     for (const violation of violations) refuse(locate(root, violation, source.text, lines).start, violation);
   };
 
-  async function settingsOf(written: WrittenRules, at: Path): Promise<Settings> {
+  async function settingsOf(written: WrittenRules, at: Path): Promise<RuleSettings> {
     const settings = new Map<string, Setting>();
     for (const [name, value] of Object.entries(written)) {
       const complain = (message: string, help?: string) =>
@@ -89,7 +89,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
 }
 
 /** Lays settings over one another. A later one that gives only a severity keeps the earlier options. */
-export function layered(layers: readonly Settings[]): Settings {
+export function layered(layers: readonly RuleSettings[]): RuleSettings {
   const merged = new Map<string, Setting>();
   for (const [id, { severity, options }] of layers.flatMap((layer) => [...layer])) {
     const earlier = merged.get(id);

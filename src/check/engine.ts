@@ -9,7 +9,7 @@ import { type Data, isMap, type Path, valueAt } from "../base/data.js";
 import { reasonOf } from "../base/text/phrases.js";
 import type { Catalogue } from "./catalogue.js";
 import { itemAt } from "./item.js";
-import { type AnyRule, type Problem, type Rule, SCHEMA_RULE, type Severity, type Subject } from "./rule.js";
+import { type AnyRule, type Problem, type Rule, SCHEMA_RULE, type Severity, type RuleInput } from "./rule.js";
 import { suppressionsIn, Suppressor } from "./suppressions.js";
 
 export interface Setting {
@@ -128,7 +128,7 @@ function examine(root: Node, { embedded, schemas = [] }: Plan) {
   const extra = wholeData ? schemas.flatMap((schema) => violationsOf(schema, data, "the contract")) : [];
   return {
     subject: { ...contract, data: wholeData ? data : {} },
-    leftOut: new Set<keyof Subject>(wholeData ? leftOut : [...leftOut, "data"]),
+    leftOut: new Set<keyof RuleInput>(wholeData ? leftOut : [...leftOut, "data"]),
     violations: [...violations, ...extra],
     gaps,
     /** Whether all that is left out is there to be read, and only breaks the schema. */

@@ -12,7 +12,7 @@ export const SEVERITIES = ["error", "warning", "note"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 /** What a rule may read: the sections of the contract's meaning, or `data`, the document as plain values. */
-export type Subject = Contract & { readonly data: Data };
+export type RuleInput = Contract & { readonly data: Data };
 
 /** A mistake, as a rule describes it. */
 export interface Problem extends Place {
@@ -53,10 +53,10 @@ export interface RuleInfo {
   readonly options?: Readonly<Record<string, Schema>>;
 }
 
-export interface Rule<Reads extends keyof Subject = keyof Subject, Options = Data> extends RuleInfo {
+export interface Rule<Reads extends keyof RuleInput = keyof RuleInput, Options = Data> extends RuleInfo {
   /** The rule is skipped when one of these is invalid, or is not known before run time. */
   readonly reads: readonly Reads[];
-  check(contract: Pick<Subject, Reads>, context: RuleContext<Options>): Iterable<Problem>;
+  check(contract: Pick<RuleInput, Reads>, context: RuleContext<Options>): Iterable<Problem>;
 }
 
 /** A rule about the text around the data, where there are no paths. Nothing suppresses one. */
@@ -73,7 +73,7 @@ export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
 export const SYNTAX_RULE = "AC001";
 
-export function defineRule<const Reads extends keyof Subject, Options = Data>(
+export function defineRule<const Reads extends keyof RuleInput, Options = Data>(
   rule: Rule<Reads, Options>,
 ): Rule {
   return rule;

@@ -1,4 +1,4 @@
-import { fileBy } from "../base/group.js";
+import { groupByKeys } from "../base/group.js";
 
 /** Pairs old with new by the first key that they share, trying each kind of key in turn on what is left. */
 export function pairUp<Value>(
@@ -11,7 +11,7 @@ export function pairUp<Value>(
   for (const keyOf of keys) {
     const waiting = after.filter((value) => !partners.has(value));
     if (waiting.length === 0 || unpaired.size === 0) break;
-    const candidates = fileBy([...unpaired].reverse(), (value) => [keyOf(value) ?? []].flat());
+    const candidates = groupByKeys([...unpaired].reverse(), (value) => [keyOf(value) ?? []].flat());
     for (const value of waiting) {
       const key = keyOf(value);
       const partner = key === undefined ? undefined : candidates.get(key)?.pop();

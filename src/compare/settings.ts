@@ -1,7 +1,7 @@
 // How a change loosens the checks themselves. No rule can judge that, so all of it is "unclear".
 import { isDeepStrictEqual } from "node:util";
 import type { Catalogue } from "../check/catalogue.js";
-import { type Config, layered, type Settings } from "../check/config.js";
+import { type Config, layered, type RuleSettings } from "../check/config.js";
 import { SEVERITIES } from "../check/rule.js";
 import { type Data, isList, type Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
@@ -17,8 +17,8 @@ export interface Loosening {
 /** The settings that one contract is checked under, on each side. */
 export interface FileSettings {
   readonly file: string;
-  readonly before: Settings;
-  readonly after: Settings;
+  readonly before: RuleSettings;
+  readonly after: RuleSettings;
   isUnder(globs: readonly string[]): boolean;
 }
 
@@ -83,11 +83,11 @@ export function* loosenedRules(
   }
 }
 
-function loosened(before: Settings, after: Settings, catalogue: Catalogue): Map<string, string> {
+function loosened(before: RuleSettings, after: RuleSettings, catalogue: Catalogue): Map<string, string> {
   const found = new Map<string, string>();
   for (const id of new Set([...after.keys(), ...before.keys()])) {
     // A team's rule that is not loaded here is assumed to be at its strictest.
-    const severityIn = (settings: Settings) =>
+    const severityIn = (settings: RuleSettings) =>
       settings.get(id)?.severity ?? catalogue.find(id)?.severity ?? "error";
     const [was, now] = [severityIn(before), severityIn(after)];
     if (STRICTNESS.indexOf(now) > STRICTNESS.indexOf(was))

@@ -1,4 +1,4 @@
-import { fileBy } from "../base/group.js";
+import { groupByKeys } from "../base/group.js";
 import { wordsOf } from "../contract/names.js";
 import { suppressionsIn } from "../check/suppressions.js";
 import { Lines } from "../base/source/lines.js";
@@ -12,7 +12,7 @@ const FOREVER = "9999";
 
 /** Each suppression that is new, lasts longer, or stands over something else than before. */
 export function newSuppressions(file: string, before: Source | undefined, after: Source): Change[] {
-  const old = fileBy(before ? identified(before).reverse() : [], ({ key }) => [key]);
+  const old = groupByKeys(before ? identified(before).reverse() : [], ({ key }) => [key]);
   return identified(after).flatMap(({ key, rule, scope, until, reason, line }): Change[] => {
     const was = old.get(key)?.pop();
     if (was && (until ?? FOREVER) <= (was.until ?? FOREVER)) return [];

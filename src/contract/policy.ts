@@ -2,7 +2,7 @@ import { type Data, isMap } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { compileCondition, type Waiver } from "./condition.js";
 import { Coverage } from "./coverage.js";
-import { fileBy } from "../base/group.js";
+import { groupByKeys } from "../base/group.js";
 import type { Approval, Constraint, Contract, Declaration } from "./model.js";
 import { normalise } from "./names.js";
 
@@ -51,9 +51,9 @@ export class Policy {
   constructor(contract: Rules, mode: "full" | "draft" = "full") {
     const spellings = ({ name, shortName }: Declaration) => new Set([name, shortName ?? name]);
     this.#draft = mode === "draft";
-    this.#permissions = fileBy(contract.permissions.declared, spellings);
-    this.#sideEffects = fileBy(contract.sideEffects.declared, spellings);
-    this.#constraints = fileBy(contract.constraints, ({ type }) => [type]);
+    this.#permissions = groupByKeys(contract.permissions.declared, spellings);
+    this.#sideEffects = groupByKeys(contract.sideEffects.declared, spellings);
+    this.#constraints = groupByKeys(contract.constraints, ({ type }) => [type]);
     this.#coverage = new Coverage(contract.approvals);
   }
 

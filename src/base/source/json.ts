@@ -1,13 +1,13 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { quote, shorten } from "../text/escape.js";
 import { Faults, MAX_DEPTH } from "./faults.js";
-import { type Entry, listNode, mapNode, type Node, type Source, type Span, unreadable } from "./node.js";
+import { type MapEntry, listNode, mapNode, type Node, type Source, type Span, unreadable } from "./node.js";
 
 /** A list or a map whose end has not been reached. */
 interface Open {
   readonly start: number;
   readonly items: Node[];
-  readonly entries: Map<string, Entry>;
+  readonly entries: Map<string, MapEntry>;
   pending?: { readonly name: string; readonly key: Span };
 }
 

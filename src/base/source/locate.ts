@@ -1,6 +1,6 @@
 import { escapeRegExp } from "../text/escape.js";
 import type { Lines } from "./lines.js";
-import { type Entry, type Node, type Span, UNKNOWN } from "./node.js";
+import { type MapEntry, type Node, type Span, UNKNOWN } from "./node.js";
 import type { Path } from "../data.js";
 
 /** A place in a document, named by what is there and not by where it was written. */
@@ -12,7 +12,7 @@ export interface Place {
 
 interface Reached {
   readonly node: Node;
-  readonly entry?: Entry;
+  readonly entry?: MapEntry;
   readonly parent?: Node;
   /** The first alias on the way. */
   readonly alias?: Span;

@@ -12,7 +12,7 @@ export interface Node {
   readonly value: unknown;
   readonly span: Span;
   readonly items?: readonly Node[];
-  readonly entries?: ReadonlyMap<string, Entry>;
+  readonly entries?: ReadonlyMap<string, MapEntry>;
   /** A map that may have more keys at run time than `entries` shows. */
   readonly open?: boolean;
   /** For a YAML alias, the node that it repeats. */
@@ -23,7 +23,7 @@ export interface Node {
   readonly otherReading?: { readonly value: unknown };
 }
 
-export interface Entry {
+export interface MapEntry {
   readonly key: Span;
   readonly node: Node;
   /** The alias through which `<<` brought the entry here. */
@@ -62,7 +62,7 @@ export function listNode(items: readonly Node[], span: Span): Node {
   return { value: items.map((item) => item.value), span, items };
 }
 
-export function mapNode(entries: ReadonlyMap<string, Entry>, span: Span): Node {
+export function mapNode(entries: ReadonlyMap<string, MapEntry>, span: Span): Node {
   const value: Record<string, unknown> = {};
   entries.forEach(({ node }, key) => {
     if (key !== "__proto__") value[key] = node.value;

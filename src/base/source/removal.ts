@@ -1,10 +1,10 @@
 // What text to delete so that a map loses one entry. Each gives nothing where it cannot be sure.
-import type { Entry, Span } from "./node.js";
+import type { MapEntry, Span } from "./node.js";
 
 /** In JSON, JavaScript or YAML's flow style, one comma must go with the entry. */
 export function removalInBraces(
-  { key, node }: Entry,
-  previous: Entry | undefined,
+  { key, node }: MapEntry,
+  previous: MapEntry | undefined,
   text: string,
 ): Span | undefined {
   const rest = text.slice(node.span.end);
@@ -19,8 +19,8 @@ export function removalInBraces(
 
 /** The entry may be all that keeps a block scalar above from swallowing the comment or blank lines below. */
 export function removalInBlock(
-  { key, node }: Entry,
-  previous: Entry | undefined,
+  { key, node }: MapEntry,
+  previous: MapEntry | undefined,
   text: string,
 ): Span | undefined {
   const span = withItsLine(key.start, node.span.end, text);

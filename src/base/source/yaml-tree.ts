@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
 import { quote } from "../text/escape.js";
 import { type Faults, MAX_ALIASED_NODES, MAX_DEPTH } from "./faults.js";
-import { type Entry, listNode, mapNode, type Node, type Span } from "./node.js";
+import { type MapEntry, listNode, mapNode, type Node, type Span } from "./node.js";
 import { couldBeTyped, readAsYaml11, readAsYaml12 } from "./scalars.js";
 import { NON_BREAKING_SPACE } from "./yaml-errors.js";
 
@@ -143,8 +143,8 @@ export class YamlTree {
   }
 
   #map(written: YAMLMap.Parsed, span: Span, depth: number): Node {
-    const entries = new Map<string, Entry>();
-    let merge: Entry | undefined;
+    const entries = new Map<string, MapEntry>();
+    let merge: MapEntry | undefined;
     for (const pair of written.items) {
       const anchorsBefore = this.#anchorsSeen;
       const key = this.#spanOf(pair.key);
@@ -183,7 +183,7 @@ export class YamlTree {
   }
 
   /** An explicit key wins wherever it stands, and an earlier merged map wins over a later one. */
-  #merge(merged: Node, entries: Map<string, Entry>): void {
+  #merge(merged: Node, entries: Map<string, MapEntry>): void {
     for (const source of (merged.target ?? merged).items ?? [merged]) {
       const inherited = (source.target ?? source).entries;
       if (!inherited) return this.#faults.stop('"<<" merges a map, or a list of maps', source.span);

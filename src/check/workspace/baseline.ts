@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Entry, formatBaseline, keyOf, parseBaseline } from "../baseline.js";
+import { type BaselineEntry, formatBaseline, keyOf, parseBaseline } from "../baseline.js";
 import type { Catalogue } from "../catalogue.js";
 import type { Found } from "../finding.js";
 import { SCHEMA_RULE, SYNTAX_RULE } from "../rule.js";
@@ -33,7 +33,7 @@ export function baselinePath(
 export class Baseline {
   readonly #path: string;
   readonly #cwd: string;
-  readonly #entries: readonly Entry[];
+  readonly #entries: readonly BaselineEntry[];
   readonly #change: BaselineChange | undefined;
 
   constructor(workspace: Workspace, named?: string, change?: BaselineChange) {
@@ -58,7 +58,11 @@ export class Baseline {
   async apply(results: readonly Checked[], catalogue: Catalogue) {
     const folder = dirname(this.#path);
     const fromBaseline = (file: string) => relativeTo(folder, resolve(this.#cwd, file));
-    const entryOf = ({ file, rule, item }: Found): Entry => ({ file: fromBaseline(file), rule, item });
+    const entryOf = ({ file, rule, item }: Found): BaselineEntry => ({
+      file: fromBaseline(file),
+      rule,
+      item,
+    });
     const current = results
       .flatMap(({ findings, heldBack }) => [...findings, ...heldBack])
       .filter(({ rule }) => rule !== SYNTAX_RULE)

@@ -1,7 +1,7 @@
 import ignore from "ignore";
 import picomatch from "picomatch";
 import { CONTRACT_NAME, DATA_FILE } from "../../contract/file-names.js";
-import { type Config, layered, type Settings } from "../config.js";
+import { type Config, layered, type RuleSettings } from "../config.js";
 import { isOutside, relativeTo } from "../../repository/paths.js";
 import type { Workspace } from "./workspace.js";
 
@@ -37,7 +37,7 @@ export function selection({ include, ignore: ignored }: Config) {
 }
 
 /** The rule settings that hold for a file, once the overrides that match it are laid on. */
-export function settingsFor({ root, config }: Workspace): (file: string) => Settings {
+export function settingsFor({ root, config }: Workspace): (file: string) => RuleSettings {
   const overrides = config.overrides.map(({ files, rules }) => ({ matches: under(files), rules }));
   return (file) => {
     const applying = overrides.filter(({ matches }) => matches(relativeTo(root, file)));

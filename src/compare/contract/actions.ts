@@ -1,6 +1,6 @@
 // Permissions, side effects and approvals: whatever `decide` answers differently.
 import { Policy } from "../../contract/policy.js";
-import { fileBy } from "../../base/group.js";
+import { groupByKeys } from "../../base/group.js";
 import type { Contract, Declaration, Declarations } from "../../contract/model.js";
 import { quote } from "../../base/text/escape.js";
 import { type Difference, keyed, split } from "../change.js";
@@ -66,7 +66,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
     const byName = new Map([...new Set(all.map(nameOf))].map((name) => [name, [...compareRequest(name)]]));
     for (const differences of byName.values()) yield* differences;
     // A short name can fit several declarations, and so can change although none of them does.
-    for (const [shortName, fitting] of fileBy(all, ({ shortName }) => (shortName ? [shortName] : []))) {
+    for (const [shortName, fitting] of groupByKeys(all, ({ shortName }) => (shortName ? [shortName] : []))) {
       if (byName.has(shortName)) continue;
       const told = new Set(
         fitting.flatMap(({ name }) => byName.get(name) ?? []).map(({ direction }) => direction),

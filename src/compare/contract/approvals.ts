@@ -1,6 +1,6 @@
 import { Coverage } from "../../contract/coverage.js";
 import type { Policy, Request } from "../../contract/policy.js";
-import { fileBy } from "../../base/group.js";
+import { groupByKeys } from "../../base/group.js";
 import type { Approval } from "../../contract/model.js";
 import { NameIndex } from "../../contract/name-index.js";
 import { normalise } from "../../contract/names.js";
@@ -43,7 +43,7 @@ export class ApprovalComparer {
       this.#policies.after.approvalsOf(current),
     ];
     const byApprover = (approvals: Approval[]) =>
-      fileBy(approvals, ({ approver = "" }) => [normalise(approver)]);
+      groupByKeys(approvals, ({ approver = "" }) => [normalise(approver)]);
     const { removed, added, kept } = split(byApprover(before), byApprover(after));
 
     if (removed.length > 0 && added.length > 0) {

@@ -1,16 +1,16 @@
 // Constraints and guardrails.
-import { fileBy } from "../../base/group.js";
+import { groupByKeys } from "../../base/group.js";
 import type { Constraint, Contract, Guardrails } from "../../contract/model.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import { type Difference, rising, split } from "../change.js";
 import { flattened, fromTo, named } from "../wording.js";
 
 export function* compareConstraints(before: Contract, after: Contract): Generator<Difference> {
-  const byType = ({ constraints }: Contract) => fileBy(constraints, ({ type }) => [type]);
+  const byType = ({ constraints }: Contract) => groupByKeys(constraints, ({ type }) => [type]);
   const [old, current] = [byType(before), byType(after)];
   for (const type of new Set([...current.keys(), ...old.keys()])) {
     // Limits in other terms cannot be weighed against each other.
-    const byTerms = (group: Constraint[] = []) => fileBy(group, (constraint) => [termsOf(constraint)]);
+    const byTerms = (group: Constraint[] = []) => groupByKeys(group, (constraint) => [termsOf(constraint)]);
     const { removed, added, kept } = split(byTerms(old.get(type)), byTerms(current.get(type)));
     const [gone, come] = [removed.flat(), added.flat()];
     if (gone[0] && come[0]) {

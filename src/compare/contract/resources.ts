@@ -1,11 +1,11 @@
-import { fileBy } from "../../base/group.js";
+import { groupByKeys } from "../../base/group.js";
 import type { Contract, Resource } from "../../contract/model.js";
 import { accessLevel } from "../../contract/names.js";
 import { type Difference, rising, split } from "../change.js";
 import { flattened, fromTo, named } from "../wording.js";
 
 export function* compareResources(before: Contract, after: Contract): Generator<Difference> {
-  const byName = ({ resources }: Contract) => fileBy(resources, ({ name }) => [name]);
+  const byName = ({ resources }: Contract) => groupByKeys(resources, ({ name }) => [name]);
   const { removed, added, kept } = split(byName(before), byName(after));
   for (const { name, access, path } of added.flat()) {
     const message = `the resource ${named(name)} is new${access ? `, with ${named(access)} access` : ""}`;

@@ -1,4 +1,4 @@
-import { fileBy } from "../../base/group.js";
+import { groupByKeys } from "../../base/group.js";
 import type { Path } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import type { Difference } from "../change.js";
@@ -20,7 +20,7 @@ export function* compareSentences(
   added: readonly Sentence[],
   section: Path,
 ): Generator<Difference> {
-  const unpaired = fileBy(removed.toReversed(), ({ resource = "" }) => [resource]);
+  const unpaired = groupByKeys(removed.toReversed(), ({ resource = "" }) => [resource]);
   for (const { name, resource = "", path } of added) {
     const was = unpaired.get(resource)?.pop();
     if (was)

@@ -1,7 +1,7 @@
 import { Faults } from "../../base/source/faults.js";
 import {
   type Comment,
-  type Entry,
+  type MapEntry,
   type Fault,
   listNode,
   mapNode,
@@ -136,7 +136,7 @@ export class Evaluator {
   }
 
   #object(object: AstOf<"ObjectExpression">): Node {
-    const entries = new Map<string, Entry>();
+    const entries = new Map<string, MapEntry>();
     const written = new Map<string, Span>();
     const faults = new Faults(this.#code.text);
     const properties: Ast[] = object.properties;
