@@ -5,7 +5,7 @@ import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { relativeTo } from "../../repository/paths.js";
 import { picks, selection } from "./patterns.js";
-import { walk } from "../../repository/walk.js";
+import { walk } from "./walk.js";
 import type { Workspace } from "./workspace.js";
 
 export interface Discovery {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { ignoreRules } from "../check/workspace/patterns.js";
-import { ancestry, relativeTo, repositoryRoot } from "./paths.js";
+import { ignoreRules } from "./patterns.js";
+import { ancestry, relativeTo, repositoryRoot } from "../../repository/paths.js";
 
 interface Visitor {
   enters(folder: string): boolean;

@@ -1,0 +1,24 @@
+/** What a folder holds, at any depth. Paths are absolute, and sorted. */
+export interface Listing {
+  /** Files, and links to files. A broken link is listed too, so that reading it fails aloud. */
+  readonly files: readonly string[];
+  /** Links to folders. Like git, a listing does not enter them. */
+  readonly linkedFolders: readonly string[];
+  /** A folder that cannot be read may hold contracts, so it is never passed over in silence. */
+  readonly unreadable: readonly { readonly folder: string; readonly reason: string }[];
+}
+
+/**
+ * The files of a repository at one moment: the working tree, or a commit. Whatever searches or compares
+ * is written once against this, so that "now" and "before" cannot disagree. Paths are absolute.
+ */
+export interface RepositoryView {
+  /** Inside a repository, git says which files exist. `node_modules` is never entered. */
+  list(folder: string): Listing;
+  /** Reads at most one byte past `MAX_BYTES`, so that a parser can refuse a huge file quickly. It may throw. */
+  read(file: string): Buffer;
+  /** What is at a path, once its links are followed. */
+  kindOf(path: string): "file" | "folder" | undefined;
+  /** The path with every link followed, or nothing if it leads nowhere. */
+  realPath(path: string): string | undefined;
+}
