@@ -7,13 +7,13 @@ import type { AgentContract } from "./loading/agent-contract.js";
 import { Approvers } from "./approvals/approvers.js";
 import { type AuditEntry, AuditLog, CADENCE_RESET, labelOf, toTraceEntry } from "./audit/audit.js";
 import { ANY_ARGS, bindingOf } from "./approvals/grants.js";
-import { type Call, Judge } from "./calls/judge.js";
-import { type Attempt, Ledger } from "./calls/ledger.js";
+import { type Call, CallEvaluator } from "./calls/call-evaluator.js";
+import { type Attempt, EnforcerState } from "./calls/enforcer-state.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading/loading.js";
-import { type EnforcerOptions, type Settings, settingsOf } from "./options.js";
-import { type Decision, granted, named, refused, type Ruling, throwUnlessAllowed } from "./calls/rulings.js";
-import type { Order } from "./approvals/signed-order.js";
-import { snapshot } from "./loading/snapshot.js";
+import { type EnforcerOptions, type EnforcerSettings, settingsOf } from "./options.js";
+import { type Decision, granted, named, refused, type AuditedDecision, throwUnlessAllowed } from "./calls/decisions.js";
+import type { ApprovalCommand } from "./approvals/approval-command.js";
+import { snapshot } from "./calls/snapshot.js";
 import { formatTrace } from "./audit/trace.js";
 
 type Measures = Readonly<Record<string, unknown>>;
@@ -25,7 +25,7 @@ export interface CallDetails {
   readonly measures?: Measures;
 }
 
-type AuditSubject = Pick<Call, "action" | "args"> & { readonly type: string };
+type AuditedCall = Pick<Call, "action" | "args"> & { readonly type: string };
 
 const UNSIGNED = "unsigned";
 const ENVELOPE = { action: "(envelope)", type: "approval", args: undefined };
@@ -34,9 +34,9 @@ const INVOCATION = { action: "(invocation)", type: "invocation", args: undefined
 /** Lets an agent do what its contract declares, and nothing else. */
 export class ContractEnforcer {
   readonly #loaded: Enforceable;
-  readonly #settings: Settings;
-  readonly #judge: Judge;
-  readonly #ledger: Ledger;
+  readonly #settings: EnforcerSettings;
+  readonly #evaluator: CallEvaluator;
+  readonly #state: EnforcerState;
   readonly #audit: AuditLog;
   readonly #approvers: Approvers | undefined;
 
@@ -57,8 +57,8 @@ export class ContractEnforcer {
     requireMode(loaded, settings.mode);
     this.#loaded = loaded;
     this.#settings = settings;
-    this.#judge = new Judge(loaded);
-    this.#ledger = new Ledger(loaded, settings);
+    this.#evaluator = new CallEvaluator(loaded);
+    this.#state = new EnforcerState(loaded, settings);
     this.#audit = new AuditLog(settings.auditSize, settings.onAudit, settings.warn);
     // Even when undefined, so that a key missing from the environment never lets the agent approve itself.
     this.#approvers = "approvers" in options ? new Approvers(options.approvers, loaded, settings) : undefined;
@@ -78,8 +78,8 @@ export class ContractEnforcer {
   /** Not a preview: the attempt is counted, and ALLOWED uses up its grant and its place in the budget. */
   async decide(action: string, type: ActionType, details: CallDetails = {}): Promise<Decision> {
     refuseUnknown(details, ["args", "measures"]);
-    const { ruling } = await this.#rule({ action, type, args: details.args, measures: details.measures });
-    const { decision, error } = ruling;
+    const { decided } = await this.#decide({ action, type, args: details.args, measures: details.measures });
+    const { decision, error } = decided;
     return (error ? { decision, error } : { decision }) as Decision;
   }
 
@@ -90,7 +90,7 @@ export class ContractEnforcer {
 
   /**
    * Wraps `fn` so that each call is enforced first, with its first argument as the call's `args`.
-   * When an approval or a measure depends on that argument, `fn` receives the copy that was judged.
+   * When an approval or a measure depends on that argument, `fn` receives the copy that was checked.
    */
   gate<Args extends unknown[], Result, This = unknown>(
     action: string,
@@ -102,10 +102,10 @@ export class ContractEnforcer {
     // Found out only at the call, it would cost a grant and a place in the budget.
     if (typeof fn !== "function") throw new TypeError("gate needs a function to wrap");
     const { measures } = options;
-    const rule = (args: unknown) => this.#rule({ action, type, args, measures });
+    const decide = (args: unknown) => this.#decide({ action, type, args, measures });
     return async function (...parameters): Promise<Awaited<Result>> {
-      const { ruling, args } = await rule(parameters[0]);
-      throwUnlessAllowed(ruling);
+      const { decided, args } = await decide(parameters[0]);
+      throwUnlessAllowed(decided);
       if (parameters.length > 0) parameters[0] = args;
       return await fn.apply(this, parameters);
     };
@@ -123,16 +123,16 @@ export class ContractEnforcer {
       throw new TypeError("acceptSigned needs the option approvers, to know whose keys count");
     const opened = await this.#approvers.open(envelope);
     if ("refusal" in opened) return this.#conclude(ENVELOPE, refused(opened.refusal));
-    const { order, signer, signedAt } = opened;
-    await this.#conclude(this.#auditedOf(order), await this.#carryOut(order, signer, signedAt));
+    const { command, signer, signedAt } = opened;
+    await this.#conclude(this.#auditedOf(command), await this.#carryOut(command, signer, signedAt));
   }
 
   /** Runs `fn` as one invocation of the agent, however many gated calls it makes. */
   async invoke<Result>(fn: () => Result): Promise<Awaited<Result>> {
-    const { cadence } = this.#ledger;
+    const { cadence } = this.#state;
     if (!cadence) return await fn();
-    const attempt = await this.#ledger.countInvocation(this.#settings.now());
-    const refusal = await this.#ledger.admit(INVOCATION.action, attempt, false);
+    const attempt = await this.#state.countInvocation(this.#settings.now());
+    const refusal = await this.#state.admit(INVOCATION.action, attempt, false);
     if (refusal) {
       await this.#record(INVOCATION, refusal, attempt);
       throwUnlessAllowed(refusal);
@@ -155,71 +155,71 @@ export class ContractEnforcer {
     return formatTrace(this.getAuditLog().map(toTraceEntry));
   }
 
-  async #rule(call: Call): Promise<{ ruling: Ruling; args: unknown }> {
+  async #decide(call: Call): Promise<{ decided: AuditedDecision; args: unknown }> {
     const now = this.#settings.now();
-    const { ruling: judged, args, hold } = this.#judge.judge(call);
+    const { decided: byContract, args, hold } = this.#evaluator.evaluate(call);
     const audited = { action: call.action, type: call.type, args: this.#auditable(args) };
-    const attempt = await this.#ledger.countCall(now);
-    let ruling = judged;
-    if (!judged.error) {
+    const attempt = await this.#state.countCall(now);
+    let decided = byContract;
+    if (!byContract.error) {
       const need = hold && { hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
-      ruling = (await this.#ledger.admit(call.action, attempt, call.type === "side_effect", need)) ?? judged;
+      decided = (await this.#state.admit(call.action, attempt, call.type === "side_effect", need)) ?? byContract;
     }
-    await this.#record(audited, ruling, attempt);
-    return { ruling, args };
+    await this.#record(audited, decided, attempt);
+    return { decided, args };
   }
 
-  async #carryOutUnsigned(order: Order): Promise<void> {
+  async #carryOutUnsigned(command: ApprovalCommand): Promise<void> {
     const refusal = this.#approvers && refused("this enforcer takes only signed ones, through acceptSigned");
     await this.#conclude(
-      this.#auditedOf(order),
-      refusal ?? (await this.#carryOut(order, UNSIGNED, Infinity)),
+      this.#auditedOf(command),
+      refusal ?? (await this.#carryOut(command, UNSIGNED, Infinity)),
     );
   }
 
   /** `grantor` is a signer's key, or UNSIGNED. A grant runs from `signedAt`, or from now if that is sooner. */
-  async #carryOut(order: Order, grantor: string, signedAt: number): Promise<Ruling> {
+  async #carryOut(command: ApprovalCommand, grantor: string, signedAt: number): Promise<AuditedDecision> {
     const by = grantor === UNSIGNED ? "" : `, signed by ${grantor}`;
-    const tampering = this.#judge.tampering();
+    const tampering = this.#evaluator.tampering();
     if (tampering) return tampering;
-    if (order.kind === "cadence_reset") {
-      await this.#ledger.cadence?.reset();
+    if (command.kind === "cadence_reset") {
+      await this.#state.cadence?.reset();
       return granted(`the cadence starts afresh${by}`);
     }
 
-    const action = named(order.action);
-    const subject = this.#judge.subjectOf(order.action);
-    const args = snapshot(order.args);
-    if (!subject) return refused(`${action} is not declared; use the name that the call uses`);
+    const action = named(command.action);
+    const scope = this.#evaluator.scopeOf(command.action);
+    const args = snapshot(command.args);
+    if (!scope) return refused(`${action} is not declared; use the name that the call uses`);
     if (!args.copied) return refused(`its args hold ${args.flaw}`);
-    if (this.#approvers?.hasSay(grantor, subject) === false) {
+    if (this.#approvers?.hasSay(grantor, scope) === false) {
       return refused(`its signer is not the approver that the contract names for ${action}`);
     }
     const now = this.#settings.now();
     const expiresAt = Math.min(signedAt, now) + this.#settings.grantTtlMs;
     if (expiresAt < now) return refused("it has expired");
     // Even `args: undefined` binds, so that approving a held call never approves more than that call.
-    const binding = "args" in order ? bindingOf(args.value) : ANY_ARGS;
-    await this.#ledger.grant(subject, binding, grantor, expiresAt, now);
+    const binding = "args" in command ? bindingOf(args.value) : ANY_ARGS;
+    await this.#state.grant(scope, binding, grantor, expiresAt, now);
     return granted(`granted once, for ${binding === ANY_ARGS ? "any args" : "one set of args"}${by}`);
   }
 
-  #auditedOf(order: Order): AuditSubject {
-    return order.kind === "approval"
-      ? { action: order.action, type: "approval", args: this.#auditable(order.args) }
+  #auditedOf(command: ApprovalCommand): AuditedCall {
+    return command.kind === "approval"
+      ? { action: command.action, type: "approval", args: this.#auditable(command.args) }
       : { action: CADENCE_RESET, type: "approval", args: undefined };
   }
 
   /** Records what became of an approval, and throws if it was refused. */
-  async #conclude(audited: AuditSubject, ruling: Ruling): Promise<void> {
+  async #conclude(audited: AuditedCall, decided: AuditedDecision): Promise<void> {
     const now = this.#settings.now();
-    const invocation = this.#ledger.cadence?.current(now);
-    await this.#record(audited, ruling, {
+    const invocation = this.#state.cadence?.current(now);
+    await this.#record(audited, decided, {
       now,
       invocation,
       cadence: invocation ? invocation.count : "within",
     });
-    throwUnlessAllowed(ruling);
+    throwUnlessAllowed(decided);
   }
 
   #auditable(args: unknown): unknown {
@@ -228,18 +228,18 @@ export class ContractEnforcer {
     return copy.copied ? copy.value : `(not recorded: they hold ${copy.flaw})`;
   }
 
-  #record({ action, type, args }: AuditSubject, ruling: Ruling, attempt: Attempt): Promise<void> {
+  #record({ action, type, args }: AuditedCall, decided: AuditedDecision, attempt: Attempt): Promise<void> {
     const entry: AuditEntry = {
       time: attempt.now,
       action: labelOf(action),
       type: labelOf(type),
-      decision: ruling.decision,
-      reason: ruling.reason,
-      field: ruling.field,
+      decision: decided.decision,
+      reason: decided.reason,
+      field: decided.field,
       declared:
         type === "approval"
-          ? this.#judge.subjectOf(action) !== undefined
-          : this.#judge.policy.declarationsOf(action, type).length > 0,
+          ? this.#evaluator.scopeOf(action) !== undefined
+          : this.#evaluator.policy.declarationsOf(action, type).length > 0,
       withinCadence: attempt.cadence === "within",
       invocation: attempt.invocation?.id,
       contractHash: this.hash,

@@ -12,6 +12,6 @@ export {
   TraceError,
 } from "./errors.js";
 export type { EnforcerOptions } from "./options.js";
-export type { Decision } from "./calls/rulings.js";
+export type { Decision } from "./calls/decisions.js";
 export { formatTrace, parseTrace, type TraceEntry } from "./audit/trace.js";
 export type { Warning } from "./warnings.js";

@@ -49,7 +49,7 @@ const NAMES: readonly (keyof EnforcerOptions)[] = [
   "onWarning",
 ];
 
-export type Settings = ReturnType<typeof settingsOf>;
+export type EnforcerSettings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(options: EnforcerOptions) {
   const { mode = "full", now = () => Date.now(), store = createMemoryStore(), cadence = {} } = options;

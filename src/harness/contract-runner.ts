@@ -9,7 +9,7 @@ import { listed, reasonOf } from "../base/text/phrases.js";
 import type { Check, Claim, Outcome } from "./check.js";
 import { CONTRACT_CLAIMS, LOADS, type Step, untried } from "./contract-claims.js";
 import { type GateTarget, inTime } from "./gate.js";
-import { type Copy, Rehearsal } from "./rehearsal.js";
+import { type Copy, Rehearsal } from "./scenario-runner.js";
 import { Requests } from "./requests.js";
 
 const LOADED = "loaded";

@@ -6,13 +6,13 @@ import type { Approval } from "../../contract/model.js";
 import { normalise } from "../../contract/names.js";
 import { isPlainObject } from "../../base/options/plain-data.js";
 import { quote } from "../../base/text/escape.js";
-import type { Subject } from "./grants.js";
+import type { GrantScope } from "./grants.js";
 import type { Enforceable } from "../loading/loading.js";
-import type { Settings } from "../options.js";
-import { type Order, orderIn } from "./signed-order.js";
+import type { EnforcerSettings } from "../options.js";
+import { type ApprovalCommand, commandIn } from "./approval-command.js";
 
 export type Opened =
-  | { readonly order: Order; readonly signer: string; readonly signedAt: number }
+  | { readonly command: ApprovalCommand; readonly signer: string; readonly signedAt: number }
   | { readonly refusal: string };
 
 /** The people whose signatures count, under the names that the contract gives them. */
@@ -22,7 +22,7 @@ export class Approvers {
   readonly #guard: Guard;
   readonly #contractHash: string;
 
-  constructor(keys: unknown, { contract, hash }: Enforceable, { now, store, warn }: Settings) {
+  constructor(keys: unknown, { contract, hash }: Enforceable, { now, store, warn }: EnforcerSettings) {
     if (!isPlainObject(keys)) throw new TypeError("approvers must map each approver's name to public keys");
     for (const [name, written] of Object.entries(keys)) {
       const known = this.#keysByName.get(normalise(name)) ?? [];
@@ -53,7 +53,7 @@ export class Approvers {
   }
 
   /** Whether a signer's grant could count toward any call. `grantorsOf` decides for the call that is made. */
-  hasSay(signer: string, { guarded, heldAsDraft, approvals }: Subject): boolean {
+  hasSay(signer: string, { guarded, heldAsDraft, approvals }: GrantScope): boolean {
     if (guarded.length === 0 || heldAsDraft) return true;
     return approvals.some((approval) => this.grantorsOf([approval]).flat().includes(signer));
   }
@@ -66,12 +66,12 @@ export class Approvers {
     const [[result, ...others], [envelope]] = [body.results, accepted];
     if (!result || others.length > 0) return { refusal: "it must be exactly one envelope" };
     if (!envelope?.pubkey) return { refusal: result.reason };
-    const order = orderIn(envelope);
-    if (!order) return { refusal: "it is not an approval or a cadence reset that this aclint can read" };
+    const command = commandIn(envelope);
+    if (!command) return { refusal: "it is not an approval or a cadence reset that this aclint can read" };
     if (envelope.contract_hash !== this.#contractHash) {
       return { refusal: "it was signed for another contract, or another revision of this one" };
     }
-    return { order, signer: envelope.pubkey, signedAt: (numberOf(envelope.ts) ?? 0) * 1000 };
+    return { command, signer: envelope.pubkey, signedAt: (numberOf(envelope.ts) ?? 0) * 1000 };
   }
 }
 

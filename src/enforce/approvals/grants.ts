@@ -3,7 +3,7 @@ import type { Policy } from "../../contract/policy.js";
 import type { Approval, Declaration } from "../../contract/model.js";
 import { normalise } from "../../contract/names.js";
 import { digest } from "../../store/format.js";
-import { fingerprint } from "../loading/snapshot.js";
+import { fingerprint } from "../calls/snapshot.js";
 import type { Mode } from "../loading/loading.js";
 
 export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
@@ -13,7 +13,7 @@ export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
  * Spellings of one declaration share it. A name that fits several has its own, so that one grant is
  * never one call for each, and a grant for one of them never opens the rest.
  */
-export interface Subject {
+export interface GrantScope {
   readonly id: string;
   /** Empty when no call to the action is ever held. */
   readonly guarded: readonly Declaration[];
@@ -22,9 +22,9 @@ export interface Subject {
   readonly heldAsDraft: boolean;
 }
 
-/** Gives the subject of an action of either type, or nothing if it is undeclared. */
-export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => Subject | undefined {
-  const known = new Map<string, Subject>();
+/** Gives the scope of an action of either type, or nothing if it is undeclared. */
+export function scopeFinder(policy: Policy, mode: Mode): (action: unknown) => GrantScope | undefined {
+  const known = new Map<string, GrantScope>();
   const isHeldAsDraft = ({ irreversible }: Declaration) => mode === "draft" && irreversible;
   const isGuarded = (declaration: Declaration) =>
     isHeldAsDraft(declaration) || policy.approvalsOf([declaration]).length > 0;
@@ -37,14 +37,14 @@ export function subjectFinder(policy: Policy, mode: Mode): (action: unknown) => 
     if (declared.length === 0) return undefined;
     const guarded = declared.filter(isGuarded);
     const names = [...new Set(guarded.map((declaration) => declaration.name))].sort();
-    const subject = {
+    const scope = {
       id: digest(JSON.stringify(names)),
       guarded,
       approvals: policy.approvalsOf(guarded),
       heldAsDraft: guarded.some(isHeldAsDraft),
     };
-    known.set(name, subject);
-    return subject;
+    known.set(name, scope);
+    return scope;
   };
 }
 

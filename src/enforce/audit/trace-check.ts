@@ -7,10 +7,10 @@ import type { Limit } from "../../store/store.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { CADENCE_RESET, INVOCATION_NODE, WAIVED } from "./audit.js";
 import { downgradeMessage } from "../calls/cadence.js";
-import { Judge } from "../calls/judge.js";
+import { CallEvaluator } from "../calls/call-evaluator.js";
 import { type CadenceLimit, excess, type Limits, limitsOf } from "../calls/limits.js";
 import type { Enforceable } from "../loading/loading.js";
-import { named, undeclaredMessage } from "../calls/rulings.js";
+import { named, undeclaredMessage } from "../calls/decisions.js";
 import { MAX_LINE_LENGTH } from "./trace-lines.js";
 import { parseTraceLine, timeOf, type TraceEntry } from "./trace.js";
 
@@ -30,7 +30,7 @@ export interface TraceFinding {
 export class TraceCheck {
   readonly tally = { entries: 0, stopped: 0 };
   readonly #store = createMemoryStore();
-  readonly #judge: Judge;
+  readonly #evaluator: CallEvaluator;
   readonly #limits: Limits;
   readonly #waivable: ReadonlySet<Approval>;
   /** The `invoke`s of the last window, and when each was first seen. */
@@ -45,7 +45,7 @@ export class TraceCheck {
     private readonly settings: { readonly grantTtlMs: number; readonly cadence: CadenceLimit },
   ) {
     const { contract, hash } = loaded;
-    this.#judge = new Judge(loaded);
+    this.#evaluator = new CallEvaluator(loaded);
     this.#limits = limitsOf(contract, hash, settings.cadence);
     this.#waivable = new Set(
       contract.approvals.filter(({ condition }) => condition && compileCondition(condition)),
@@ -91,17 +91,17 @@ export class TraceCheck {
 
   async #takeApproval({ action_name, result }: TraceEntry, time: number): Promise<void> {
     if (result !== "allowed") return;
-    const subject = this.#judge.subjectOf(action_name);
+    const scope = this.#evaluator.scopeOf(action_name);
     const { cadence } = this.#limits;
-    if (subject) await this.#store.grant(subject.id, time + this.settings.grantTtlMs, time);
+    if (scope) await this.#store.grant(scope.id, time + this.settings.grantTtlMs, time);
     else if (cadence && action_name === CADENCE_RESET) await this.#store.reset(cadence.key);
   }
 
   async #checkAuthority(entry: TraceEntry, time: number): Promise<TraceFinding | undefined> {
     const { action_name: action, action_type: type } = entry;
-    const verdict = this.#judge.policy.decide({ action, type: type as ActionType });
-    const subject = this.#judge.subjectOf(action);
-    if (!subject || verdict.decision === "DENIED") {
+    const verdict = this.#evaluator.policy.decide({ action, type: type as ActionType });
+    const scope = this.#evaluator.scopeOf(action);
+    if (!scope || verdict.decision === "DENIED") {
       return { rule: "undeclared-action", message: undeclaredMessage(action, type) };
     }
     if (verdict.decision === "ALLOWED") return undefined;
@@ -111,7 +111,7 @@ export class TraceCheck {
       this.loaded.mode === "draft" && verdict.declarations.some(({ irreversible }) => irreversible);
     const waivable = !heldAsDraft && verdict.approvals.every((approval) => this.#waivable.has(approval));
     if (waivable && entry.reason === WAIVED) return undefined;
-    if ((await this.#store.admit({ grants: [[subject.id]] }, time)) === "admitted") return undefined;
+    if ((await this.#store.admit({ grants: [[scope.id]] }, time)) === "admitted") return undefined;
     const message = `${named(action)} needs approval, and ran with no unused, unexpired grant`;
     return { rule: "missing-approval", message };
   }

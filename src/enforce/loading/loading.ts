@@ -8,7 +8,7 @@ import { printable, quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { watchFile, type WatchedFile } from "./contract-file.js";
 import { ContractValidationError, ProvisionalContractError } from "../errors.js";
-import { snapshot } from "./snapshot.js";
+import { snapshot } from "../calls/snapshot.js";
 
 const MAX_SHOWN_ERRORS = 10;
 

@@ -1,10 +1,10 @@
 import { signEnvelope } from "../../../guard/envelope.js";
 import { hasIdentity } from "../../../guard/identity-file.js";
 import { readJson } from "../../../guard/json-reader.js";
-import { Judge } from "../../../enforce/calls/judge.js";
+import { CallEvaluator } from "../../../enforce/calls/call-evaluator.js";
 import { type Enforceable, loadFile } from "../../../enforce/loading/loading.js";
-import { named } from "../../../enforce/calls/rulings.js";
-import { type Order, payloadOf } from "../../../enforce/approvals/signed-order.js";
+import { named } from "../../../enforce/calls/decisions.js";
+import { type ApprovalCommand, payloadOf } from "../../../enforce/approvals/approval-command.js";
 import { parseJson } from "../../../base/source/json.js";
 import { quote } from "../../../base/text/escape.js";
 import { didYouMean, nearest } from "../../../base/text/nearest.js";
@@ -28,12 +28,12 @@ export default defineCommand({
     if (!reset && action === undefined)
       throw new Error("name the action to approve, or pass --reset-cadence");
     const loaded = loadFile(contract);
-    const order: Order = action === undefined ? { kind: "cadence_reset" } : approvalOf(loaded, action, args);
+    const command: ApprovalCommand = action === undefined ? { kind: "cadence_reset" } : approvalOf(loaded, action, args);
 
     // A key made now would be one that no enforcer knows.
     if (!hasIdentity()) throw new Error("there is no identity to sign with: run aclint identity new");
     const identity = await ownIdentity();
-    print(jsonLine(signEnvelope(payloadOf(order, loaded.hash), identity)));
+    print(jsonLine(signEnvelope(payloadOf(command, loaded.hash), identity)));
     const scope = args === undefined ? "ANY args (--args binds it)" : "exactly those args";
     const what = action === undefined ? "a cadence reset" : `one call to ${named(action)} with ${scope}`;
     say(`${identity.agentId} signed ${what}`);
@@ -41,9 +41,9 @@ export default defineCommand({
   },
 });
 
-function approvalOf(loaded: Enforceable, action: string, args: string | undefined): Order {
-  const subject = new Judge(loaded).subjectOf(action);
-  if (!subject) {
+function approvalOf(loaded: Enforceable, action: string, args: string | undefined): ApprovalCommand {
+  const scope = new CallEvaluator(loaded).scopeOf(action);
+  if (!scope) {
     const { permissions, sideEffects } = loaded.contract;
     const names = [...permissions.declared, ...sideEffects.declared].flatMap(({ name, shortName }) => [
       name,
@@ -52,7 +52,7 @@ function approvalOf(loaded: Enforceable, action: string, args: string | undefine
     const advice = didYouMean(nearest(action, names));
     throw new Error(`the contract does not declare ${named(action)}${advice ? `; ${advice}` : ""}`);
   }
-  if (subject.guarded.length === 0) throw new Error(`${named(action)} needs no approval under this contract`);
+  if (scope.guarded.length === 0) throw new Error(`${named(action)} needs no approval under this contract`);
   if (args === undefined) return { kind: "approval", action };
   // JSON.parse would round a long id, and sign another than the one typed.
   const reading = readJson(args);

@@ -2,19 +2,19 @@
 import type { Payload } from "../../guard/envelope.js";
 import type { Data } from "../../base/data.js";
 
-export type Order =
+export type ApprovalCommand =
   /** Without `args`, it is for one call with any arguments. */
   | { readonly kind: "approval"; readonly action: string; readonly args?: unknown }
   | { readonly kind: "cadence_reset" };
 
 const ENVELOPE_FIELDS = ["v", "ts", "nonce", "agent_id", "pubkey", "sig", "kind", "contract_hash"];
 
-export function payloadOf(order: Order, contractHash: string): Payload {
-  return { ...order, contract_hash: contractHash };
+export function payloadOf(command: ApprovalCommand, contractHash: string): Payload {
+  return { ...command, contract_hash: contractHash };
 }
 
-/** An unknown field may be a restriction that the signer counts on, so it makes the order unreadable. */
-export function orderIn(envelope: Data): Order | undefined {
+/** An unknown field may be a restriction that the signer counts on, so it makes the command unreadable. */
+export function commandIn(envelope: Data): ApprovalCommand | undefined {
   const { kind, action, args } = envelope;
   const own = Object.keys(envelope).filter((name) => !ENVELOPE_FIELDS.includes(name));
   if (kind === "cadence_reset" && own.length === 0) return { kind };

@@ -2,19 +2,19 @@ import { isPlainObject } from "../../base/options/plain-data.js";
 import { type ActionType, Policy } from "../../contract/policy.js";
 import type { Approval } from "../../contract/model.js";
 import type { Data } from "../../base/data.js";
-import { ANY_ARGS, bindingOf, type Subject, subjectFinder } from "../approvals/grants.js";
+import { ANY_ARGS, bindingOf, type GrantScope, scopeFinder } from "../approvals/grants.js";
 import type { Enforceable } from "../loading/loading.js";
 import {
   allowed,
   named,
   pending,
-  type Ruling,
+  type AuditedDecision,
   tampered,
   undeclared,
   unmeasurable,
   violation,
-} from "./rulings.js";
-import { snapshot, type Snapshot } from "../loading/snapshot.js";
+} from "./decisions.js";
+import { snapshot, type Snapshot } from "./snapshot.js";
 
 export interface Call {
   readonly action: string;
@@ -24,51 +24,51 @@ export interface Call {
 }
 
 /** What the contract says to a call, before the store is asked. */
-export interface Judgement {
-  /** A denial, or the ruling that stands if the store admits the call. */
-  readonly ruling: Ruling;
-  /** The arguments that were judged, and so the only ones to act on. */
+export interface CallVerdict {
+  /** A denial, or the decision that stands if the store admits the call. */
+  readonly decided: AuditedDecision;
+  /** The arguments that were checked, and so the only ones to act on. */
   readonly args: unknown;
   readonly hold?: Hold;
 }
 
 /** Why a call needs a grant, and which would do. */
 export interface Hold {
-  readonly subject: Subject;
+  readonly scope: GrantScope;
   readonly approvals: readonly Approval[];
   /** The narrowest first, so that it is the one used up. */
   readonly bindings: readonly string[];
   /** The answer without a grant. */
-  readonly pending: () => Ruling;
+  readonly pending: () => AuditedDecision;
 }
 
 /** Stands for arguments that could not be copied. No condition waives an approval for what is not a map. */
 const OPAQUE = Symbol("opaque");
 
 /** The part of a decision that needs no state. It never waits, so nothing can change while it looks. */
-export class Judge {
+export class CallEvaluator {
   readonly policy: Policy;
-  readonly subjectOf: (action: unknown) => Subject | undefined;
+  readonly scopeOf: (action: unknown) => GrantScope | undefined;
 
   constructor(private readonly loaded: Enforceable) {
     this.policy = new Policy(loaded.contract, loaded.mode);
-    this.subjectOf = subjectFinder(this.policy, loaded.mode);
+    this.scopeOf = scopeFinder(this.policy, loaded.mode);
   }
 
-  tampering(): Ruling | undefined {
+  tampering(): AuditedDecision | undefined {
     const change = this.loaded.change?.();
     return change === undefined ? undefined : tampered(change);
   }
 
-  judge(call: Call): Judgement {
+  evaluate(call: Call): CallVerdict {
     const { action, type } = call;
-    const deny = (ruling: Ruling) => ({ ruling, args: call.args });
+    const deny = (decided: AuditedDecision) => ({ decided, args: call.args });
     const tampering = this.tampering();
     if (tampering) return deny(tampering);
-    const subject = this.subjectOf(action);
-    if (!subject) return deny(undeclared(action, type));
+    const scope = this.scopeOf(action);
+    if (!scope) return deny(undeclared(action, type));
 
-    const { guarded } = subject;
+    const { guarded } = scope;
     const argsMatter = guarded.length > 0 || typeof call.measures === "function";
     const copy: Snapshot = argsMatter ? snapshot(call.args) : { copied: true, value: call.args };
     const args = copy.copied ? copy.value : call.args;
@@ -90,17 +90,17 @@ export class Judge {
     }
     if (verdict.decision === "ALLOWED") {
       const waived = verdict.declarations.some((declaration) => guarded.includes(declaration));
-      return { ruling: allowed(type, waived ? "waived" : "declared"), args };
+      return { decided: allowed(type, waived ? "waived" : "declared"), args };
     }
     const { approvals } = verdict;
     const held = { action, type, args, contractHash: this.loaded.hash };
     const hold = {
-      subject,
+      scope,
       approvals,
       bindings: copy.copied ? [bindingOf(args), ANY_ARGS] : [ANY_ARGS],
       pending: () => pending(held, approvals, copy.copied ? undefined : copy.flaw),
     };
-    return { ruling: allowed(type, "approved"), args, hold };
+    return { decided: allowed(type, "approved"), args, hold };
   }
 }
 

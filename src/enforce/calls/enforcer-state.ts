@@ -2,12 +2,12 @@ import type { Outage } from "../../base/options/handlers.js";
 import { digest } from "../../store/format.js";
 import type { Count, Demand, Limit } from "../../store/store.js";
 import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";
-import type { Subject } from "../approvals/grants.js";
-import type { Hold } from "./judge.js";
+import type { GrantScope } from "../approvals/grants.js";
+import type { Hold } from "./call-evaluator.js";
 import { excess, type Limits, limitsOf } from "./limits.js";
 import type { Enforceable } from "../loading/loading.js";
-import type { Settings } from "../options.js";
-import { overGuardrail, type Ruling, storeFailed } from "./rulings.js";
+import type { EnforcerSettings } from "../options.js";
+import { overGuardrail, type AuditedDecision, storeFailed } from "./decisions.js";
 import { outageWarner } from "../warnings.js";
 
 /** What counting one attempt showed. */
@@ -21,7 +21,7 @@ export interface Attempt {
 }
 
 /** The grants that would let a held call through. */
-export interface Need {
+export interface NeededGrants {
   readonly hold: Hold;
   /** Someone in each list must have granted it. */
   readonly grantors: readonly (readonly string[])[];
@@ -30,7 +30,7 @@ export interface Need {
 const isOver = (count?: Count) => count !== undefined && count !== "within";
 
 /** Everything that an enforcer keeps in its store, and what it does when the store fails. */
-export class Ledger {
+export class EnforcerState {
   readonly cadence: Cadence | undefined;
   readonly #limits: Limits;
   readonly #failClosed: boolean;
@@ -39,7 +39,7 @@ export class Ledger {
 
   constructor(
     { contract, hash }: Enforceable,
-    private readonly settings: Settings,
+    private readonly settings: EnforcerSettings,
   ) {
     const { store, stateKey, cadence, warn } = settings;
     // Counts belong to the agent, so that an edit does not reset them. Grants belong to these exact bytes.
@@ -60,8 +60,8 @@ export class Ledger {
     return this.#count(now, undefined, undefined);
   }
 
-  grant(subject: Subject, binding: string, grantor: string, expiresAt: number, now: number): Promise<void> {
-    return this.settings.store.grant(this.#grantKey(subject, binding, grantor), expiresAt, now);
+  grant(scope: GrantScope, binding: string, grantor: string, expiresAt: number, now: number): Promise<void> {
+    return this.settings.store.grant(this.#grantKey(scope, binding, grantor), expiresAt, now);
   }
 
   /** Takes the grants and the place in the budget that a call needs, or nothing, and says what stops it. */
@@ -69,8 +69,8 @@ export class Ledger {
     action: string,
     attempt: Attempt,
     sideEffect: boolean,
-    need?: Need,
-  ): Promise<Ruling | undefined> {
+    need?: NeededGrants,
+  ): Promise<AuditedDecision | undefined> {
     // Asking a failed store again would only double the wait.
     if (attempt.failure && this.#failClosed) return storeFailed(action, attempt.failure.cause);
     const budget = sideEffect ? this.#limits.budget : undefined;
@@ -105,7 +105,7 @@ export class Ledger {
     return attempt;
   }
 
-  #paceRefusal(action: string, attempt: Attempt): Ruling | undefined {
+  #paceRefusal(action: string, attempt: Attempt): AuditedDecision | undefined {
     const { rate, cadence } = this.#limits;
     if (rate && isOver(attempt.rate)) return overGuardrail("rate_limit", action, excess(rate, "call"));
     if (cadence && this.settings.cadence.deny && isOver(attempt.cadence)) {
@@ -114,16 +114,16 @@ export class Ledger {
     return undefined;
   }
 
-  #grantKeys({ hold: { subject, bindings }, grantors }: Need): Demand["grants"] {
+  #grantKeys({ hold: { scope, bindings }, grantors }: NeededGrants): Demand["grants"] {
     return grantors.map((anyOf) => {
       const keys = [];
       for (const binding of bindings)
-        for (const grantor of anyOf) keys.push(this.#grantKey(subject, binding, grantor));
+        for (const grantor of anyOf) keys.push(this.#grantKey(scope, binding, grantor));
       return keys;
     });
   }
 
-  #grantKey(subject: Subject, binding: string, grantor: string): string {
-    return `${this.#grantPrefix}:${subject.id}:${binding}:${grantor}`;
+  #grantKey(scope: GrantScope, binding: string, grantor: string): string {
+    return `${this.#grantPrefix}:${scope.id}:${binding}:${grantor}`;
   }
 }

@@ -15,7 +15,7 @@ export type Decision =
   | { readonly decision: "PENDING"; readonly error: ApprovalPendingError }
   | { readonly decision: "DENIED"; readonly error: ContractViolationError | GuardrailViolationError };
 
-export type Ruling = Decision & Pick<AuditEntry, "reason" | "field">;
+export type AuditedDecision = Decision & Pick<AuditEntry, "reason" | "field">;
 
 const APPROVALS = "approval_points / approvals";
 
@@ -40,21 +40,21 @@ export function throwUnlessAllowed({ error }: Decision): void {
   throw error;
 }
 
-export function allowed(type: string, how: "declared" | "waived" | "approved"): Ruling {
+export function allowed(type: string, how: "declared" | "waived" | "approved"): AuditedDecision {
   return how === "declared"
     ? { decision: "ALLOWED", field: sectionOf(type), reason: "declared" }
     : { decision: "ALLOWED", field: APPROVALS, reason: how === "waived" ? WAIVED : "declared, and approved" };
 }
 
-export function granted(reason: string): Ruling {
+export function granted(reason: string): AuditedDecision {
   return { decision: "ALLOWED", field: APPROVALS, reason };
 }
 
-export function refused(why: string): Ruling {
+export function refused(why: string): AuditedDecision {
   return violation(APPROVALS, `the approval is refused: ${why}`);
 }
 
-export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): Ruling {
+export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): AuditedDecision {
   const reason = printable(message);
   return {
     decision: "DENIED",
@@ -70,15 +70,15 @@ export function undeclaredMessage(action: string, type: string): string {
     : `${named(action)} is not declared: its type must be permission, read or side_effect, not ${named(type)}`;
 }
 
-export function undeclared(action: string, type: string): Ruling {
+export function undeclared(action: string, type: string): AuditedDecision {
   return violation(sectionOf(type), undeclaredMessage(action, type));
 }
 
-export function unmeasurable(action: string, why: string, options?: ErrorOptions): Ruling {
+export function unmeasurable(action: string, why: string, options?: ErrorOptions): AuditedDecision {
   return violation("constraints", `${named(action)} cannot be measured: ${why}`, options);
 }
 
-export function tampered(change: string): Ruling {
+export function tampered(change: string): AuditedDecision {
   return violation("integrity_hash", `the contract file may have been tampered with: ${change}`);
 }
 
@@ -87,7 +87,7 @@ export function overGuardrail(
   action: string,
   why: string,
   options?: ErrorOptions,
-): Ruling {
+): AuditedDecision {
   const reason = printable(`Guardrail '${guardrail}' denied action ${named(action)}: ${why}`);
   // The trace format has no field for the lifecycle, and a cadence is a kind of rate.
   const field = `guardrails.${guardrail === "cadence" ? "rate_limit" : guardrail}` as const;
@@ -99,7 +99,7 @@ export function overGuardrail(
   };
 }
 
-export function storeFailed(action: string, cause: unknown): Ruling {
+export function storeFailed(action: string, cause: unknown): AuditedDecision {
   return overGuardrail("fail_closed", action, `the store failed: ${reasonOf(cause)}`, { cause });
 }
 
@@ -108,7 +108,7 @@ export function pending(
   { action, type, args, contractHash }: Omit<HeldCall, "approvals">,
   holding: readonly Approval[],
   flaw?: string,
-): Ruling {
+): AuditedDecision {
   const approvals = holding.map(({ action, approver, condition }) => ({ action, approver, condition }));
   const approvers = new Set<string>();
   for (const { approver } of approvals) if (approver) approvers.add(quote(approver));
