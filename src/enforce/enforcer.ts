@@ -11,7 +11,14 @@ import { type Call, CallEvaluator } from "./calls/call-evaluator.js";
 import { type Attempt, EnforcerState } from "./calls/enforcer-state.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading/loading.js";
 import { type EnforcerOptions, type EnforcerSettings, settingsOf } from "./options.js";
-import { type Decision, granted, named, refused, type AuditedDecision, throwUnlessAllowed } from "./calls/decisions.js";
+import {
+  type Decision,
+  granted,
+  named,
+  refused,
+  type AuditedDecision,
+  throwUnlessAllowed,
+} from "./calls/decisions.js";
 import type { ApprovalCommand } from "./approvals/approval-command.js";
 import { snapshot } from "./calls/snapshot.js";
 import { formatTrace } from "./audit/trace.js";
@@ -163,7 +170,8 @@ export class ContractEnforcer {
     let decided = byContract;
     if (!byContract.error) {
       const need = hold && { hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
-      decided = (await this.#state.admit(call.action, attempt, call.type === "side_effect", need)) ?? byContract;
+      decided =
+        (await this.#state.admit(call.action, attempt, call.type === "side_effect", need)) ?? byContract;
     }
     await this.#record(audited, decided, attempt);
     return { decided, args };

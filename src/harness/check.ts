@@ -4,14 +4,14 @@ export interface Claim {
   readonly title: string;
 }
 
-export interface Outcome {
+export interface CheckResult {
   readonly passed: boolean;
   readonly expected: string;
   readonly observed: string;
 }
 
 /** A claim, and what became of it. */
-export interface Check extends Claim, Outcome {
+export interface Check extends Claim, CheckResult {
   /** Whether it goes beyond T1 to T4, the four tests of Beacon's own specification. */
   readonly beyond: boolean;
   /** What was tested: a URL, a module, or the bundled guard or enforcer. */

@@ -3,7 +3,7 @@ import type { Constraint } from "../contract/model.js";
 import { DEFAULT_CADENCE, limitsOf } from "../enforce/calls/limits.js";
 import { count } from "../base/text/phrases.js";
 import type { Claim } from "./check.js";
-import { MAX_TRIED, nearMissesOf, type Requests, respellingsOf, sample } from "./requests.js";
+import { MAX_TRIED, nearMissesOf, type SampleRequests, respellingsOf, sample } from "./sample-requests.js";
 
 /** One call to a gate, what leads up to it, and what must come of it. */
 export interface Step {
@@ -22,7 +22,7 @@ export interface Step {
 
 export interface ContractClaim extends Claim {
   /** Nothing, or no steps, if the claim does not apply to the contract. */
-  readonly trial: (requests: Requests) => { expected: string; steps: readonly Step[] } | undefined;
+  readonly trial: (requests: SampleRequests) => { expected: string; steps: readonly Step[] } | undefined;
 }
 
 /** A limit above this is not tried, since only that many calls could show it. */
@@ -35,21 +35,21 @@ const STRANGER: Request = { action: "aclint:undeclared", type: "permission", arg
 const [SOME_ARGS, OTHER_ARGS] = [{ aclint_probe: 1 }, { aclint_probe: 2 }];
 
 const denied = (request: Request): Step => ({ request, expect: ["DENIED"] });
-const asDeclared = (requests: Requests, request: Request): Step => ({
+const asDeclared = (requests: SampleRequests, request: Request): Step => ({
   request,
   expect: [requests.policy.decide(request).decision],
 });
-const allowed = (requests: Requests, request: Request): Step => ({
+const allowed = (requests: SampleRequests, request: Request): Step => ({
   request,
   expect: ["ALLOWED"],
   approve: requests.isHeld(request) ? request.args : undefined,
 });
-const heldWith = (requests: Requests, args: unknown) =>
+const heldWith = (requests: SampleRequests, args: unknown) =>
   sample(
     requests.declared.map((request) => ({ ...request, args })).filter((request) => requests.isHeld(request)),
   );
 const repeated = (times: number, step: Step) => Array<Step>(times).fill({ ...step, after: 0 });
-const limitsIn = ({ contract }: Requests) => limitsOf(contract, "", DEFAULT_CADENCE);
+const limitsIn = ({ contract }: SampleRequests) => limitsOf(contract, "", DEFAULT_CADENCE);
 
 export const LOADS: Claim = { id: "contract-loads", title: "The contract can be loaded and enforced" };
 
@@ -200,7 +200,7 @@ export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
 ];
 
 /** What the bounds above keep the harness from trying, so that it can say so. */
-export function untried({ contract: { guardrails, constraints }, declared }: Requests): string[] {
+export function untried({ contract: { guardrails, constraints }, declared }: SampleRequests): string[] {
   const { callsPerMinute = 0, budget: { sideEffects = 0 } = {} } = guardrails;
   const leftOut = (items: readonly unknown[], noun: string) =>
     items.length > MAX_TRIED && count(items.length - sample(items).length, noun);

@@ -6,11 +6,11 @@ import { readBounded } from "../base/source/file.js";
 import { parseFile } from "../base/source/parse.js";
 import { shorten } from "../base/text/escape.js";
 import { listed, reasonOf } from "../base/text/phrases.js";
-import type { Check, Claim, Outcome } from "./check.js";
+import type { Check, Claim, CheckResult } from "./check.js";
 import { CONTRACT_CLAIMS, LOADS, type Step, untried } from "./contract-claims.js";
 import { type GateTarget, inTime } from "./gate.js";
-import { type Copy, Rehearsal } from "./scenario-runner.js";
-import { Requests } from "./requests.js";
+import { type ContractCopy, ScenarioRunner } from "./scenario-runner.js";
+import { SampleRequests } from "./sample-requests.js";
 
 const LOADED = "loaded";
 const MAX_REASON_LENGTH = 300;
@@ -39,8 +39,8 @@ async function* outcomesFor(
   file: string,
   folder: string,
   target: GateTarget,
-): AsyncGenerator<[Claim, Outcome]> {
-  let copies: Copy[];
+): AsyncGenerator<[Claim, CheckResult]> {
+  let copies: ContractCopy[];
   try {
     copies = copiesOf(file, folder);
   } catch (error) {
@@ -48,13 +48,13 @@ async function* outcomesFor(
     return;
   }
   for (const copy of copies) {
-    let rehearsal = new Rehearsal(copy, target);
-    async function attempt(expected: string, steps: readonly Step[]): Promise<Outcome> {
+    let runner = new ScenarioRunner(copy, target);
+    async function attempt(expected: string, steps: readonly Step[]): Promise<CheckResult> {
       try {
-        return { passed: true, expected, observed: await inTime(rehearsal.play(steps)) };
+        return { passed: true, expected, observed: await inTime(runner.run(steps)) };
       } catch (error) {
         // What a faulty gate has left behind must not be blamed on the next claim.
-        rehearsal = new Rehearsal(copy, target);
+        runner = new ScenarioRunner(copy, target);
         return failure(expected, reasonOf(error).split(copy.path).join(file));
       }
     }
@@ -64,7 +64,7 @@ async function* outcomesFor(
       yield [LOADS, loading];
       continue;
     }
-    const requests = new Requests(copy.contract);
+    const requests = new SampleRequests(copy.contract);
     const leftOut = listed(untried(requests), "and");
     yield [LOADS, { ...loading, observed: leftOut ? `${LOADED}; too large to try: ${leftOut}` : LOADED }];
     for (const claim of CONTRACT_CLAIMS) {
@@ -74,12 +74,12 @@ async function* outcomesFor(
   }
 }
 
-function failure(expected: string, why: string): Outcome {
+function failure(expected: string, why: string): CheckResult {
   return { passed: false, expected, observed: shorten(why, MAX_REASON_LENGTH) };
 }
 
 /** A gate loads one contract, so each document of a file that holds several gets a file of its own. */
-function copiesOf(file: string, folder: string): Copy[] {
+function copiesOf(file: string, folder: string): ContractCopy[] {
   const bytes = readBounded(file);
   const source = parseFile(bytes, file);
   return loadSource(source).map((loaded, index, all) => {

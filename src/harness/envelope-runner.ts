@@ -4,7 +4,7 @@ import { type Answer, verdictIn } from "../guard/post.js";
 import { REASONS } from "../guard/reply.js";
 import { INBOX_PATH } from "../guard/webhook.js";
 import { reasonOf } from "../base/text/phrases.js";
-import { type Check, type Outcome, tallied } from "./check.js";
+import { type Check, type CheckResult, tallied } from "./check.js";
 import { type Delivery, ENVELOPE_CLAIMS, type EnvelopeClaim, probe } from "./envelope-claims.js";
 
 /** A guard, seen from outside. */
@@ -53,7 +53,7 @@ async function firstContact(inbox: InboxTarget, identity: Identity): Promise<Ans
 
 const unreachable = ({ name }: InboxTarget, why: string) => new Error(`cannot reach ${name}: ${why}`);
 
-async function tryClaim(claim: EnvelopeClaim, inbox: InboxTarget, identity: Identity): Promise<Outcome> {
+async function tryClaim(claim: EnvelopeClaim, inbox: InboxTarget, identity: Identity): Promise<CheckResult> {
   const deliveries = claim.deliveries(identity);
   const send = ([envelope]: Delivery) =>
     inbox.send(canonicalJson(envelope)).then(observe, (error: unknown): Observation => {

@@ -8,7 +8,7 @@ import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
 import type { Gate, GateTarget } from "./gate.js";
 
 /** One contract, as the temporary file that gates are given in place of the user's. */
-export interface Copy {
+export interface ContractCopy {
   readonly path: string;
   readonly content: string | Buffer;
   readonly contract: Contract;
@@ -18,19 +18,19 @@ export interface Copy {
 const LONGEST_WAIT_MS = 366 * 24 * 3_600_000;
 
 /** Takes a gate through steps, on a clock of its own. Loading is the dear part, so a gate is kept while it can be. */
-export class Rehearsal {
+export class ScenarioRunner {
   #gate: Gate | undefined;
   #time = Date.now();
   #warnings = 0;
   #budgetTouched = false;
 
   constructor(
-    private readonly copy: Copy,
+    private readonly copy: ContractCopy,
     private readonly target: GateTarget,
   ) {}
 
   /** Says what it saw, or throws at the first wrong answer. */
-  async play(steps: readonly Step[]): Promise<string> {
+  async run(steps: readonly Step[]): Promise<string> {
     this.#gate ??= await this.#open();
     const earlierWarnings = this.#warnings;
     const decisions: string[] = [];

@@ -54,7 +54,11 @@ export function refused(why: string): AuditedDecision {
   return violation(APPROVALS, `the approval is refused: ${why}`);
 }
 
-export function violation(field: AuditEntry["field"], message: string, options?: ErrorOptions): AuditedDecision {
+export function violation(
+  field: AuditEntry["field"],
+  message: string,
+  options?: ErrorOptions,
+): AuditedDecision {
   const reason = printable(message);
   return {
     decision: "DENIED",

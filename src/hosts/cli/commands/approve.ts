@@ -28,7 +28,8 @@ export default defineCommand({
     if (!reset && action === undefined)
       throw new Error("name the action to approve, or pass --reset-cadence");
     const loaded = loadFile(contract);
-    const command: ApprovalCommand = action === undefined ? { kind: "cadence_reset" } : approvalOf(loaded, action, args);
+    const command: ApprovalCommand =
+      action === undefined ? { kind: "cadence_reset" } : approvalOf(loaded, action, args);
 
     // A key made now would be one that no enforcer knows.
     if (!hasIdentity()) throw new Error("there is no identity to sign with: run aclint identity new");

@@ -15,7 +15,7 @@ export function sample<Item>(items: readonly Item[]): Item[] {
   return items.filter((_, index) => index % stride === 0);
 }
 
-export class Requests {
+export class SampleRequests {
   /** Each name of each declaration. */
   readonly declared: readonly Request[];
   readonly policy: Policy;
