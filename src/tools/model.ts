@@ -1,0 +1,72 @@
+import type { Span } from "../base/source/node.js";
+
+/**
+ * What a call can do. `read` changes nothing outside the conversation, `destructive` deletes, cancels,
+ * overwrites or runs arbitrary code, and `write` is any other change.
+ */
+export type Effect = "read" | "write" | "destructive" | "unknown";
+
+/** Where something was written. The path is absolute, and the span does not count a BOM. */
+export interface Place {
+  readonly file: string;
+  readonly span: Span;
+}
+
+/** An effect and the reason for it. */
+export interface Classification {
+  readonly effect: Effect;
+  /** A few words that a person can check: `readOnlyHint`, `HTTP DELETE`, `"shell"`. */
+  readonly evidence?: string;
+  /**
+   * The effect comes from a hint or an operation, and not from words or from the tool's body. The diff
+   * compares only these, so that editing a description or a body is no change.
+   */
+  readonly stated?: boolean;
+}
+
+/** Something that a model can call. It is placed on its name, or on the smallest text that stands for it. */
+export interface Tool extends Place, Classification {
+  /** As the model sees it. */
+  readonly name: string;
+  /** A short id: `mcp`, `vercel-ai`, `n8n`. */
+  readonly framework: string;
+  /** What holds a call until a person agrees, such as `needsApproval`. Its absence proves nothing. */
+  readonly approval?: string;
+  /**
+   * The agents that are given it; none if it is only seen defined. An agent goes by its own name, or else by
+   * the variable or function that holds it, and never by its file, so that moving it is no change.
+   */
+  readonly agents: readonly string[];
+  /** For an entry of a saved tool list, all that the server said of it. */
+  readonly definition?: unknown;
+}
+
+/** How an MCP server is started or reached. Any part may hold a secret, so none is printed as it is. */
+export interface McpServer {
+  readonly name?: string;
+  readonly command?: string;
+  readonly args: readonly string[];
+  readonly url?: string;
+  /** Environment variables. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/** A place where the set of tools cannot be known. */
+export interface OpenPlace extends Place {
+  /** A clause that can be printed, and so holds no secret: `the tools of GmailToolkit are not known`. */
+  readonly reason: string;
+  /**
+   * Identifies it in the diff and the baseline: `toolkit GmailToolkit`. It holds no secret, path, line or
+   * local name, so that it survives a move or a refactor. Several places may share a key.
+   */
+  readonly key: string;
+  /** For an MCP server, what is known of its settings. The diff compares those of servers with one key. */
+  readonly server?: McpServer;
+}
+
+/** What a reader or a search found. Two tools may share a name. */
+export interface Inventory {
+  readonly tools: readonly Tool[];
+  readonly open: readonly OpenPlace[];
+}
