@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { existsSync } from "node:fs";
 import { VERSION } from "../../base/package.js";
 import { listed, reasonOf } from "../../base/text/phrases.js";
 import { loadLinter } from "./code-cache.js";
@@ -21,6 +22,9 @@ const COMMANDS: Record<string, string> = {
   "udp send": "Sign an envelope and send it over UDP",
 };
 
+/** These first words are usual names for a folder. Where no command follows, such a folder is linted. */
+const FOLDER_NAMES = ["tools", "mcp", "approvals"];
+
 const LINT = "Check contracts against the schema and the rules";
 const VALIDATE = "Check syntax and schema only";
 
@@ -42,11 +46,13 @@ async function main(args: string[]): Promise<ExitStatus> {
     const { default: command } = (await import(file)) as { default: Command };
     return command(args.slice(words.length), summary);
   }
-  if (family.length > 0) {
-    const choices = family.map(([name]) => `aclint ${name}`);
-    if (rest[0] !== "--help" && rest[0] !== "-h") throw new Error(`use ${listed(choices, "or")}`);
+  if (family.length > 0 && (rest[0] === "--help" || rest[0] === "-h")) {
     print(`Commands:\n${columns(family)}`);
     return 0;
+  }
+  if (family.length > 0 && !(FOLDER_NAMES.includes(first) && existsSync(first))) {
+    const choices = family.map(([name]) => `aclint ${name}`);
+    throw new Error(`use ${listed(choices, "or")}`);
   }
   const commands = Object.entries({ lint: `${LINT} (the default)`, validate: VALIDATE, ...COMMANDS });
   return runLinter(
