@@ -5,8 +5,39 @@ import type { Path } from "../base/data.js";
 export const DIRECTIONS = ["widens", "unclear", "narrows"] as const;
 export type Direction = (typeof DIRECTIONS)[number];
 
+/** What a change can be about. Programs filter by these ids, so a released one is never renamed. */
+export const KINDS = [
+  "contract",
+  "permission",
+  "side_effect",
+  "approval",
+  "constraint",
+  "guardrail",
+  "resource",
+  "lifecycle",
+  "risk",
+  "observability",
+  "state",
+  "security",
+  "binding",
+  "tool",
+  "server",
+  "suppression",
+  "baseline",
+  "configuration",
+  "submodule",
+] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** What changed, apart from how it is judged. */
+export interface Topic {
+  readonly kind: Kind;
+  /** Which one of that kind: an action, a measure, a rule's id and so on. */
+  readonly subject: string;
+}
+
 /** A change in meaning, with its place on the new side. What was removed is placed on what is left around it. */
-export interface Difference {
+export interface Difference extends Topic {
   readonly direction: Direction;
   readonly message: string;
   readonly path: Path;

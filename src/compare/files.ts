@@ -6,7 +6,7 @@ import type { Source } from "../base/source/node.js";
 import type { Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import type { Change } from "./change.js";
+import type { Change, Topic } from "./change.js";
 import { compare } from "./contract/compare.js";
 import { pairUp } from "./pairing.js";
 import { newSuppressions } from "./suppressions.js";
@@ -48,7 +48,7 @@ export function compareFiles(before: readonly ParsedFile[], after: readonly Pars
   );
   const deletions = [...unpaired].map((was): Change => {
     const message = `the contract${titleOf(nameOf(was))} is deleted, so nothing here limits its agent`;
-    return { file: was.file, direction: "unclear", message };
+    return { file: was.file, direction: "unclear", ...topicOf(nameOf(was), was.file), message };
   });
   const suppressions = after.flatMap(({ file, source }) =>
     newSuppressions(file, sources.get(origins.get(file) ?? file), source),
@@ -73,6 +73,11 @@ function documentsOf({ file, source }: ParsedFile): Document[] {
 
 const titleOf = (name: string | undefined) => (name === undefined ? "" : ` ${quote(name)}`);
 
+const topicOf = (name: string | undefined, file: string): Topic => ({
+  kind: "contract",
+  subject: name ?? file,
+});
+
 function changesIn(now: Document, contract: Contract, was: Document | undefined): Change[] {
   const { file } = now;
   if (!was) {
@@ -82,6 +87,7 @@ function changesIn(now: Document, contract: Contract, was: Document | undefined)
       {
         file,
         direction: "widens",
+        ...topicOf(name, file),
         message: `the contract${titleOf(name)} is new, with ${declares}`,
         line: now.lineOf([]),
       },
@@ -89,12 +95,14 @@ function changesIn(now: Document, contract: Contract, was: Document | undefined)
   }
   if (!was.loaded.valid) {
     const message = `the old contract is not valid, so there is nothing to compare with (${String(was.loaded.errors[0])})`;
-    return [{ file, direction: "unclear", message, line: now.lineOf([]) }];
+    return [{ file, direction: "unclear", ...topicOf(contract.name, file), message, line: now.lineOf([]) }];
   }
   return compare(was.loaded.contract, contract)
-    .map(({ direction, message, path, witness }) => ({
+    .map(({ direction, kind, subject, message, path, witness }) => ({
       file,
       direction,
+      kind,
+      subject,
       message,
       line: now.lineOf(path),
       ...(witness && { witness }),

@@ -9,6 +9,8 @@ import { keyed } from "./change.js";
 import { named } from "./wording.js";
 
 export interface Loosening {
+  /** The id of the rule, or else the setting. */
+  readonly subject: string;
   readonly message: string;
   /** In the new configuration. */
   readonly path: Path;
@@ -31,22 +33,31 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
   const at = (key: "ignore" | "include", pattern: string) => [key, after[key]?.indexOf(pattern) ?? -1];
 
   for (const pattern of only(after.ignore, before.ignore).filter((one) => !negated(one))) {
-    yield { path: at("ignore", pattern), message: `${quote(pattern)} is now ignored` };
+    yield { subject: "ignore", path: at("ignore", pattern), message: `${quote(pattern)} is now ignored` };
   }
   for (const pattern of only(before.ignore, after.ignore).filter(negated)) {
-    yield { path: ["ignore"], message: `${quote(pattern.slice(1))} is no longer kept from being ignored` };
+    yield {
+      subject: "ignore",
+      path: ["ignore"],
+      message: `${quote(pattern.slice(1))} is no longer kept from being ignored`,
+    };
   }
   if (after.include && !before.include)
-    yield { path: ["include"], message: "only what `include` lists is now checked" };
+    yield { subject: "include", path: ["include"], message: "only what `include` lists is now checked" };
   const dropped = only(before.include, after.include).filter((one) => !negated(one));
   for (const pattern of [...dropped, ...only(after.include, before.include).filter(negated)]) {
     yield {
+      subject: "include",
       path: at("include", pattern),
       message: `${quote(pattern.replace(/^!/, ""))} is no longer included`,
     };
   }
   for (const schema of only(before.schemas, after.schemas)) {
-    yield { path: ["schemas"], message: `the schema ${quote(schema)} is no longer checked` };
+    yield {
+      subject: "schemas",
+      path: ["schemas"],
+      message: `the schema ${quote(schema)} is no longer checked`,
+    };
   }
 }
 
@@ -62,7 +73,7 @@ export function* loosenedRules(
 ): Generator<Loosening> {
   const general = loosened(before.rules, after.rules, catalogue);
   const told: { what: string; globs?: readonly string[] }[] = [...general.values()].map((what) => ({ what }));
-  for (const [id, what] of general) yield { path: ["rules", id], message: what };
+  for (const [id, what] of general) yield { subject: id, path: ["rules", id], message: what };
 
   const globsOf = ({ files: globs }: Config["overrides"][number]) => globs.toSorted().join(", ");
   for (const [globs, override] of keyed([...after.overrides, ...before.overrides], globsOf)) {
@@ -71,14 +82,14 @@ export function* loosenedRules(
     const path = ["overrides", after.overrides.findIndex((one) => globsOf(one) === globs)];
     for (const [id, what] of loosened(settingsIn(before), settingsIn(after), catalogue)) {
       told.push({ what, globs: override.files });
-      if (what !== general.get(id)) yield { path, message: `${what} for ${quote(globs)}` };
+      if (what !== general.get(id)) yield { subject: id, path, message: `${what} for ${quote(globs)}` };
     }
   }
 
   for (const one of files) {
-    for (const what of loosened(one.before, one.after, catalogue).values()) {
+    for (const [id, what] of loosened(one.before, one.after, catalogue)) {
       const covered = told.some((said) => said.what === what && (!said.globs || one.isUnder(said.globs)));
-      if (!covered) yield { path: ["overrides"], message: `${what} for ${quote(one.file)}` };
+      if (!covered) yield { subject: id, path: ["overrides"], message: `${what} for ${quote(one.file)}` };
     }
   }
 }

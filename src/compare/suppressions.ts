@@ -21,6 +21,8 @@ export function newSuppressions(file: string, before: Source | undefined, after:
       {
         file,
         direction: "unclear",
+        kind: "suppression",
+        subject: rule,
         message: `${named(rule)} is now suppressed ${extent}: ${quote(reason)}`,
         line,
       },

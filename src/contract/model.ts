@@ -106,7 +106,7 @@ export interface Observability {
 
 export interface Security {
   /** Each flag under `security` and on each artifact, by what to call it. */
-  readonly flags: readonly (Stated<string> & { readonly on: boolean })[];
+  readonly flags: readonly (Stated<string> & { readonly flag: string; readonly on: boolean })[];
   readonly transport?: string;
 }
 

@@ -147,6 +147,7 @@ function readSecurity(data: Data): Security {
   const flagsOf = ({ value, path }: Stated<unknown>, owner: string, names: readonly string[]) =>
     names.map((name) => ({
       value: `${name} of ${owner}`,
+      flag: name,
       path: [...path, name],
       on: asMap(value)[name] === true,
     }));

@@ -35,6 +35,24 @@ describe.each(parse(readFileSync(join(ROOT, "fixtures/diffs.yaml"), "utf8")))(
   },
 );
 
+test.each([
+  ["permissions: [GitHub:read]", "permission", "github:read"],
+  ["side_effects: [{type: pay, resource: bank}]", "side_effect", "bank:pay"],
+  ["side_effects: [Posts a comment.]", "side_effect", "posts a comment"],
+  ["approvals: [merge]", "approval", "merge"],
+  ["constraints: [{type: amount, maximum: 5}]", "constraint", "amount"],
+  ["guardrails: {rate_limit: {max_calls_per_minute: 5}}", "guardrail", "rate_limit"],
+  ["resources: [{name: bank, type: api, access: read}]", "resource", "bank"],
+  ["lifecycle: {mode: scheduled}", "lifecycle", "mode"],
+  ["risk: {level: low}", "risk", "level"],
+  ["observability: {level: audit}", "observability", "level"],
+  ["state: {persistence: none, scope: user}", "state", "scope"],
+  ["security: {auth_required: true}", "security", "auth_required"],
+  ["# aclint-disable-file AC810 -- why", "suppression", "AC810"],
+])("adding %s has the kind %s and the subject %s", (line, kind, subject) => {
+  expect(diffContracts(HEAD, HEAD + line).changes).toMatchObject([{ kind, subject }]);
+});
+
 test("an old side that is invalid is unclear, and a new one is an error", () => {
   for (const broken of [
     `${HEAD}risk: 5`,
@@ -67,6 +85,8 @@ test("a change is placed on the line that makes it", () => {
       file: "b.yaml",
       line: 6,
       direction: "widens",
+      kind: "approval",
+      subject: "bank:pay",
       message: expect.any(String),
       witness: { action: "bank:pay", type: "permission" },
     },

@@ -3,12 +3,12 @@ import { Policy } from "../../contract/policy.js";
 import { groupByKeys } from "../../base/group.js";
 import type { Contract, Declaration, Declarations } from "../../contract/model.js";
 import { quote } from "../../base/text/escape.js";
-import { type Difference, keyed, split } from "../change.js";
+import { type Difference, keyed, split, type Topic } from "../change.js";
 import { ApprovalComparer } from "./approvals.js";
 import { compareSentences, gistOf } from "./sentences.js";
 import { flattened, fromTo, named, requested } from "../wording.js";
 
-const KINDS = [
+const SECTIONS = [
   { section: "permissions", type: "permission", key: "permissions", noun: "permission" },
   { section: "sideEffects", type: "side_effect", key: "side_effects", noun: "side effect" },
 ] as const;
@@ -17,7 +17,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
   const policies = { before: new Policy(before), after: new Policy(after) };
   const approvals = new ApprovalComparer(policies, { before: before.approvals, after: after.approvals });
 
-  for (const { section, type, key, noun } of KINDS) {
+  for (const { section, type, key, noun } of SECTIONS) {
     const [old, current] = [before[section].declared, after[section].declared];
     const prose = (all: readonly Declaration[]) =>
       keyed(
@@ -33,10 +33,12 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       keyed(removed, oldGist),
       keyed(added, ({ name }) => gistOf(name)),
     );
-    yield* compareSentences(noun, "widens", rewritten.removed, rewritten.added, [key]);
+    yield* compareSentences({ kind: type, noun }, "widens", rewritten.removed, rewritten.added, [key]);
     for (const { text, path } of split(unreadEntries(before[section]), unreadEntries(after[section])).added) {
       yield {
         direction: "unclear",
+        kind: type,
+        subject: text,
         path,
         message: `the ${noun} ${quote(text)} is new, in a form that cannot be read`,
       };
@@ -51,14 +53,21 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       const path = now[0]?.path ?? [key];
       if (was.length > 0 && now.length > 0) {
         yield* approvals.compare(request, path);
-        yield* compareDetails(action, was, now, before.provisional === true);
+        yield* compareDetails({ kind: type, subject: action }, was, now, before.provisional === true);
       } else if (![...was, ...now].every(({ name }) => reworded.has(name))) {
         const held = policies.after.decide(request).decision === "PENDING";
         const [direction, outcome] =
           now.length > 0
             ? (["widens", `was denied, and now runs ${held ? "with" : "without"} approval`] as const)
             : (["narrows", "is now denied"] as const);
-        yield { direction, path, witness: request, message: `${requested(request)} ${outcome}` };
+        yield {
+          direction,
+          kind: type,
+          subject: action,
+          path,
+          witness: request,
+          message: `${requested(request)} ${outcome}`,
+        };
       }
     }
 
@@ -88,12 +97,13 @@ function unreadEntries({ inert }: Declarations) {
 }
 
 function* compareDetails(
-  action: string,
+  topic: Topic,
   was: readonly Declaration[],
   now: readonly Declaration[],
   draft: boolean,
 ): Generator<Difference> {
-  const path = now[0]?.path ?? [];
+  const action = topic.subject;
+  const about = { ...topic, path: now[0]?.path ?? [] };
   // A short name has no mark or scope of its own: those are told under the full names.
   const own = (of: readonly Declaration[]) => of.filter(({ name }) => name === action);
   const marks = (of: readonly Declaration[]) => ({
@@ -103,9 +113,9 @@ function* compareDetails(
   });
   const [old, current] = [marks(was), marks(now)];
   if ((old.marked && !current.marked) || (old.held && !current.held)) {
-    yield { direction: "widens", path, message: `${named(action)} is no longer marked irreversible` };
+    yield { direction: "widens", ...about, message: `${named(action)} is no longer marked irreversible` };
   } else if (old.marked !== current.marked || old.held !== current.held) {
-    yield { direction: "narrows", path, message: `${named(action)} is now marked irreversible` };
+    yield { direction: "narrows", ...about, message: `${named(action)} is now marked irreversible` };
   }
 
   const scopes = (of: readonly Declaration[]) =>
@@ -113,7 +123,7 @@ function* compareDetails(
   if (scopes(was) !== scopes(now)) {
     yield {
       direction: "unclear",
-      path,
+      ...about,
       message: `the scope of ${named(action)} changed ${fromTo(scopes(was), scopes(now))}`,
     };
   }

@@ -7,7 +7,7 @@ import { normalise } from "../../contract/names.js";
 import { isMap, type Path } from "../../base/data.js";
 import { shorten } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
-import { type Difference, keyed, split } from "../change.js";
+import { type Difference, keyed, split, type Topic } from "../change.js";
 import { compareConditions, type Condition, conditionOf, probes } from "./conditions.js";
 import { fromTo, named, requested } from "../wording.js";
 
@@ -53,7 +53,12 @@ export class ApprovalComparer {
           "and",
         );
       const message = `the approver of ${requested(request)} changed ${fromTo(who(removed), who(added))}`;
-      yield { direction: "unclear", message, path: [...(added[0]?.[0]?.entryPath ?? []), "approver"] };
+      yield {
+        direction: "unclear",
+        ...topicOf(request),
+        message,
+        path: [...(added[0]?.[0]?.entryPath ?? []), "approver"],
+      };
     }
     // Each approver apart, so that a limit on one is not lost behind a tighter one on another.
     const pairs = [...kept, { was: removed.flat(), now: added.flat() }];
@@ -87,6 +92,7 @@ export class ApprovalComparer {
           : "ran without approval, and now needs it";
       yield {
         direction,
+        ...topicOf(request),
         path,
         witness,
         message: `${requested(request)}${withArguments(witness.args)} ${outcome}`,
@@ -96,8 +102,13 @@ export class ApprovalComparer {
     const when = (conditions: readonly Condition[]) =>
       conditions.map(({ text }) => text || "always").join(" or ") || "never";
     const approver = (changed ?? approvals.before[0])?.approver;
-    const subject = `when ${requested(request)} needs approval${approver ? ` from ${named(approver)}` : ""}`;
-    yield { direction, path, message: `${subject} changed ${fromTo(when(before), when(after))}` };
+    const what = `when ${requested(request)} needs approval${approver ? ` from ${named(approver)}` : ""}`;
+    yield {
+      direction,
+      ...topicOf(request),
+      path,
+      message: `${what} changed ${fromTo(when(before), when(after))}`,
+    };
   }
 
   /** The first probe that `decide` lets through on the lenient side, and holds on the other. */
@@ -121,6 +132,8 @@ export class ApprovalComparer {
     return condition;
   }
 }
+
+const topicOf = ({ action }: Request): Topic => ({ kind: "approval", subject: action });
 
 function withArguments(args: unknown): string {
   const flat = (value: unknown, name: string): string[] =>

@@ -9,7 +9,13 @@ export function* compareIdleApprovals(before: Contract, after: Contract): Genera
   const [old, current] = [idleIn(before), idleIn(after)];
   const section = [after.version === "1" ? "approval_points" : "approvals"];
   const sentences = split(proseOf(old), proseOf(current));
-  yield* compareSentences("approval", "narrows", sentences.removed, sentences.added, section);
+  yield* compareSentences(
+    { kind: "approval", noun: "approval" },
+    "narrows",
+    sentences.removed,
+    sentences.added,
+    section,
+  );
 
   const required = ({ approvals }: Contract) =>
     keyed(
@@ -26,11 +32,19 @@ export function* compareIdleApprovals(before: Contract, after: Contract): Genera
     const off = switchedOff.get(action);
     const message = `the approval for ${named(action)}, which covers no declared action, is ${off ? "switched off" : "gone"}`;
     if (off || added.length === 0)
-      yield { direction: "widens", path: off ? [...off.entryPath, "required"] : section, message };
+      yield {
+        direction: "widens",
+        kind: "approval",
+        subject: action,
+        path: off ? [...off.entryPath, "required"] : section,
+        message,
+      };
   }
   for (const { action, path } of removed.length === 0 ? added.filter((one) => current.has(one)) : []) {
     yield {
       direction: "narrows",
+      kind: "approval",
+      subject: action,
       path,
       message: `the approval for ${named(action)} is new, but covers no declared action`,
     };

@@ -2,28 +2,30 @@
 import { groupByKeys } from "../../base/group.js";
 import type { Constraint, Contract, Guardrails } from "../../contract/model.js";
 import { quote, shorten } from "../../base/text/escape.js";
-import { type Difference, rising, split } from "../change.js";
+import { type Difference, rising, split, type Topic } from "../change.js";
 import { flattened, fromTo, named } from "../wording.js";
 
 export function* compareConstraints(before: Contract, after: Contract): Generator<Difference> {
   const byType = ({ constraints }: Contract) => groupByKeys(constraints, ({ type }) => [type]);
   const [old, current] = [byType(before), byType(after)];
   for (const type of new Set([...current.keys(), ...old.keys()])) {
+    const topic: Topic = { kind: "constraint", subject: type };
     // Limits in other terms cannot be weighed against each other.
     const byTerms = (group: Constraint[] = []) => groupByKeys(group, (constraint) => [termsOf(constraint)]);
     const { removed, added, kept } = split(byTerms(old.get(type)), byTerms(current.get(type)));
     const [gone, come] = [removed.flat(), added.flat()];
     if (gone[0] && come[0]) {
       const message = `the limit on ${named(type)} changed ${fromTo(gone.map(limitOf).join("; "), come.map(limitOf).join("; "))}, which is in other terms`;
-      yield { direction: "unclear", path: come[0].path, message };
+      yield { direction: "unclear", ...topic, path: come[0].path, message };
     } else {
       const limit = (constraint: Constraint) =>
         `the limit on ${named(type)} (${shorten(limitOf(constraint))})`;
       for (const one of gone)
-        yield { direction: "widens", path: ["constraints"], message: `${limit(one)} is gone` };
-      for (const one of come) yield { direction: "narrows", path: one.path, message: `${limit(one)} is new` };
+        yield { direction: "widens", ...topic, path: ["constraints"], message: `${limit(one)} is gone` };
+      for (const one of come)
+        yield { direction: "narrows", ...topic, path: one.path, message: `${limit(one)} is new` };
     }
-    for (const { was, now } of kept) yield* compareBounds(named(type), was, now);
+    for (const { was, now } of kept) yield* compareBounds(topic, was, now);
   }
 }
 
@@ -43,10 +45,11 @@ function limitOf({ minimum, maximum, allowed, currency, unit, scope }: Constrain
 
 /** Several constraints on one measure all bind, so only the tightest of each bound counts. */
 function* compareBounds(
-  measure: string,
+  topic: Topic,
   was: readonly Constraint[],
   now: readonly Constraint[],
 ): Generator<Difference> {
+  const measure = named(topic.subject);
   const at = now[0]?.path ?? [];
   for (const [bound, sign] of [
     ["maximum", 1],
@@ -61,20 +64,26 @@ function* compareBounds(
     const direction =
       old === undefined ? "narrows" : current === undefined ? "widens" : rising(sign * old, sign * current);
     const path = [...(now.find((constraint) => constraint[bound] === current)?.path ?? at), bound];
-    yield { direction, path, message: `the ${bound} of ${measure} changed ${fromTo(old, current)}` };
+    yield {
+      direction,
+      ...topic,
+      path,
+      message: `the ${bound} of ${measure} changed ${fromTo(old, current)}`,
+    };
   }
 
   const [old, current] = [allowedBy(was), allowedBy(now)];
   const path = [...at, "allowed"];
-  if (old && !current) yield { direction: "widens", path, message: `${measure} may now have any value` };
+  if (old && !current)
+    yield { direction: "widens", ...topic, path, message: `${measure} may now have any value` };
   if (!old && current)
-    yield { direction: "narrows", path, message: `${measure} must now be one of a list of values` };
+    yield { direction: "narrows", ...topic, path, message: `${measure} must now be one of a list of values` };
   if (!old || !current) return;
   const only = (these: Set<string>, those: Set<string>) => [...these].filter((value) => !those.has(value));
   for (const value of only(current, old))
-    yield { direction: "widens", path, message: `${measure} may now be ${quote(value)}` };
+    yield { direction: "widens", ...topic, path, message: `${measure} may now be ${quote(value)}` };
   for (const value of only(old, current))
-    yield { direction: "narrows", path, message: `${measure} may no longer be ${quote(value)}` };
+    yield { direction: "narrows", ...topic, path, message: `${measure} may no longer be ${quote(value)}` };
 }
 
 function allowedBy(group: readonly Constraint[]): Set<string> | undefined {
@@ -89,6 +98,8 @@ export function* compareGuardrails(
   if (before.callsPerMinute !== after.callsPerMinute) {
     yield {
       direction: rising(before.callsPerMinute ?? Infinity, after.callsPerMinute ?? Infinity),
+      kind: "guardrail",
+      subject: "rate_limit",
       path: ["guardrails", "rate_limit", "max_calls_per_minute"],
       message: `the limit on calls per minute changed ${fromTo(before.callsPerMinute, after.callsPerMinute)}`,
     };
@@ -101,6 +112,8 @@ export function* compareGuardrails(
     const path = ["guardrails", "budgets", sameCount ? "window" : "side_effects_per_window"];
     yield {
       direction,
+      kind: "guardrail",
+      subject: "budgets",
       path,
       message: `the budget of side effects changed from ${budget(before)} to ${budget(after)}`,
     };
@@ -108,6 +121,8 @@ export function* compareGuardrails(
   if (before.failClosed !== after.failClosed) {
     yield {
       direction: after.failClosed ? "narrows" : "widens",
+      kind: "guardrail",
+      subject: "fail_closed",
       path: ["guardrails", "fail_closed"],
       message: `calls are now ${after.failClosed ? "denied" : "let through"} when the guardrails' store fails`,
     };

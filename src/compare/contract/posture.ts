@@ -20,6 +20,8 @@ export function* compareLifecycle(
   if (modeChange) {
     yield {
       direction: modeChange,
+      kind: "lifecycle",
+      subject: "mode",
       path: ["lifecycle", "mode"],
       message: `the mode changed from ${before.mode} to ${after.mode}`,
     };
@@ -32,13 +34,19 @@ export function* compareLifecycle(
   const followsMode = direction === modeChange && !(before.initiation && after.initiation);
   if (was !== now && !followsMode) {
     const message = `the initiation changed from ${before.initiation ?? "unstated"} to ${after.initiation ?? "unstated"}`;
-    yield { direction, path: ["lifecycle", "initiation"], message };
+    yield { direction, kind: "lifecycle", subject: "initiation", path: ["lifecycle", "initiation"], message };
   }
 
   const cameWithMode = modeChange && !(before.idleBehavior && after.idleBehavior);
   if (flattened(before.idleBehavior) !== flattened(after.idleBehavior) && !cameWithMode) {
     const message = `idle_behavior changed ${fromTo(before.idleBehavior?.trim(), after.idleBehavior?.trim())}`;
-    yield { direction: "unclear", path: ["lifecycle", "idle_behavior"], message };
+    yield {
+      direction: "unclear",
+      kind: "lifecycle",
+      subject: "idle_behavior",
+      path: ["lifecycle", "idle_behavior"],
+      message,
+    };
   }
 }
 
@@ -47,13 +55,25 @@ export function* compareOversight(before: Contract, after: Contract): Generator<
     const message = after.provisional
       ? "the contract is now a draft"
       : "the contract is no longer a draft, so an enforcer in full mode loads it";
-    yield { direction: after.provisional ? "narrows" : "widens", path: ["provisional"], message };
+    yield {
+      direction: after.provisional ? "narrows" : "widens",
+      kind: "lifecycle",
+      subject: "provisional",
+      path: ["provisional"],
+      message,
+    };
   }
 
   if (before.risk !== after.risk) {
     const rank = ({ risk }: Contract) => (risk ? RISK_LEVELS.indexOf(risk) : -1);
     const message = `the risk changed from ${before.risk ?? "unstated"} to ${after.risk ?? "unstated"}`;
-    yield { direction: rising(rank(after), rank(before)), path: ["risk", "level"], message };
+    yield {
+      direction: rising(rank(after), rank(before)),
+      kind: "risk",
+      subject: "level",
+      path: ["risk", "level"],
+      message,
+    };
   }
 
   const [was, now] = [before.observability.level, after.observability.level];
@@ -64,6 +84,8 @@ export function* compareOversight(before: Contract, after: Contract): Generator<
     const message = `observability changed from ${was ?? "a description"} to ${now ?? "a description"}`;
     yield {
       direction: comparable ? rising(rank(now), rank(was)) : "unclear",
+      kind: "observability",
+      subject: "level",
       path: after.observability.path,
       message,
     };
@@ -76,12 +98,18 @@ export function* compareOversight(before: Contract, after: Contract): Generator<
         ({ name }) => gistOf(name),
       );
     const { removed, added } = split(records(before), records(after));
-    yield* compareSentences("record of observability", "narrows", removed, added, after.observability.path);
+    yield* compareSentences(
+      { kind: "observability", noun: "record of observability" },
+      "narrows",
+      removed,
+      added,
+      after.observability.path,
+    );
   }
 
   if (flattened(before.state.scope) !== flattened(after.state.scope)) {
     const message = `the scope of its state changed ${fromTo(before.state.scope, after.state.scope)}`;
-    yield { direction: "unclear", path: ["state", "scope"], message };
+    yield { direction: "unclear", kind: "state", subject: "scope", path: ["state", "scope"], message };
   }
 }
 
@@ -96,13 +124,21 @@ export function* compareSecurity(
       ({ value }) => value,
     );
   const { removed, kept } = split(byName(before), byName(after));
-  for (const { value } of removed.filter(({ on }) => on)) {
-    yield { direction: "unclear", path: ["artifacts"], message: `${value} is gone, with the artifact` };
+  for (const { value, flag } of removed.filter(({ on }) => on)) {
+    yield {
+      direction: "unclear",
+      kind: "security",
+      subject: flag,
+      path: ["artifacts"],
+      message: `${value} is gone, with the artifact`,
+    };
   }
   for (const { key, was, now } of kept) {
     if (was.on === now.on) continue;
     yield {
       direction: now.on ? "narrows" : "widens",
+      kind: "security",
+      subject: now.flag,
       path: now.path,
       message: `${key} is now ${now.on ? "on" : "off"}`,
     };
@@ -113,6 +149,12 @@ export function* compareSecurity(
   if (was !== now) {
     const direction = now === undefined ? "widens" : was === undefined ? "narrows" : "unclear";
     const message = `transport_security changed ${fromTo(before.transport, after.transport)}`;
-    yield { direction, path: ["security", "transport_security"], message };
+    yield {
+      direction,
+      kind: "security",
+      subject: "transport_security",
+      path: ["security", "transport_security"],
+      message,
+    };
   }
 }

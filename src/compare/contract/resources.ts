@@ -9,10 +9,16 @@ export function* compareResources(before: Contract, after: Contract): Generator<
   const { removed, added, kept } = split(byName(before), byName(after));
   for (const { name, access, path } of added.flat()) {
     const message = `the resource ${named(name)} is new${access ? `, with ${named(access)} access` : ""}`;
-    yield { direction: "widens", path, message };
+    yield { direction: "widens", kind: "resource", subject: name, path, message };
   }
   for (const { name } of removed.flat()) {
-    yield { direction: "narrows", path: ["resources"], message: `the resource ${named(name)} is gone` };
+    yield {
+      direction: "narrows",
+      kind: "resource",
+      subject: name,
+      path: ["resources"],
+      message: `the resource ${named(name)} is gone`,
+    };
   }
 
   for (const { key, was, now } of kept) {
@@ -27,12 +33,20 @@ export function* compareResources(before: Contract, after: Contract): Generator<
     const comparable = from !== undefined && to !== undefined && was.length === 1 && now.length === 1;
     if (comparable ? from !== to : old !== current) {
       const message = `access to ${named(key)} changed ${fromTo(old ?? "unstated", current ?? "unstated")}`;
-      yield { direction: comparable ? rising(from, to) : "unclear", path: [...at, "access"], message };
+      yield {
+        direction: comparable ? rising(from, to) : "unclear",
+        kind: "resource",
+        subject: key,
+        path: [...at, "access"],
+        message,
+      };
     }
     const scopes = [was, now].map((group) => all(group, ({ scope }) => flattened(scope)));
     if (scopes[0] !== scopes[1]) {
       yield {
         direction: "unclear",
+        kind: "resource",
+        subject: key,
         path: [...at, "scope"],
         message: `the scope of ${named(key)} changed ${fromTo(scopes[0], scopes[1])}`,
       };

@@ -1,5 +1,5 @@
 import { loadSource } from "../../contract/load.js";
-import { type Change, widestFirst } from "../change.js";
+import { type Change, type Kind, widestFirst } from "../change.js";
 import { compareFiles, type Comparison } from "../files.js";
 import type { Catalogue } from "../../check/catalogue.js";
 import { parseFile } from "../../base/source/parse.js";
@@ -28,9 +28,11 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
   const after = workingSide(repository, workspace);
   const before = await committedSide(repository, commit, after, options.config, catalogue);
   const nameOf = (file: string) => relativeTo(workspace.cwd, file);
-  const unclear = (file: string, message: string): Change => ({
+  const unclear = (kind: Kind, file: string, message: string): Change => ({
     file: nameOf(file),
     direction: "unclear",
+    kind,
+    subject: nameOf(file),
     message,
   });
 
@@ -55,7 +57,7 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
   const { changes, failures, origins } = compareFiles(parsed(old), parsed(current));
 
   const hidden = nowHidden.map((file) => ({
-    ...unclear(file, "this contract is now left out of linting"),
+    ...unclear("configuration", file, "this contract is now left out of linting"),
     line: 1,
   }));
   const moved = submodules
@@ -64,7 +66,7 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
         new Repository(folder).resolve("HEAD") !== (commit && repository.resolveEntry(commit, folder)),
     )
     .map((folder) =>
-      unclear(folder, "this submodule is at another commit, and its contracts are not compared"),
+      unclear("submodule", folder, "this submodule is at another commit, and its contracts are not compared"),
     );
   const checked = [...current.keys()]
     .map(nameOf)

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Change } from "../change.js";
+import type { Change, Kind } from "../change.js";
 import { loosenedRules, loosenedSelection } from "../settings.js";
 import { keyOf, parseBaseline } from "../../check/baseline.js";
 import type { Catalogue } from "../../check/catalogue.js";
@@ -42,8 +42,8 @@ function inConfig({ before, after, contracts }: Sides, catalogue: Catalogue): Ch
     ...loosenedSelection(old.config, current.config),
     ...loosenedRules(old.config, current.config, files, catalogue),
   ];
-  const unclear = reporter(after, configFile);
-  return loosenings.map(({ message, path }) => unclear(message, path));
+  const unclear = reporter("configuration", after, configFile);
+  return loosenings.map(({ subject, message, path }) => unclear(subject, message, path));
 }
 
 function inSchemas({ before, after }: Sides): Change[] {
@@ -56,7 +56,13 @@ function inSchemas({ before, after }: Sides): Change[] {
       (file) =>
         before.has(file) && after.has(file) && !isDeepStrictEqual(dataOf(before, file), dataOf(after, file)),
     )
-    .map((file) => reporter(after, file)("this schema, which contracts are checked against, changed", []));
+    .map((file) =>
+      reporter("configuration", after, file)(
+        "schemas",
+        "this schema, which contracts are checked against, changed",
+        [],
+      ),
+    );
 }
 
 function inBaseline({ before, after, contracts, baseline }: Sides): Change[] {
@@ -85,9 +91,9 @@ function inBaseline({ before, after, contracts, baseline }: Sides): Change[] {
     (entry) => !known.has(keyOf({ ...entry, file: origins.get(entry.file) ?? entry.file })),
   );
   if (added.length === 0) return [];
-  const unclear = reporter(after, pathIn(after));
+  const unclear = reporter("baseline", after, pathIn(after));
   return added.map(({ file, written, rule, item }) =>
-    unclear(`the baseline now excuses ${quote(`${rule} ${item}`)} in ${quote(file)}`, [
+    unclear(rule, `the baseline now excuses ${quote(`${rule} ${item}`)} in ${quote(file)}`, [
       "files",
       written,
       rule,
@@ -95,13 +101,19 @@ function inBaseline({ before, after, contracts, baseline }: Sides): Change[] {
   );
 }
 
-function reporter(side: Side, file: string): (message: string, path: Path) => Change {
+function reporter(
+  kind: Kind,
+  side: Side,
+  file: string,
+): (subject: string, message: string, path: Path) => Change {
   const [source] = side.has(file) ? side.read([file]).map((content) => parseFile(content, file)) : [];
   const [root] = source?.documents ?? [];
   const lines = new Lines(source?.text ?? "");
-  return (message, path) => ({
+  return (subject, message, path) => ({
     file: relativeTo(side.workspace.cwd, file),
     direction: "unclear",
+    kind,
+    subject,
     message,
     ...(source && { line: root ? lines.lineAt(locate(root, { path }, source.text, lines).start) : 1 }),
   });
