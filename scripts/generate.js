@@ -30,9 +30,15 @@ async function precompile(file, schemas) {
   writeFileSync(file, await bundle({ stdin: { contents, resolveDir: "." } }));
 }
 
-const { publishedSchemas, VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 } =
+const { publishedSchemas, VERSION_1, COMMON, ONLY_1_1, ONLY_1_2, WITH_TABLE } =
   await importSource("src/contract/schemas.ts");
-await precompile("src/contract/validators.generated.js", { VERSION_1, COMMON, ONLY_1_1, ONLY_1_2 });
+await precompile("src/contract/validators.generated.js", {
+  VERSION_1,
+  COMMON,
+  ONLY_1_1,
+  ONLY_1_2,
+  WITH_TABLE,
+});
 
 const { configSchema, BASELINE } = await importSource("src/check/schemas.ts");
 await precompile("src/check/validators.generated.js", { CONFIG: configSchema(), BASELINE });

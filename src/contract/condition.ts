@@ -31,6 +31,22 @@ export function compileCondition(condition: string): Waiver | undefined {
   };
 }
 
+/** An expression's value for some arguments, or why it has none. The reason holds no argument's value. */
+export type Evaluation = { readonly value: unknown } | { readonly error: string };
+
+/** Compiles a table's `allow_if` or measure. */
+export function compileExpression(expression: string): (args: unknown) => Evaluation {
+  const program = attempt(() => parse(expression));
+  return (args) => {
+    if (!program) return { error: "it is not CEL" };
+    const value = isMap(args) ? attempt<unknown>(() => program(args)) : undefined;
+    if (value === undefined) return { error: "an argument is missing, or has the wrong type" };
+    if (value === true && !compileCondition(`!(${expression})`)?.(args))
+      return { error: "an argument has the wrong type" };
+    return { value: typeof value === "bigint" ? Number(value) : value };
+  };
+}
+
 /** The commonest condition, `amount > 1000`, on a name that is none of CEL's own. */
 const PLAIN_THRESHOLD = /^([a-z]\w*) *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
 const CEL_WORDS = new Set(

@@ -1,7 +1,7 @@
 import type { Violation } from "../base/schema/violations.js";
 import { UNKNOWN } from "../base/source/node.js";
 import { isExtension, isMap, type Path, pointer, valueAt } from "../base/data.js";
-import { type Contract, type Section, SECTION_KEYS } from "./model.js";
+import { type Contract, type Section, SECTION_KEYS, TABLE_KEY } from "./model.js";
 import { read, versionOf } from "./read.js";
 import { validate, validateAsLatest, validateGuardrails } from "./validate.js";
 
@@ -60,6 +60,8 @@ function dependents(data: unknown, path: Path): Section[] {
     const written = (name: string) => data !== UNKNOWN && valueAt(data, [name]) !== undefined;
     return SECTIONS.filter((section) => !SECTION_KEYS[section].some(written));
   }
+  // A tool may have any name, so nothing in the table is prose or an extension.
+  if (key === TABLE_KEY) return ["table"];
   // A side effect's description is read, because its words can make it irreversible.
   const prose = path.length > 1 && key !== "side_effects" && PROSE.has(path.at(-1));
   return prose || path.some(isExtension) ? [] : sectionsUnder(key);

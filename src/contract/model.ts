@@ -1,5 +1,6 @@
 // What a contract means, whichever version and spelling it was written in.
 import type { Path } from "../base/data.js";
+import type { Violation } from "../base/schema/violations.js";
 
 export const VERSIONS = ["1", "1.1", "1.2"] as const;
 
@@ -110,6 +111,32 @@ export interface Security {
   readonly transport?: string;
 }
 
+/** The top-level key of the tool table. Other readers of the format ignore it, as they do any `x-` key. */
+export const TABLE_KEY = "x-aclint";
+
+/** One row of the tool table. */
+export interface Binding {
+  /** The tool's exact name, as the model sees it. */
+  readonly tool: string;
+  /** Normalised. Absent when the tool is refused. */
+  readonly action?: Stated<string>;
+  /** CEL that must be true of a call's arguments. */
+  readonly allowIf?: Stated<string>;
+  /** CEL for each constraint `type`, which is normalised. */
+  readonly measures: readonly (Stated<string> & { readonly type: string })[];
+  readonly path: Path;
+}
+
+/** What ties a contract to its agent's real tools. */
+export interface ToolTable {
+  readonly declared: boolean;
+  /** The files, folders and globs that hold the tools, from the contract's folder. */
+  readonly sources: readonly Stated<string>[];
+  readonly bindings: readonly Binding[];
+  /** How the table breaks its schema. With any of these it is malformed, and admits no call. */
+  readonly violations: readonly Violation[];
+}
+
 export interface Contract {
   readonly version: Version;
   readonly name: string | undefined;
@@ -130,6 +157,7 @@ export interface Contract {
   readonly observability: Observability;
   readonly security: Security;
   readonly risk: (typeof RISK_LEVELS)[number] | undefined;
+  readonly table: ToolTable;
 }
 
 export type Section = keyof Contract;
@@ -154,4 +182,5 @@ export const SECTION_KEYS: Readonly<Record<Section, readonly string[]>> = {
   observability: ["observability"],
   security: ["security", "artifacts"],
   risk: ["risk"],
+  table: [TABLE_KEY],
 };

@@ -5,6 +5,9 @@ import { Coverage } from "./coverage.js";
 import { groupByKeys } from "../base/group.js";
 import type { Approval, Constraint, Contract, Declaration } from "./model.js";
 import { normalise } from "./names.js";
+import { type BoundTool, denialOf, ToolBindings, type ToolDenial } from "./table/bindings.js";
+
+export type { BoundTool, ToolDenial };
 
 /** `read` is another word for `permission`. */
 export type ActionType = "permission" | "read" | "side_effect";
@@ -35,7 +38,14 @@ export type Verdict =
     }
   | { readonly decision: "ALLOWED"; readonly declarations: readonly Declaration[] };
 
-type Rules = Pick<Contract, "permissions" | "sideEffects" | "approvals" | "constraints">;
+/** What a contract answers to a call of a tool, with the request that the table makes of that call. */
+export type ToolVerdict =
+  | ToolDenial
+  | (Exclude<Verdict, { decision: "DENIED" }> &
+      Pick<BoundTool, "action" | "type"> & { readonly measures: Data });
+
+type Rules = Pick<Contract, "permissions" | "sideEffects" | "approvals" | "constraints"> &
+  Partial<Pick<Contract, "table">>;
 
 /** A contract, indexed to answer requests. The diff, the rules and the enforcer all ask this one. */
 export class Policy {
@@ -44,6 +54,7 @@ export class Policy {
   readonly #sideEffects: ReadonlyMap<string, Declaration[]>;
   readonly #constraints: ReadonlyMap<string, Constraint[]>;
   readonly #coverage: Coverage;
+  readonly #tools: ToolBindings;
   readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
   readonly #waivers = new Map<string, Waiver | undefined>();
 
@@ -55,6 +66,7 @@ export class Policy {
     this.#sideEffects = groupByKeys(contract.sideEffects.declared, spellings);
     this.#constraints = groupByKeys(contract.constraints, ({ type }) => [type]);
     this.#coverage = new Coverage(contract.approvals);
+    this.#tools = new ToolBindings(contract, (action, type) => this.declarationsOf(action, type));
   }
 
   /** The declarations that a request may mean. It is typed loosely because JavaScript callers are. */
@@ -89,6 +101,26 @@ export class Policy {
     const held =
       approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
     return held ? { decision: "PENDING", declarations, approvals } : { decision: "ALLOWED", declarations };
+  }
+
+  /** What the table binds a tool to, or why it admits no call of that tool. */
+  bindingOf(tool: unknown): BoundTool | ToolDenial {
+    return this.#tools.find(tool);
+  }
+
+  /** Takes a call through the tool's row of the table, and then decides it as any other request. */
+  decideTool(tool: unknown, args: unknown): ToolVerdict {
+    const bound = this.#tools.find(tool);
+    if ("decision" in bound) return bound;
+    const admitted = this.#tools.admit(bound, args ?? {});
+    if ("decision" in admitted) return admitted;
+
+    const { action, type } = bound;
+    const { measures } = admitted;
+    const verdict = this.decide({ action, type, args, measures });
+    if (verdict.decision !== "DENIED") return { ...verdict, action, type, measures };
+    const why = verdict.reason === "constraint" ? verdict.message : "its action is not declared";
+    return denialOf(bound, "constraint", `breaks a constraint: ${why}`);
   }
 
   #waived({ condition }: Approval, args: unknown): boolean {

@@ -19,6 +19,7 @@ import {
   VERSIONS,
 } from "./model.js";
 import { normalise } from "./names.js";
+import { readTable } from "./table/read.js";
 
 const MILLISECONDS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -59,6 +60,7 @@ export function read(document: unknown): Contract {
     observability: readObservability(data),
     security: readSecurity(data),
     risk: RISK_LEVELS.find((level) => level === asMap(data.risk).level),
+    table: readTable(data),
   };
 }
 

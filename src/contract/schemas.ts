@@ -12,6 +12,9 @@ import {
   text,
 } from "../base/schema/vocabulary.js";
 import { INITIATIONS, MODES, OBSERVABILITY_LEVELS, RISK_LEVELS, VERSIONS } from "./model.js";
+import { WITH_TABLE } from "./table/schema.js";
+
+export { WITH_TABLE };
 
 const description = text("What it is, for people. It grants nothing.");
 const details = text("More, for people.");
@@ -290,7 +293,12 @@ const BY_VERSION = {
 
 /** The files that editors use. `contract.json` picks the right version by itself. */
 export function publishedSchemas(): Record<string, Schema> {
-  const titled = (title: string, schema: Schema) => ({ $schema: DRAFT, title, ...schema });
+  const titled = (title: string, schema: Schema) => ({
+    $schema: DRAFT,
+    title,
+    ...schema,
+    properties: { ...schema.properties, ...WITH_TABLE.properties },
+  });
   const spellings = (name: string) => [Number(name), name];
   const anyVersion = {
     ...map("What an agent may do.", { version: version(...VERSIONS.flatMap(spellings)) }, "version"),

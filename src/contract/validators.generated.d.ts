@@ -5,3 +5,4 @@ export const VERSION_1: Validator;
 export const COMMON: Validator;
 export const ONLY_1_1: Validator;
 export const ONLY_1_2: Validator;
+export const WITH_TABLE: Validator;

@@ -29,6 +29,19 @@ interface ApprovalTerms {
 type ArtifactType =
   "model" | "dataset" | "document" | "package" | "executable" | "configuration" | "tool" | "dependency";
 
+/** An action's name, `false` to refuse the tool, or an action with what each call must meet. */
+type ToolRow =
+  | string
+  | false
+  | {
+      /** A declared permission or side effect. */
+      readonly action: string;
+      /** A CEL expression over the call's arguments. Anything but a clean `true` denies the call. */
+      readonly allow_if?: string;
+      /** A CEL expression over the call's arguments, for each constraint's `type`. */
+      readonly measures?: Readonly<Record<string, string>>;
+    };
+
 /** An Agent Contract as it is written. */
 export interface AgentContract extends Extensions {
   readonly version: 1 | 1.1 | "1.1" | 1.2 | "1.2";
@@ -110,4 +123,11 @@ export interface AgentContract extends Extensions {
     language?: string;
     repository?: string;
   }>;
+  /** Binds each of the agent's real tools to a declared action. */
+  readonly "x-aclint"?: {
+    /** The files, folders and globs that hold the tools, from the contract's folder. */
+    readonly sources?: readonly string[];
+    /** By each tool's exact name, as the model sees it. Any other tool is denied. */
+    readonly tools?: Readonly<Record<string, ToolRow>>;
+  };
 }

@@ -1,0 +1,145 @@
+import { type Data, isMap } from "../../base/data.js";
+import { quote, shorten } from "../../base/text/escape.js";
+import { compileExpression, type Evaluation } from "../condition.js";
+import { type Binding, type Contract, type Declaration, TABLE_KEY, type ToolTable } from "../model.js";
+import { normalise } from "../names.js";
+
+/** A tool that the table binds to a declared action. */
+export interface BoundTool {
+  /** Normalised. */
+  readonly action: string;
+  /** A name that is declared as both is a side effect, which is the stricter. */
+  readonly type: "permission" | "side_effect";
+  readonly declarations: readonly Declaration[];
+  readonly binding: Binding;
+}
+
+/** Why a call of a tool is denied. No approval overrides it. */
+export interface ToolDenial extends Partial<Pick<BoundTool, "action" | "type">> {
+  readonly decision: "DENIED";
+  readonly reason:
+    | "malformed-table"
+    | "unknown-tool"
+    | "refused-tool"
+    | "bad-binding"
+    | "allow-if"
+    | "unmeasurable"
+    | "constraint";
+  /** A sentence that a model can act on. It goes to logs too, so it holds no argument's value. */
+  readonly message: string;
+}
+
+type DeclarationFinder = (action: string, type: BoundTool["type"]) => readonly Declaration[];
+
+/** A contract's tool table, indexed to turn a call of a tool into a request. */
+export class ToolBindings {
+  readonly #table: ToolTable | undefined;
+  readonly #constrained: ReadonlySet<string>;
+  readonly #rows = new Map<unknown, BoundTool | ToolDenial>();
+  readonly #programs = new Map<string, (args: unknown) => Evaluation>();
+
+  constructor(
+    { table, constraints }: Pick<Contract, "constraints"> & { readonly table?: ToolTable },
+    declarationsOf: DeclarationFinder,
+  ) {
+    this.#table = table;
+    this.#constrained = new Set(constraints.map(({ type }) => type));
+    for (const binding of table?.bindings ?? [])
+      this.#rows.set(binding.tool, this.#resolve(binding, declarationsOf));
+  }
+
+  /** The name is typed loosely because it comes from a model. */
+  find(tool: unknown): BoundTool | ToolDenial {
+    const violation = this.#table?.violations[0];
+    if (violation) {
+      const why = `cannot be used, because the contract's tool table is malformed: ${violation.message}`;
+      return toolDenial(tool, "malformed-table", why);
+    }
+    const row = this.#rows.get(tool);
+    if (row) return row;
+    return this.#table?.declared
+      ? toolDenial(tool, "unknown-tool", "is not in the contract's tool table, so it cannot be used")
+      : toolDenial(
+          tool,
+          "unknown-tool",
+          `cannot be used, because the contract has no ${TABLE_KEY} tool table`,
+        );
+  }
+
+  /** The measures of a call that meets the tool's `allow_if`. */
+  admit(bound: BoundTool, args: unknown): { readonly measures: Data } | ToolDenial {
+    const { allowIf, measures } = bound.binding;
+    if (allowIf) {
+      const result = this.#evaluate(allowIf.value, args);
+      if (!("value" in result && result.value === true)) {
+        const detail = "error" in result ? `, which cannot be evaluated: ${result.error}` : "";
+        return denialOf(bound, "allow-if", `must meet the condition ${shorten(allowIf.value, 500)}${detail}`);
+      }
+    }
+
+    const measured = this.#argumentsAsMeasures(bound.binding, args);
+    for (const { type, value: expression, path } of measures) {
+      const result = this.#evaluate(expression, args);
+      if ("error" in result) {
+        const why = `cannot be measured, as its ${quote(type)} is ${shorten(expression)}: ${result.error}`;
+        return denialOf(bound, "unmeasurable", why);
+      }
+      // Under the key as it is written, so that two spellings of one type both count.
+      measured.push([String(path.at(-1)), result.value]);
+    }
+    return { measures: Object.fromEntries(measured) };
+  }
+
+  #resolve(binding: Binding, declarationsOf: DeclarationFinder): BoundTool | ToolDenial {
+    const { tool, measures } = binding;
+    const action = binding.action?.value;
+    if (action === undefined)
+      return toolDenial(tool, "refused-tool", "is refused by the contract, whatever its arguments");
+    const type = declarationsOf(action, "side_effect").length > 0 ? "side_effect" : "permission";
+    const declarations = declarationsOf(action, type);
+    if (declarations.length === 0)
+      return toolDenial(
+        tool,
+        "bad-binding",
+        `cannot be used, because its action ${quote(action)} is not declared`,
+      );
+    // A misspelt measure would otherwise let every call past the constraint that it was meant for.
+    const stray = measures.find((measure) => !this.#constrained.has(measure.type));
+    if (stray)
+      return toolDenial(
+        tool,
+        "bad-binding",
+        `cannot be used, because no constraint has its measure ${quote(stray.type)}`,
+      );
+    return { action, type, declarations, binding };
+  }
+
+  /** Where the row has no entry for a constraint, an argument of the constraint's name is its measure. */
+  #argumentsAsMeasures({ measures }: Binding, args: unknown): [string, unknown][] {
+    if (this.#constrained.size === 0 || !isMap(args)) return [];
+    return Object.entries(args).filter(([name, value]) => {
+      const type = normalise(name);
+      return value !== undefined && this.#constrained.has(type) && !measures.some((own) => own.type === type);
+    });
+  }
+
+  #evaluate(expression: string, args: unknown): Evaluation {
+    let program = this.#programs.get(expression);
+    if (!program) this.#programs.set(expression, (program = compileExpression(expression)));
+    return program(args);
+  }
+}
+
+/** Denies one call of a tool that other arguments might get through. */
+export function denialOf(
+  { binding, action, type }: BoundTool,
+  reason: ToolDenial["reason"],
+  why: string,
+): ToolDenial {
+  return { decision: "DENIED", reason, message: `this call of ${quote(binding.tool)} ${why}`, action, type };
+}
+
+function toolDenial(tool: unknown, reason: ToolDenial["reason"], why: string): ToolDenial {
+  const subject = typeof tool === "string" ? `the tool ${quote(tool)}` : "a tool with no name";
+  return { decision: "DENIED", reason, message: `${subject} ${why}` };
+}
