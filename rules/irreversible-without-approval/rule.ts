@@ -1,5 +1,5 @@
 import { Coverage } from "../../src/contract/coverage.js";
-import { irreversibleWord } from "../../src/contract/names.js";
+import { irreversibleWord, looksIrreversible } from "../../src/contract/names.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
@@ -25,12 +25,12 @@ export default defineRule({
       return mentions.get(word);
     };
     for (const effect of sideEffects.declared) {
-      const { name, path, irreversible, sentence } = effect;
-      if (!irreversible || coverage.covers(effect)) continue;
+      const { name, path, sentence } = effect;
+      if (!looksIrreversible(effect) || coverage.covers(effect)) continue;
       const word = irreversibleWord(name);
       if (sentence && word && isMentioned(word)) continue;
       const why =
-        word || effect.markedIrreversible
+        word || effect.markedIrreversible || !effect.irreversible
           ? "cannot be undone"
           : "is described as something that cannot be undone";
       yield {

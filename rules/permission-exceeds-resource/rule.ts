@@ -17,10 +17,11 @@ export default defineRule({
   *check({ permissions, resources }) {
     const writable = new Set(resources.filter(({ access }) => !isReadOnly(access)).map(({ name }) => name));
     const named = new NameIndex(resources, ({ name }) => name);
-    for (const { name, action, resource = "", path } of permissions.declared) {
+    for (const permission of permissions.declared) {
+      const { name, resource = "", path } = permission;
       // The most exact entry decides, so one writable part of a read-only resource is fine.
       const [entry] = named.closest(resource);
-      if (!entry || writable.has(entry.name) || !changesThings(action)) continue;
+      if (!entry || writable.has(entry.name) || !changesThings(permission)) continue;
       yield {
         path,
         item: name,

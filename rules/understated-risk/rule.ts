@@ -1,3 +1,4 @@
+import { looksIrreversible } from "../../src/contract/names.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
@@ -11,7 +12,7 @@ export default defineRule({
   reads: ["risk", "sideEffects"],
 
   *check({ risk, sideEffects }) {
-    const effect = sideEffects.declared.find(({ irreversible }) => irreversible);
+    const effect = sideEffects.declared.find(looksIrreversible);
     if (risk !== "low" || !effect) return;
     yield {
       path: ["risk", "level"],

@@ -16,8 +16,9 @@ export default defineRule({
     // A side effect that names no resource could account for any permission.
     if (effects.some(({ resource }) => resource === undefined)) return;
     const affected = new NameIndex(effects, ({ resource }) => resource);
-    for (const { name, action, resource = "", path } of permissions.declared) {
-      if (!changesThings(action) || affected.hasRelated(resource)) continue;
+    for (const permission of permissions.declared) {
+      const { name, resource = "", path } = permission;
+      if (!changesThings(permission) || affected.hasRelated(resource)) continue;
       yield {
         path,
         item: name,

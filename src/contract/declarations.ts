@@ -4,6 +4,7 @@ import { asMap, asText, entriesOf, headOf } from "./fields.js";
 import type { Approval, Declaration, Declarations, Stated } from "./model.js";
 import { irreversibleWord, isSentence, normalise } from "./names.js";
 
+const MAX_CASED_LENGTH = 500;
 const PERMISSION_FIELDS = new Set(["resource", "actions", "scope", "description"]);
 
 export function readPermissions(data: Data): Declarations {
@@ -16,9 +17,15 @@ export function readPermissions(data: Data): Declarations {
     const declared = [];
     const details = { resourcePath: key ? path : [...path, "resource"], scope: asText(fields.scope) };
     for (const written of entriesOf(fields[key ?? "actions"], [...path, key ?? "actions"])) {
-      for (const { within, action } of actionsIn(asText(written.value) ?? "")) {
+      const text = asText(written.value) ?? "";
+      for (const { within, action } of actionsIn(text)) {
         declared.push(
-          declaration(within ? `${resource}:${within}` : resource, action, written.path, details),
+          declaration(
+            within ? `${resource}:${within}` : resource,
+            action,
+            { value: text, path: written.path },
+            details,
+          ),
         );
       }
     }
@@ -30,10 +37,11 @@ export function readSideEffects(data: Data): Declarations {
   return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }) => {
     if (typeof value === "string") return [fromName(value, path)];
     const fields = asMap(value);
-    const type = normalise(asText(fields.type) ?? "");
+    const written = { value: asText(fields.type) ?? "", path: [...path, "type"] };
+    const type = normalise(written.value);
     const resource = normalise(asText(fields.resource) ?? "") || undefined;
     return [
-      declaration(resource, type, [...path, "type"], {
+      declaration(resource, type, written, {
         shortName: type,
         resourcePath: [...path, "resource"],
         scope: asText(fields.scope),
@@ -113,8 +121,15 @@ function fromName(written: string, path: Path): Declaration {
   const name = normalise(written);
   const split = isSentence(name) || name.endsWith(":") ? -1 : name.lastIndexOf(":");
   return split > 0
-    ? declaration(name.slice(0, split), name.slice(split + 1), path)
-    : declaration(undefined, name, path);
+    ? declaration(name.slice(0, split), name.slice(split + 1), { value: written, path })
+    : declaration(undefined, name, { value: written, path });
+}
+
+/** A normalised action as it is spelt in the text that declares it. */
+function caseOf(action: string, written: string): string {
+  // Bounded, because one text can declare thousands of actions.
+  const start = written.slice(0, MAX_CASED_LENGTH).toLowerCase().lastIndexOf(action);
+  return start < 0 ? action : written.slice(start, start + action.length);
 }
 
 type Details = Partial<Pick<Declaration, "shortName" | "resourcePath" | "scope" | "markedIrreversible">> & {
@@ -124,7 +139,7 @@ type Details = Partial<Pick<Declaration, "shortName" | "resourcePath" | "scope" 
 function declaration(
   resource: string | undefined,
   action: string,
-  path: Path,
+  { value: written, path }: Stated<string>,
   details: Details = {},
 ): Declaration {
   const { shortName, resourcePath = path, scope, markedIrreversible = false, description = "" } = details;
@@ -136,6 +151,7 @@ function declaration(
     shortName,
     resource,
     action,
+    writtenAction: caseOf(action, written),
     sentence: isSentence(action),
     irreversible,
     markedIrreversible,

@@ -27,6 +27,8 @@ export interface Declaration {
   /** The two parts of `name`. A side effect need not name a resource. */
   readonly resource?: string;
   readonly action: string;
+  /** @internal The action in its own letter case, which shows where the words of `sendEmail` part. */
+  readonly writtenAction: string;
   /** Prose, which matches only itself. */
   readonly sentence: boolean;
   readonly irreversible: boolean;
@@ -137,6 +139,17 @@ export interface ToolTable {
   readonly violations: readonly Violation[];
 }
 
+/** A key that nothing reads, although its author seems to rely on it. */
+export interface IgnoredKey {
+  readonly key: string;
+  readonly value: unknown;
+  readonly path: Path;
+  /** The key of the format that it misspells. */
+  readonly meant?: string;
+  /** Where it belongs, if it is a key of the format in the wrong place: `under guardrails`. */
+  readonly home?: string;
+}
+
 export interface Contract {
   readonly version: Version;
   readonly name: string | undefined;
@@ -158,9 +171,13 @@ export interface Contract {
   readonly security: Security;
   readonly risk: (typeof RISK_LEVELS)[number] | undefined;
   readonly table: ToolTable;
+  /** @internal Where the name is written. */
+  readonly namePath: Path;
+  /** @internal From all sections. They are no part of the meaning. */
+  readonly ignoredKeys: readonly IgnoredKey[];
 }
 
-export type Section = keyof Contract;
+export type Section = Exclude<keyof Contract, "namePath" | "ignoredKeys">;
 
 /** The top-level keys that each section is read from. */
 export const SECTION_KEYS: Readonly<Record<Section, readonly string[]>> = {

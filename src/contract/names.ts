@@ -1,11 +1,17 @@
+import type { Declaration } from "./model.js";
+
 const IRREVERSIBLE_WORDS =
   "delete|destroy|drop|truncate|purge|erase|wipe|force push|remote execution|publish|deploy|merge|close|transfer|payment|overwrite|revoke";
 const CHANGING_WORDS = `write|create|update|transaction|send|post|comment|${IRREVERSIBLE_WORDS}`;
 
 const IRREVERSIBLE = new RegExp(` (${IRREVERSIBLE_WORDS}) `);
 const CHANGING = new RegExp(` (?:${CHANGING_WORDS}) `);
-/** In `read_post` the changing word is only what is read. */
-const READING = /^ (?:read|get|list|view|fetch|search) (?:post|comment|transaction|payment|transfer) $/;
+/** `run_command` and `shell_exec` run something; `get_run` does not. */
+const RUNNING = /^ run | (?:exec|execute|eval) /;
+const READING = /^ (?:read|get|list|view|fetch|search|find|describe) /;
+/** After a reading verb these name what is read, as in `get_payment_status`, unless they follow "and" or "or". */
+const NOUNS =
+  /(?<! (?:and|or|then)) (?:post|comment|transaction|payment|transfer|merge|deploy|close|exec|eval)(?= )/g;
 
 // A Unicode property takes milliseconds to compile, which ASCII text need not pay.
 const isAscii = (text: string) => /^[ -~\t\r\n]*$/.test(text);
@@ -34,9 +40,32 @@ export function irreversibleWord(text: string): string | undefined {
   return IRREVERSIBLE.exec(spaced(text))?.[1];
 }
 
-export function changesThings(action: string): boolean {
-  const words = spaced(action);
-  return CHANGING.test(words) && !READING.test(words);
+/** `sendEmail` as `send Email`, and `executeSQLQuery` as `execute SQL Query`. */
+export function splitCamelCase(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, " ");
+}
+
+type Named = Pick<Declaration, "action" | "writtenAction" | "sentence">;
+
+/** The words of an action, without those that only name what it reads. */
+function verbsOf({ action, writtenAction, sentence }: Named): string {
+  // A sentence may list several acts: "read issues, post replies".
+  if (sentence && wordsOf(action).length > 2) return spaced(action);
+  const words = spaced(splitCamelCase(writtenAction));
+  return READING.test(words) ? words.replace(NOUNS, "") : words;
+}
+
+export function changesThings(declaration: Named): boolean {
+  const words = verbsOf(declaration);
+  return CHANGING.test(words) || (!declaration.sentence && RUNNING.test(words));
+}
+
+/**
+ * What the linter takes for irreversible. It sees the `delete` in `deleteRepo`, which `irreversible` must not:
+ * that decides which calls a draft holds, and the enforcer's decisions stay the same across releases.
+ */
+export function looksIrreversible(declaration: Declaration): boolean {
+  return declaration.irreversible || IRREVERSIBLE.test(verbsOf(declaration));
 }
 
 export function isSentence(normalised: string): boolean {

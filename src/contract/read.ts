@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Data, isList, isMap } from "../base/data.js";
+import { type Data, isList, isMap, valueAt } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { readApprovals, readPermissions, readSideEffects } from "./declarations.js";
 import { asMap, asNumber, asText, entriesOf, headOf } from "./fields.js";
@@ -18,9 +18,11 @@ import {
   type Version,
   VERSIONS,
 } from "./model.js";
+import { readIgnoredKeys } from "./ignored-keys.js";
 import { normalise } from "./names.js";
 import { readTable } from "./table/read.js";
 
+const NAME_PATHS = [["system", "name"], ["agent", "name"], ["workflow"]];
 const MILLISECONDS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /**
@@ -33,9 +35,10 @@ export function read(document: unknown): Contract {
     entriesOf(data[key], [key])
       .map((entry) => ({ name: headOf(entry, "name"), fields: asMap(entry.value), path: entry.path }))
       .filter((entry): entry is typeof entry & { name: Stated<string> } => entry.name !== undefined);
+  const namePath = NAME_PATHS.find((path) => typeof valueAt(data, path) === "string") ?? [];
   return {
     version: versionOf(data) ?? "1.2",
-    name: asText(asMap(data.system).name) ?? asText(asMap(data.agent).name) ?? asText(data.workflow),
+    name: asText(valueAt(data, namePath)),
     provisional: typeof data.provisional === "boolean" ? data.provisional : undefined,
     lifecycle: readLifecycle(data.lifecycle),
     capabilities: named("capabilities").map(({ name }) => name),
@@ -61,12 +64,19 @@ export function read(document: unknown): Contract {
     security: readSecurity(data),
     risk: RISK_LEVELS.find((level) => level === asMap(data.risk).level),
     table: readTable(data),
+    namePath,
+    ignoredKeys: readIgnoredKeys(data),
   };
 }
 
 /** Whether two documents mean the same. */
 export function sameMeaning(before: unknown, after: unknown): boolean {
-  const meaning = (contract: Contract) => ({ ...contract, provisional: contract.provisional === true });
+  const meaning = (contract: Contract) => ({
+    ...contract,
+    provisional: contract.provisional === true,
+    namePath: [],
+    ignoredKeys: [],
+  });
   return isDeepStrictEqual(meaning(read(before)), meaning(read(after)));
 }
 
