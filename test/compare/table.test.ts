@@ -53,6 +53,27 @@ test.each([
   expect(diffContracts(HEAD, HEAD + line).changes).toMatchObject([{ kind, subject }]);
 });
 
+test("renaming an agent is unclear when that refills a limit, and otherwise no change", () => {
+  const changes = (guardrails, name) => {
+    const contract = (agent) => ({ version: 1.2, agent: { name: agent }, guardrails });
+    return diffContracts(contract("billing"), contract(name)).changes;
+  };
+  const budgets = { side_effects_per_window: 5, window: "1d" };
+  expect(changes({ budgets }, "Billing")).toMatchObject([
+    {
+      direction: "unclear",
+      subject: "budgets",
+      line: 4,
+      message: expect.stringMatching(/refills its budget$/),
+    },
+  ]);
+  expect(changes({ rate_limit: { max_calls_per_minute: 5 } }, "b")).toMatchObject([
+    { subject: "rate_limit" },
+  ]);
+  expect(changes({ budgets }, " billing ")).toEqual([]);
+  expect(changes({ fail_closed: true }, "b")).toEqual([]);
+});
+
 test("an old side that is invalid is unclear, and a new one is an error", () => {
   for (const broken of [
     `${HEAD}risk: 5`,

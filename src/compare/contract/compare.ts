@@ -2,7 +2,7 @@ import type { Contract } from "../../contract/model.js";
 import { compareActions } from "./actions.js";
 import type { Difference } from "../change.js";
 import { compareIdleApprovals } from "./idle-approvals.js";
-import { compareConstraints, compareGuardrails } from "./limits.js";
+import { compareConstraints, compareCountOwner, compareGuardrails } from "./limits.js";
 import { compareLifecycle, compareOversight, compareSecurity } from "./posture.js";
 import { compareResources } from "./resources.js";
 
@@ -11,6 +11,7 @@ const COMPARISONS = [
   compareIdleApprovals,
   compareConstraints,
   compareGuardrails,
+  compareCountOwner,
   compareLifecycle,
   compareResources,
   compareOversight,

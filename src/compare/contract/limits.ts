@@ -91,6 +91,22 @@ function allowedBy(group: readonly Constraint[]): Set<string> | undefined {
   return first && new Set([...first].filter((value) => rest.every((other) => other.has(value))));
 }
 
+/** The enforcer counts calls under the agent's name, so a new name starts again from zero. */
+export function* compareCountOwner(before: Contract, after: Contract): Generator<Difference> {
+  const [was, now] = [before.name?.trim(), after.name?.trim()];
+  const inBoth = (limit: keyof Guardrails) =>
+    before.guardrails[limit] !== undefined && after.guardrails[limit] !== undefined;
+  const refilled = [inBoth("budget") && "budget", inBoth("callsPerMinute") && "rate limit"].filter(Boolean);
+  if (was === now || refilled.length === 0) return;
+  yield {
+    direction: "unclear",
+    kind: "guardrail",
+    subject: inBoth("budget") ? "budgets" : "rate_limit",
+    path: after.namePath,
+    message: `the agent is renamed ${fromTo(was, now)}, which refills its ${refilled.join(" and ")}`,
+  };
+}
+
 export function* compareGuardrails(
   { guardrails: before }: Contract,
   { guardrails: after }: Contract,
