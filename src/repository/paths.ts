@@ -8,6 +8,11 @@ export function relativeTo(folder: string, file: string): string {
 
 export const isOutside = (relativePath: string) => /^(\.\.(\/|$)|[a-z]:\/)/i.test(relativePath);
 
+/** Whether an absolute path is a folder, or lies below it. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
 /** A folder and each one above it, nearest first. */
 export function ancestry(folder: string): string[] {
   const parent = dirname(folder);

@@ -4,6 +4,8 @@ export interface Listing {
   readonly files: readonly string[];
   /** Links to folders. Like git, a listing does not enter them. */
   readonly linkedFolders: readonly string[];
+  /** Submodules and other repositories inside this one. Only the working tree lists their files. */
+  readonly repositories: readonly string[];
   /** A folder that cannot be read may hold contracts, so it is never passed over in silence. */
   readonly unreadable: readonly { readonly folder: string; readonly reason: string }[];
 }
@@ -15,10 +17,30 @@ export interface Listing {
 export interface RepositoryView {
   /** Inside a repository, git says which files exist. `node_modules` is never entered. */
   list(folder: string): Listing;
-  /** Reads at most one byte past `MAX_BYTES`, so that a parser can refuse a huge file quickly. It may throw. */
-  read(file: string): Buffer;
+  /** By default it stops one byte past `MAX_BYTES`, so that a parser can refuse a huge file quickly. It may throw. */
+  read(file: string, extent?: "whole"): Buffer;
   /** What is at a path, once its links are followed. */
   kindOf(path: string): "file" | "folder" | undefined;
   /** The path with every link followed, or nothing if it leads nowhere. */
   realPath(path: string): string | undefined;
+}
+
+export const EMPTY_LISTING: Listing = { files: [], linkedFolders: [], repositories: [], unreadable: [] };
+
+/** Applies one change to each list of paths in a listing. */
+export function withPaths(listing: Listing, change: (paths: readonly string[]) => string[]): Listing {
+  const { files, linkedFolders, repositories, unreadable } = listing;
+  return {
+    files: change(files),
+    linkedFolders: change(linkedFolders),
+    repositories: change(repositories),
+    unreadable,
+  };
+}
+
+/** The listing of a real folder, under the name of a link that leads to it. */
+export function renamed(listing: Listing, real: string, link: string): Listing {
+  return real === link
+    ? listing
+    : withPaths(listing, (paths) => paths.map((path) => link + path.slice(real.length)));
 }

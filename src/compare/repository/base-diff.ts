@@ -5,7 +5,7 @@ import type { Catalogue } from "../../check/catalogue.js";
 import { parseFile } from "../../base/source/parse.js";
 import { quote } from "../../base/text/escape.js";
 import { scopeOf } from "./diff-scope.js";
-import { Repository } from "../../repository/git.js";
+import { Repository } from "../../compare/repository/git.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { relativeTo } from "../../repository/paths.js";
 import { committedSide, contentsOf, isSame, workingSide } from "./sides.js";

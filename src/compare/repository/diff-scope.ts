@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import { DATA_FILE } from "../../contract/file-names.js";
 import { NO_CONFIG } from "../../check/config.js";
 import { findContracts } from "../../check/workspace/discover.js";
-import type { Repository } from "../../repository/git.js";
+import type { Repository } from "../../compare/repository/git.js";
 import { isOutside, relativeTo, repositoryRoot } from "../../repository/paths.js";
 import { picks, selection } from "../../check/workspace/patterns.js";
 import { contentsOf, isSame, type Side } from "./sides.js";

@@ -4,7 +4,7 @@ import type { Catalogue } from "../../check/catalogue.js";
 import { NO_CONFIG, parseConfig } from "../../check/config.js";
 import { parseFile } from "../../base/source/parse.js";
 import { readNamed } from "../../repository/files.js";
-import type { Repository } from "../../repository/git.js";
+import type { Repository } from "../../compare/repository/git.js";
 import { isOutside, relativeTo } from "../../repository/paths.js";
 import { findConfig, type Workspace } from "../../check/workspace/workspace.js";
 

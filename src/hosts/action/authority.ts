@@ -6,7 +6,7 @@ import { markdownText } from "../../report/markdown.js";
 import { quote } from "../../base/text/escape.js";
 import { count, reasonOf } from "../../base/text/phrases.js";
 import { diffAgainstBase } from "../../compare/repository/base-diff.js";
-import { Repository } from "../../repository/git.js";
+import { Repository } from "../../compare/repository/git.js";
 import { fromRepositoryRoot } from "../../repository/paths.js";
 import type { Workspace } from "../../check/workspace/workspace.js";
 import { baseCommit, hasBase } from "./base.js";

@@ -1,5 +1,5 @@
 import { quote } from "../../base/text/escape.js";
-import type { Repository } from "../../repository/git.js";
+import type { Repository } from "../../compare/repository/git.js";
 import type { Event } from "./event.js";
 
 /** How much history a shallow clone is given, at most, to find where a branch left its base. */

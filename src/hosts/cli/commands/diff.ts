@@ -12,7 +12,7 @@ import { asSarif } from "../../../report/sarif.js";
 import { parseFile } from "../../../base/source/parse.js";
 import { diffAgainstBase } from "../../../compare/repository/base-diff.js";
 import { readNamed, writeReport } from "../../../repository/files.js";
-import { mergeBaseWith, Repository } from "../../../repository/git.js";
+import { mergeBaseWith, Repository } from "../../../compare/repository/git.js";
 import { fromRepositoryRoot, relativeTo } from "../../../repository/paths.js";
 import { openWorkspace } from "../../../check/workspace/workspace.js";
 import { catalogueFor } from "../catalogue.js";

@@ -1,0 +1,17 @@
+// Which source files a search leaves out. Each test takes a path from where the search began, with forward
+// slashes, so that a folder that was asked for is searched whatever it is called.
+
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|e2e|cypress)\//i;
+const TEST_FILE =
+  /[.-](?:test|spec|test-d)\.[cm]?[jt]sx?$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$/i;
+
+const VENDORED_FOLDER =
+  /(?:^|\/)(?:vendor|third_party|bower_components|site-packages|\.?venv|\.yarn|\.next|\.nuxt)\//i;
+/** Only JavaScript is taken for output: TypeScript or Python in a folder called `build` is somebody's source. */
+const BUILT_FILE =
+  /(?:^|\/)(?:dist|build|out|coverage)\/.*\.[cm]?js$|\.(?:min|bundle)\.[cm]?js$|\.d\.[cm]?ts$/i;
+
+export const isTest = (path: string) => TEST_FOLDER.test(path) || TEST_FILE.test(path);
+
+/** Vendored, built or minified. */
+export const isGenerated = (path: string) => VENDORED_FOLDER.test(path) || BUILT_FILE.test(path);
