@@ -10,6 +10,12 @@ export function unreadableFormat(found: string): Error {
   );
 }
 
+/** A later revision of a contract may have a longer window, and must still find the latest events. */
+export const EVENTS_KEPT_AT_ANY_AGE = 1000;
+
+/** Numbers are stored and sent as JSON, which has no Infinity. */
+export const finite = (number: number): number => Math.min(number, Number.MAX_SAFE_INTEGER);
+
 export const DIGEST_LENGTH = 43;
 
 /** A short key for text of any length. JSON keeps apart the parts, and lone surrogates that UTF-8 would merge. */

@@ -3,19 +3,26 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { join, resolve } from "node:path";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
-import { storeOver, type Entry, type Queue, type Tables, type Transact } from "./operations.js";
-import { optionalPackage } from "./optional.js";
+import { storeOver, type QueueItem, type Queue, type Tables, type Transact } from "./operations.js";
+import { importOptional } from "./optional.js";
 import type { Store } from "./store.js";
 
 /** State in a folder, which survives a crash and which the processes of one machine can share. */
 export async function openLmdbStore(folder: string): Promise<Store> {
-  const { open } = await optionalPackage("lmdb", import("lmdb"));
+  const { open } = await importOptional("lmdb");
   let database: RootDatabase<unknown> | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const recordSize = refuseShrunken(resolve(folder));
-    // Without overlappingSync a commit resolves only once flushed. Waiting transactions share the next one.
-    database = open({ path: folder, noSubdir: false, overlappingSync: false, encoding: "json" });
+    database = open({
+      path: folder,
+      noSubdir: false,
+      encoding: "json",
+      // A commit then resolves only once it is flushed. Waiting transactions share the next one.
+      overlappingSync: false,
+      // Batching makes a promise that nobody can catch, so a failed commit would end the process.
+      eventTurnBatching: false,
+    });
     const transact = transactionsOn(database);
     await transact(() => undefined);
     recordSize();
@@ -47,16 +54,26 @@ function refuseShrunken(folder: string): () => void {
 function transactionsOn(database: RootDatabase<unknown>): Transact {
   const tables = tablesOf(database);
   return async (work) =>
-    database.transaction(() => {
-      // Every time, because a newer process may upgrade the folder while this one runs.
-      const format = database.get("format");
-      if (format === undefined) database.putSync("format", FORMAT);
-      else if (format !== FORMAT) throw unreadableFormat(JSON.stringify(format));
-      return work(tables);
-    });
+    database
+      .transaction(() => {
+        // Every time, because a newer process may upgrade the folder while this one runs.
+        const format = database.get("format");
+        if (format === undefined) database.putSync("format", FORMAT);
+        else if (format !== FORMAT) throw unreadableFormat(JSON.stringify(format));
+        return work(tables);
+      })
+      .catch(rethrowCommitError);
 }
 
-/** `serial` keeps apart the entries of one instant. */
+/** lmdb-js gives the reason for a failed commit as a second promise, which ends the process if unhandled. */
+async function rethrowCommitError(error: unknown): Promise<never> {
+  const { commitError } = error as { commitError?: Promise<never> };
+  // A race, because that promise may stay pending.
+  await Promise.race([commitError, Promise.resolve()]);
+  throw error;
+}
+
+/** `serial` keeps apart the items of one instant. */
 type QueueHeader = readonly [size: number, serial: number];
 
 function tablesOf(database: RootDatabase<unknown>): Tables {
@@ -68,7 +85,7 @@ function tablesOf(database: RootDatabase<unknown>): Tables {
   };
 }
 
-/** The header is under `name`, and each entry under `[...name, at, serial]`, which LMDB keeps in order. */
+/** The header is under `name`, and each item under `[...name, at, serial]`, which LMDB keeps in order. */
 function queueAt(database: RootDatabase<unknown>, name: string[]): Queue {
   const header = () => (database.get(name) as QueueHeader | undefined) ?? [0, 0];
   const earliest = () => {
@@ -77,10 +94,15 @@ function queueAt(database: RootDatabase<unknown>, name: string[]): Queue {
   };
   return {
     size: () => header()[0],
-    first: () => earliest()?.value as Entry | undefined,
-    push(entry) {
+    first: () => earliest()?.value as QueueItem | undefined,
+    hasSince(time, count) {
+      const newestFirst = { start: [...name, Infinity], end: [...name, time], reverse: true };
+      const [key] = database.getKeys({ ...newestFirst, offset: Math.ceil(count) - 1, limit: 1 });
+      return key !== undefined;
+    },
+    push(item) {
       const [size, serial] = header();
-      database.putSync([...name, entry.at, serial], entry);
+      database.putSync([...name, item.at, serial], item);
       database.putSync(name, [size + 1, serial + 1]);
     },
     shift() {

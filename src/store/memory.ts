@@ -1,6 +1,6 @@
-import { heapPush, heapShift } from "./heap.js";
+import TinyQueue from "tinyqueue";
 import {
-  type Entry,
+  type QueueItem,
   type NumberKind,
   type Queue,
   type QueueKind,
@@ -14,10 +14,12 @@ export function createMemoryStore(): Store {
   const numbers: Record<NumberKind, Map<string, number>> = {
     episode: new Map(),
     forgotten: new Map(),
+    largestLimit: new Map(),
+    longestWindow: new Map(),
     nonce: new Map(),
     share: new Map(),
   };
-  const heaps: Record<QueueKind, Map<string, Entry[]>> = {
+  const heaps: Record<QueueKind, Map<string, TinyQueue<QueueItem>>> = {
     events: new Map(),
     grants: new Map(),
     expiries: new Map(),
@@ -35,31 +37,41 @@ export function createMemoryStore(): Store {
   );
 }
 
+export const earliestFirst = (one: { at: number }, other: { at: number }): number => one.at - other.at;
+
+/** A heap, because items can arrive out of order. */
 class HeapQueue implements Queue {
-  readonly #heap: Entry[];
+  readonly #heap: TinyQueue<QueueItem>;
 
   constructor(
-    private readonly heaps: Map<string, Entry[]>,
+    private readonly heaps: Map<string, TinyQueue<QueueItem>>,
     private readonly key: string,
   ) {
-    this.#heap = heaps.get(key) ?? [];
+    this.#heap = heaps.get(key) ?? new TinyQueue([], earliestFirst);
   }
 
   size(): number {
     return this.#heap.length;
   }
 
-  first(): Entry | undefined {
-    return this.#heap[0];
+  first(): QueueItem | undefined {
+    return this.#heap.peek();
   }
 
-  push(entry: Entry): void {
+  hasSince(time: number, count: number): boolean {
+    let missing = count;
+    // The latest items are mostly at the end of a heap, so the search starts there.
+    this.#heap.data.findLast(({ at }) => at >= time && --missing <= 0);
+    return missing <= 0;
+  }
+
+  push(item: QueueItem): void {
     if (this.#heap.length === 0) this.heaps.set(this.key, this.#heap);
-    heapPush(this.#heap, entry);
+    this.#heap.push(item);
   }
 
   shift(): void {
-    heapShift(this.#heap);
+    this.#heap.pop();
     if (this.#heap.length === 0) this.heaps.delete(this.key);
   }
 }

@@ -1,22 +1,24 @@
 // The store's operations, written once for every place that can run a function as a transaction.
 // redis-scripts.ts says the same in Lua, and one test suite holds the two together.
-import { digest, DIGEST_LENGTH } from "./format.js";
+import { digest, DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, finite } from "./format.js";
 import type { Admission, ClaimResult, Count, Demand, Limit, NonceClaim, Store } from "./store.js";
 
-export interface Entry {
+export interface QueueItem {
   readonly at: number;
   readonly value: string;
 }
 
-/** Gives up its earliest entry first. An empty one takes no space. */
+/** Gives up its earliest item first. An empty one takes no space. */
 export interface Queue {
   size(): number;
-  first(): Entry | undefined;
-  push(entry: Entry): void;
+  first(): QueueItem | undefined;
+  /** Whether at least `count` items are from `time` or later. */
+  hasSince(time: number, count: number): boolean;
+  push(item: QueueItem): void;
   shift(): void;
 }
 
-export type NumberKind = "episode" | "forgotten" | "nonce" | "share";
+export type NumberKind = "episode" | "forgotten" | "largestLimit" | "longestWindow" | "nonce" | "share";
 /** `expiries` holds every grant, so that one which nobody asks for is still removed. */
 export type QueueKind = "events" | "grants" | "expiries" | "nonces";
 
@@ -41,21 +43,52 @@ export function storeOver(transact: Transact, close: () => Promise<void>): Store
   };
 }
 
-/** Drops the entries before a time, and says how many are left. */
-function expire(queue: Queue, before: number, dropped?: (entry: Entry) => void): number {
-  for (let entry = queue.first(); entry && entry.at < before; entry = queue.first()) {
+/** Drops the items before a time, and says how many are left. */
+function expire(queue: Queue, before: number, dropped?: (item: QueueItem) => void): number {
+  for (let item = queue.first(); item && item.at < before; item = queue.first()) {
     queue.shift();
-    dropped?.(entry);
+    dropped?.(item);
   }
   return queue.size();
 }
 
-function count(tables: Tables, { key, limit, windowMs }: Limit, now: number): Count {
+/** Stores `value` unless a greater one is there, and returns the greater. */
+function raise(tables: Tables, kind: NumberKind, key: string, value: number): number {
+  const stored = tables.get(kind, key);
+  if (stored !== undefined && stored >= value) return stored;
+  tables.set(kind, key, value);
+  return value;
+}
+
+/**
+ * Says whether a limit is used up, and gives the function that records one more event.
+ * Revisions of a contract share a key, so events are kept for the longest window that has been asked about.
+ */
+function slidingWindow(tables: Tables, { key, limit, windowMs }: Limit, now: number) {
   const events = tables.queue("events", key);
-  const over = expire(events, now - windowMs) >= limit;
-  events.push({ at: now, value: "" });
-  // Only the latest `limit` events can decide an answer, so a flood takes no more space.
-  while (events.size() > limit) events.shift();
+  const longestWindow = raise(tables, "longestWindow", key, finite(windowMs));
+  const oldest = () => events.first()?.at ?? Infinity;
+  function isFull() {
+    const size = events.size();
+    if (size < limit) return false;
+    if (limit <= 0 || oldest() >= now - windowMs) return true;
+    return size > limit && events.hasSince(now - windowMs, limit);
+  }
+  function record() {
+    events.push({ at: now, value: "" });
+    while (events.size() > EVENTS_KEPT_AT_ANY_AGE && oldest() < now - longestWindow) events.shift();
+  }
+  return { events, full: isFull(), record };
+}
+
+function count(tables: Tables, limit: Limit, now: number): Count {
+  const { key } = limit;
+  const { events, full: over, record } = slidingWindow(tables, limit, now);
+  // 0.1.0 noted no limit, but it was at least the number of events that are there.
+  const largestLimit = raise(tables, "largestLimit", key, finite(Math.max(limit.limit, events.size())));
+  record();
+  // Only the latest events can decide an answer, so a flood takes no more space.
+  while (events.size() > largestLimit) events.shift();
   const wasOver = tables.get("episode", key) !== undefined;
   if (over === wasOver) return over ? "over" : "within";
   if (over) tables.set("episode", key, 1);
@@ -82,11 +115,11 @@ function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number):
     if (key === undefined) return "ungranted";
     if (!held.includes(key)) held.push(key);
   }
-  const spent = budget && tables.queue("events", budget.key);
-  if (spent && expire(spent, now - budget.windowMs) >= budget.limit) return "over_budget";
+  const window = budget && slidingWindow(tables, budget, now);
+  if (window?.full) return "over_budget";
   if (!dryRun) {
     for (const key of held) tables.queue("grants", key).shift();
-    spent?.push({ at: now, value: "" });
+    window?.record();
   }
   return "admitted";
 }

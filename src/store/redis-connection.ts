@@ -1,4 +1,5 @@
-import { optionalPackage } from "./optional.js";
+import { isIP } from "node:net";
+import { importOptional } from "./optional.js";
 
 export interface Connection {
   evaluate(script: string, keys: string[], argument: string): Promise<unknown>;
@@ -7,24 +8,28 @@ export interface Connection {
 
 /** Connects on use, and again after any failure. Nothing is queued or sent twice, and nothing waits for ever. */
 export async function redisConnection(url: string, timeoutMs: number): Promise<Connection> {
-  const { createClient } = await optionalPackage("@redis/client", import("@redis/client"));
-  const dial = () => {
-    const client = createClient({ url, socket: { reconnectStrategy: false, connectTimeout: timeoutMs } });
+  const { createClient } = await importOptional("@redis/client");
+  const connect = () => {
+    const socket = { reconnectStrategy: false as const, connectTimeout: timeoutMs, ...serverNameOf(url) };
+    // RESP 3 starts with HELLO, which older servers and many proxies lack.
+    const client = createClient({ url, socket, RESP: 2 });
     // The commands that an error concerns reject with it; unheard, the event would end the process.
     client.on("error", () => undefined);
     // An idle connection should not keep a script alive. A command's timer does, while it waits.
     client.unref();
-    return { client, ready: client.connect() };
+    return { client, ready: client.connect(), commands: 0 };
   };
-  let line: ReturnType<typeof dial> | undefined;
+  let current: ReturnType<typeof connect> | undefined;
   let closed = false;
   const waiting = new Set<Promise<unknown>>();
 
   return {
     async evaluate(script, keys, argument) {
       if (closed) throw new Error("the store is closed");
-      if (!line?.client.isOpen) line = dial();
-      const { client, ready } = line;
+      if (!current?.client.isOpen) current = connect();
+      const session = current;
+      const { client, ready } = session;
+      session.commands++;
       let timer: NodeJS.Timeout | undefined;
       const reply = new Promise((resolve, reject) => {
         timer = setTimeout(() => {
@@ -36,15 +41,28 @@ export async function redisConnection(url: string, timeoutMs: number): Promise<C
       waiting.add(reply);
       try {
         return await reply;
+      } catch (error) {
+        // After a failover the socket can stay open to a server that will never take a write again.
+        if (current === session) current = undefined;
+        throw error;
       } finally {
         clearTimeout(timer);
         waiting.delete(reply);
+        // Commands that were already sent still get their answers.
+        if (--session.commands === 0 && current !== session && client.isOpen) client.destroy();
       }
     },
     async close() {
       closed = true;
       await Promise.allSettled(waiting);
-      if (line?.client.isOpen) line.client.destroy();
+      if (current?.client.isOpen) current.client.destroy();
     },
   };
+}
+
+/** Node sends no server name (SNI) unless it is given one, and hosted servers route by it. An address is not a name. */
+function serverNameOf(url: string): { servername?: string } {
+  const { protocol, hostname } = new URL(url);
+  const isAddress = hostname.startsWith("[") || isIP(hostname) !== 0;
+  return protocol === "rediss:" && !isAddress ? { servername: hostname } : {};
 }

@@ -1,6 +1,6 @@
 // One atomic script for each operation of operations.ts. KEYS[1] is the meta hash, the one key that
 // never expires; ARGV[1] is the arguments as JSON. Each reply is a list that starts with its outcome.
-import { DIGEST_LENGTH, FORMAT } from "./format.js";
+import { DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, FORMAT } from "./format.js";
 
 /** Keys outlive their contents by this much, for replicas whose clocks differ. */
 const GRACE_MS = 300_000;
@@ -22,18 +22,41 @@ local function keep(key, ms)
 end
 ${body}`;
 
+/** Returns whether the limit in `args` is used up, and the function that records one more event. */
+const SLIDING_WINDOW = `
+local function raise(hash, field, value)
+  local stored = tonumber(redis.call('HGET', hash, field))
+  if stored and stored >= value then return stored end
+  redis.call('HSET', hash, field, value)
+  return value
+end
+local function slidingWindow(events, retention)
+  local longestWindow = raise(retention, 'longestWindow', args.windowMs)
+  keep(retention, longestWindow)
+  keep(events, longestWindow)
+  local function record()
+    redis.call('ZADD', events, args.now, args.id)
+    keep(events, longestWindow)
+    local old = redis.call('ZCOUNT', events, '-inf', below(args.now - longestWindow))
+    local excess = math.min(old, redis.call('ZCARD', events) - ${EVENTS_KEPT_AT_ANY_AGE})
+    if excess > 0 then redis.call('ZREMRANGEBYRANK', events, 0, excess - 1) end
+  end
+  return redis.call('ZCOUNT', events, args.now - args.windowMs, '+inf') >= args.limit, record
+end`;
+
 export const OPEN = script(`return {'open'}`);
 
-export const COUNT = script(`
-local events, episode = KEYS[2], KEYS[3]
-local over = expire(events, args.now - args.windowMs) >= args.limit
-redis.call('ZADD', events, args.now, args.id)
-keep(events, args.windowMs)
+export const COUNT = script(`${SLIDING_WINDOW}
+local events, retention, episode = KEYS[2], KEYS[3], KEYS[4]
+local over, record = slidingWindow(events, retention)
+local size = redis.call('ZCARD', events)
+local largestLimit = raise(retention, 'largestLimit', math.max(args.limit, size))
+record()
+if redis.call('ZCARD', events) > largestLimit then redis.call('ZPOPMIN', events) end
 if not over then
   redis.call('DEL', episode)
   return {'within'}
 end
-redis.call('ZREMRANGEBYRANK', events, 0, -args.limit - 1)
 local crossed = redis.call('SETNX', episode, 1) == 1
 keep(episode, args.windowMs)
 return {crossed and 'crossed' or 'over'}`);
@@ -48,8 +71,8 @@ redis.call('ZADD', KEYS[2], args.expiresAt, args.id)
 keep(KEYS[2], args.expiresAt - args.now)
 return {'granted'}`);
 
-/** After the meta hash come the grants' keys, list by list, and last the budget's. */
-export const ADMIT = script(`
+/** After the meta hash come the grants' keys, list by list, and last the budget's two. */
+export const ADMIT = script(`${SLIDING_WINDOW}
 local held, position = {}, 2
 for _, length in ipairs(args.lengths) do
   local found
@@ -60,14 +83,12 @@ for _, length in ipairs(args.lengths) do
   if not found then return {'ungranted'} end
   held[found] = true
 end
-local budget = KEYS[position]
-if budget and expire(budget, args.now - args.windowMs) >= args.limit then return {'over_budget'} end
+local full, record
+if KEYS[position] then full, record = slidingWindow(KEYS[position], KEYS[position + 1]) end
+if full then return {'over_budget'} end
 if not args.dryRun then
   for key in pairs(held) do redis.call('ZPOPMIN', key) end
-  if budget then
-    redis.call('ZADD', budget, args.now, args.id)
-    keep(budget, args.windowMs)
-  end
+  if record then record() end
 end
 return {'admitted'}`);
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { reasonOf } from "../base/text/phrases.js";
-import { digest, unreadableFormat } from "./format.js";
+import { digest, finite, unreadableFormat } from "./format.js";
 import { redisConnection } from "./redis-connection.js";
 import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";
-import type { Admission, ClaimResult, Count, Store } from "./store.js";
+import type { Admission, ClaimResult, Count, Limit, Store } from "./store.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
 
@@ -15,7 +15,8 @@ interface Reply<Outcome> {
 // The braces put every key in one slot, which a proxy in front of a cluster demands of a script.
 const META = "{aclint}:meta";
 const keyOf = (kind: string, name: string) => `{aclint}:${kind}:${digest(name)}`;
-const windowKeys = (key: string) => [keyOf("events", key), keyOf("episode", key)];
+const windowKeys = (key: string) => [keyOf("events", key), keyOf("retention", key)];
+const windowArgs = ({ limit, windowMs }: Limit) => ({ limit: finite(limit), windowMs: finite(windowMs) });
 
 /** State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects. */
 export async function openRedisStore(url: string, options: { timeoutMs?: number } = {}): Promise<Store> {
@@ -46,22 +47,22 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
   const newestClaimed = new Map<string, number>();
 
   return {
-    async count({ key, limit, windowMs }, now) {
-      return (await run<Count>(COUNT, windowKeys(key), { limit, windowMs, now, id: randomUUID() })).outcome;
+    async count(limit, now) {
+      const keys = [...windowKeys(limit.key), keyOf("episode", limit.key)];
+      return (await run<Count>(COUNT, keys, { ...windowArgs(limit), now, id: randomUUID() })).outcome;
     },
     async reset(key) {
-      await run(RESET, windowKeys(key), {});
+      await run(RESET, [keyOf("events", key), keyOf("episode", key)], {});
     },
     async grant(key, expiresAt, now) {
       await run(GRANT, [keyOf("grants", key)], { expiresAt, now, id: randomUUID() });
     },
     async admit({ grants, budget, dryRun }, now) {
       const keys = grants.flat().map((key) => keyOf("grants", key));
-      if (budget) keys.push(keyOf("events", budget.key));
+      if (budget) keys.push(...windowKeys(budget.key));
       const { outcome } = await run<Admission>(ADMIT, keys, {
         lengths: grants.map((list) => list.length),
-        limit: budget?.limit,
-        windowMs: budget?.windowMs,
+        ...(budget && windowArgs(budget)),
         dryRun,
         now,
         id: randomUUID(),
@@ -76,9 +77,8 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
         nonce: digest(nonce),
         ts,
         staleBefore,
-        // JSON has no Infinity.
-        maxNonces: Math.min(maxNonces, Number.MAX_SAFE_INTEGER),
-        maxPerSender: Math.min(maxPerSender, Number.MAX_SAFE_INTEGER),
+        maxNonces: finite(maxNonces),
+        maxPerSender: finite(maxPerSender),
         newestClaimed: newestClaimed.get(scope),
       });
       if (outcome === "claimed") newestClaimed.set(scope, Math.max(ts, newestClaimed.get(scope) ?? ts));

@@ -1,4 +1,4 @@
-/** At most `limit` events in any `windowMs`, both ends included. */
+/** At most `limit` events in any `windowMs`, both ends included. Limits with one key count the same events. */
 export interface Limit {
   readonly key: string;
   readonly limit: number;

@@ -35,6 +35,33 @@ test("every claim that resolved survives kill -9", async () => {
   expect(new Set(outcomes)).toEqual(new Set(["replay"]));
 });
 
+test("when the disk is full calls are denied, the process lives, and what was allowed is kept", async () => {
+  const folder = project();
+  const script = `
+    import { ContractEnforcer, openLmdbStore } from "./lib/runtime/index.js";
+    const store = await openLmdbStore(${JSON.stringify(folder)});
+    const contract = { version: 1.2, workflow: "a", lifecycle: { mode: "persistent", idle_behavior: "wait" }, side_effects: ["mail:send"], guardrails: { budgets: { side_effects_per_window: 5000, window: "1d" } } };
+    const warnings = [];
+    const enforcer = ContractEnforcer.from(contract, { store, onWarning: ({ message }) => warnings.push(message) });
+    const decisions = { ALLOWED: 0, DENIED: 0 };
+    for (let round = 0; round < 500 && decisions.DENIED < 40; round++) {
+      const calls = Array.from({ length: 8 }, () => enforcer.decide("mail:send", "side_effect"));
+      for (const { decision } of await Promise.all(calls)) decisions[decision]++;
+    }
+    await store.close();
+    console.log(JSON.stringify({ ...decisions, warnings }));`;
+  const limited = ["-c", 'ulimit -f 128 && exec "$@"', "sh", ...node(script).flat()];
+  const { status, stdout, stderr } = spawnSync("sh", limited, { cwd: ROOT, encoding: "utf8" });
+  expect(status, stderr).toBe(0);
+  const { ALLOWED, DENIED, warnings } = JSON.parse(stdout);
+  expect(ALLOWED).toBeGreaterThan(0);
+  expect(DENIED).toBeGreaterThanOrEqual(40);
+  expect(warnings.join("\n")).toMatch(/the store failed.*(too large|Input.output)/i);
+  const database = await closing(open({ path: folder, encoding: "json", overlappingSync: false }));
+  const events = [...database.getKeys()].filter((key) => key[0] === "events" && key.length === 4);
+  expect(events).toHaveLength(ALLOWED);
+});
+
 test("the high-water mark survives a restart, in a folder that only its owner can open", async () => {
   const folder = join(project(), "new", "state.d");
   const first = await openLmdbStore(folder);
@@ -90,6 +117,7 @@ test.each([
 ])("without %s, opening its store names the package", (name, call) => {
   const folder = project({ "package.json": `{ "type": "module" }` });
   cpSync(join(ROOT, "lib"), join(folder, "lib"), { recursive: true });
+  cpSync(join(ROOT, "node_modules/tinyqueue"), join(folder, "node_modules/tinyqueue"), { recursive: true });
   const script = `import * as stores from "./lib/store/index.js"; await stores.${call};`;
   expect(spawnSync(...node(script), { cwd: folder, encoding: "utf8" }).stderr).toContain(
     `npm install ${name}`,

@@ -1,4 +1,7 @@
 import { createClient } from "@redis/client";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { createServer as createTlsServer } from "node:tls";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openRedisStore } from "../../src/store/index.js";
 import { NO_REDIS, startRedis } from "../support/redis.js";
@@ -12,7 +15,59 @@ async function inspect(url) {
   return client;
 }
 
+async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return server.address().port;
+}
+
+test.each([
+  ["localhost", ["localhost"]],
+  ["127.0.0.1", []],
+])("rediss://%s gives the server names %j", async (host, expected) => {
+  const names = [];
+  const SNICallback = (name, done) => done(new Error(`no certificate for ${names.push(name)}`));
+  const port = await listening(createTlsServer({ SNICallback }));
+  await expect(openRedisStore(`rediss://${host}:${port}`)).rejects.toThrow("cannot use Redis");
+  expect(names).toEqual(expected);
+});
+
 describe.skipIf(NO_REDIS)("Redis", () => {
+  test("after a failover that leaves the socket open, the next operation finds the new primary", async () => {
+    const servers = [await startRedis(), await startRedis()];
+    const [oldPort, newPort] = servers.map(({ url }) => Number(new URL(url).port));
+    let primary = oldPort;
+    const proxy = createServer((socket) => {
+      const upstream = connect(primary, "127.0.0.1").on("error", () => socket.destroy());
+      socket
+        .on("error", () => upstream.destroy())
+        .pipe(upstream)
+        .pipe(socket);
+    });
+    const store = await closing(openRedisStore(`redis://127.0.0.1:${await listening(proxy)}`));
+    primary = newPort;
+    await (await inspect(servers[0].url)).replicaOf("127.0.0.1", newPort);
+    const inFlight = await Promise.allSettled([outcomeOf(store, "a", T), outcomeOf(store, "b", T)]);
+    for (const { reason } of inFlight) expect(reason.message).toContain("READONLY");
+    expect(await outcomeOf(store, "a", T)).toBe("claimed");
+  });
+
+  test("a server with no HELLO and no CLIENT works, with a password and a database", async () => {
+    const without = (command) => ["--rename-command", command, ""];
+    const { url } = await startRedis([...without("HELLO"), ...without("CLIENT"), "--requirepass", "word"]);
+    const store = await closing(openRedisStore(`${url.replace("//", "//:word@")}/3`));
+    expect(await outcomeOf(store, "n", T)).toBe("claimed");
+  });
+
+  test("events last as long as the longest window that has asked about them", async () => {
+    const { url } = await startRedis();
+    const [store, redis] = [await closing(openRedisStore(url)), await inspect(url)];
+    const admit = (windowMs) => store.admit({ grants: [], budget: { key: "k", limit: 1, windowMs } }, 0);
+    expect([await admit(1000), await admit(86_400_000)]).toEqual(["admitted", "over_budget"]);
+    const [events] = await redis.keys("*events*");
+    expect(await redis.pTTL(events)).toBeGreaterThan(86_400_000);
+  });
+
   test("every key but the meta hash expires, and expiry does not lose the high-water mark", async () => {
     const { url } = await startRedis();
     const [store, redis] = [await closing(openRedisStore(url)), await inspect(url)];
@@ -22,7 +77,7 @@ describe.skipIf(NO_REDIS)("Redis", () => {
     await outcomeOf(store, "n", T);
 
     const keys = (await redis.keys("*")).filter((key) => key !== "{aclint}:meta");
-    expect(keys).toHaveLength(6);
+    expect(keys).toHaveLength(8);
     for (const key of keys) {
       expect(await redis.pTTL(key)).toBeGreaterThan(0);
       await redis.pExpire(key, 0);

@@ -4,6 +4,7 @@ import { claimOf, outcomeOf, STORES } from "./stores.js";
 
 const T = 1_800_000_000;
 const MS = T * 1000;
+const HOUR = 3_600_000;
 
 for (const { name, open, skip } of STORES) {
   describe.skipIf(skip)(name, () => {
@@ -14,6 +15,69 @@ for (const { name, open, skip } of STORES) {
         counts.push(await store.count({ key: "k", limit: 2, windowMs: 1000 }, MS + at));
       }
       expect(counts).toEqual(["within", "within", "crossed", "over", "over", "within", "crossed"]);
+    });
+
+    test.each([
+      ["daily", "hourly"],
+      ["hourly", "daily"],
+    ])("an hourly budget does not refill a daily one on the same key: %s first", async (...order) => {
+      const store = await open();
+      const windows = { hourly: HOUR, daily: 24 * HOUR };
+      const admitted = { hourly: 0, daily: 0 };
+      for (let hour = 0; hour < 20; hour++) {
+        for (const name of order.flatMap((name) => Array(name === "daily" ? 6 : 1).fill(name))) {
+          const budget = { key: "k", limit: 5, windowMs: windows[name] };
+          const outcome = await store.admit({ grants: [], budget }, MS + hour * (HOUR + 1));
+          if (outcome === "admitted") admitted[name]++;
+        }
+      }
+      expect(admitted).toEqual(order[0] === "daily" ? { daily: 5, hourly: 19 } : { daily: 4, hourly: 20 });
+    });
+
+    test("a window that is made longer still counts what the short one let through", async () => {
+      const store = await open();
+      const admit = (windowMs, at) =>
+        store.admit({ grants: [], budget: { key: "k", limit: 3, windowMs } }, at);
+      for (const hour of [0, 2, 4]) await admit(HOUR, MS + hour * HOUR);
+      expect(await admit(24 * HOUR, MS + 6 * HOUR)).toBe("over_budget");
+    });
+
+    test("more than a thousand events are kept for the longest window, and no longer", async () => {
+      const store = await open();
+      const count = (limit, windowMs, at) => store.count({ key: "k", limit, windowMs }, MS + at);
+      await Promise.all(Array.from({ length: 1100 }, () => count(Infinity, HOUR, 0)));
+      await count(5, 10, HOUR);
+      expect(await count(1101, HOUR, HOUR)).toBe("crossed");
+      await count(5, 10, 3 * HOUR);
+      expect([await count(1000, Infinity, 3 * HOUR), await count(1002, Infinity, 3 * HOUR)]).toEqual([
+        "crossed",
+        "within",
+      ]);
+    });
+
+    test("any limits that share a key each agree with a list of every event", async () => {
+      const store = await open();
+      let runs = 0;
+      const limit = fc.record({ limit: fc.nat(6), windowMs: fc.integer({ min: 1, max: 30 }) });
+      const steps = fc.array(fc.tuple(fc.nat(2), fc.nat(5), fc.boolean()), { minLength: 30, maxLength: 40 });
+      const agrees = fc.asyncProperty(fc.tuple(limit, limit, limit), steps, async (limits, steps) => {
+        const key = String(runs++);
+        // Long before the steps, each limit makes itself known.
+        for (const limit of limits) await store.count({ key, ...limit }, 0);
+        let now = MS;
+        const [events, expected] = [[], []];
+        const answers = steps.map(([which, gap, asBudget]) => {
+          const budget = { key, ...limits[which] };
+          now += gap;
+          const room = events.filter((at) => at >= now - budget.windowMs).length < budget.limit;
+          if (room || !asBudget) events.push(now);
+          expected.push(room);
+          return asBudget ? store.admit({ grants: [], budget }, now) : store.count(budget, now);
+        });
+        const hadRoom = (await Promise.all(answers)).map((answer) => ["admitted", "within"].includes(answer));
+        expect(hadRoom).toEqual(expected);
+      });
+      await fc.assert(agrees, { numRuns: 30 });
     });
 
     test("reset empties one window and ends its episode", async () => {

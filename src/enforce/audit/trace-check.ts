@@ -1,8 +1,8 @@
+import TinyQueue from "tinyqueue";
 import type { ActionType } from "../../contract/policy.js";
 import { compileCondition } from "../../contract/condition.js";
 import type { Approval } from "../../contract/model.js";
-import { heapPush, heapShift } from "../../store/heap.js";
-import { createMemoryStore } from "../../store/memory.js";
+import { createMemoryStore, earliestFirst } from "../../store/memory.js";
 import type { Limit } from "../../store/store.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { CADENCE_RESET, INVOCATION_NODE, WAIVED } from "./audit.js";
@@ -35,9 +35,9 @@ export class TraceCheck {
   readonly #waivable: ReadonlySet<Approval>;
   /** The `invoke`s of the last window, and when each was first seen. */
   readonly #invocations = new Set<string>();
-  readonly #starts: { at: number; id: string }[] = [];
+  readonly #starts = new TinyQueue<{ at: number; id: string }>([], earliestFirst);
   /** Stopped attempts that the rate limit has yet to count. */
-  readonly #uncounted: { at: number }[] = [];
+  readonly #uncounted = new TinyQueue<{ at: number }>([], earliestFirst);
   #previousHash: string;
 
   constructor(
@@ -132,7 +132,7 @@ export class TraceCheck {
     const { rate } = this.#limits;
     if (!rate || entry.action_type === "invocation") return undefined;
     const stopped = entry.result !== "allowed";
-    if (stopped) heapPush(this.#uncounted, { at: time });
+    if (stopped) this.#uncounted.push({ at: time });
     const before = stopped ? time - rate.windowMs : time;
     for (const { at } of takeBefore(this.#uncounted, before)) await this.#store.count(rate, at);
     if (stopped || !(await this.#isOver(rate, time))) return undefined;
@@ -147,7 +147,7 @@ export class TraceCheck {
     if (node_id?.startsWith(INVOCATION_NODE)) {
       if (this.#invocations.has(node_id)) return undefined;
       this.#invocations.add(node_id);
-      heapPush(this.#starts, { at: time, id: node_id });
+      this.#starts.push({ at: time, id: node_id });
     }
     if ((await this.#store.count(cadence, time)) !== "crossed") return undefined;
     return {
@@ -161,9 +161,9 @@ export class TraceCheck {
   }
 }
 
-function* takeBefore<Item extends { at: number }>(heap: Item[], time: number): Generator<Item> {
-  for (let first = heap[0]; first && first.at < time; first = heap[0]) {
-    heapShift(heap);
+function* takeBefore<Item extends { at: number }>(heap: TinyQueue<Item>, time: number): Generator<Item> {
+  for (let first = heap.peek(); first && first.at < time; first = heap.peek()) {
+    heap.pop();
     yield first;
   }
 }
