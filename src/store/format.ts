@@ -13,6 +13,9 @@ export function unreadableFormat(found: string): Error {
 /** A later revision of a contract may have a longer window, and must still find the latest events. */
 export const EVENTS_KEPT_AT_ANY_AGE = 1000;
 
+/** Idle state outlives its use by this much, for replicas whose clocks differ. */
+export const GRACE_MS = 300_000;
+
 /** Numbers are stored and sent as JSON, which has no Infinity. */
 export const finite = (number: number): number => Math.min(number, Number.MAX_SAFE_INTEGER);
 

@@ -20,6 +20,7 @@ export function createMemoryStore(): Store {
     share: new Map(),
   };
   const heaps: Record<QueueKind, Map<string, TinyQueue<QueueItem>>> = {
+    counters: new Map(),
     events: new Map(),
     grants: new Map(),
     expiries: new Map(),
@@ -47,7 +48,7 @@ class HeapQueue implements Queue {
     private readonly heaps: Map<string, TinyQueue<QueueItem>>,
     private readonly key: string,
   ) {
-    this.#heap = heaps.get(key) ?? new TinyQueue([], earliestFirst);
+    this.#heap = heaps.get(key) ?? new TinyQueue<QueueItem>([], earliestFirst);
   }
 
   size(): number {

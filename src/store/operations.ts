@@ -1,6 +1,6 @@
 // The store's operations, written once for every place that can run a function as a transaction.
 // redis-scripts.ts says the same in Lua, and one test suite holds the two together.
-import { digest, DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, finite } from "./format.js";
+import { digest, DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, finite, GRACE_MS } from "./format.js";
 import type { Admission, ClaimResult, Count, Demand, Limit, NonceClaim, Store } from "./store.js";
 
 export interface QueueItem {
@@ -19,8 +19,8 @@ export interface Queue {
 }
 
 export type NumberKind = "episode" | "forgotten" | "largestLimit" | "longestWindow" | "nonce" | "share";
-/** `expiries` holds every grant, so that one which nobody asks for is still removed. */
-export type QueueKind = "events" | "grants" | "expiries" | "nonces";
+/** `expiries` lists every grant and `counters` every counted key, so that unused ones are still removed. */
+export type QueueKind = "counters" | "events" | "grants" | "expiries" | "nonces";
 
 /** Numbers and queues, by kind and key. */
 export interface Tables {
@@ -83,6 +83,7 @@ function slidingWindow(tables: Tables, { key, limit, windowMs }: Limit, now: num
 
 function count(tables: Tables, limit: Limit, now: number): Count {
   const { key } = limit;
+  if (tables.get("largestLimit", key) === undefined) addCounter(tables, limit, now);
   const { events, full: over, record } = slidingWindow(tables, limit, now);
   // 0.1.0 noted no limit, but it was at least the number of events that are there.
   const largestLimit = raise(tables, "largestLimit", key, finite(Math.max(limit.limit, events.size())));
@@ -94,6 +95,25 @@ function count(tables: Tables, limit: Limit, now: number): Count {
   if (over) tables.set("episode", key, 1);
   else tables.delete("episode", key);
   return over ? "crossed" : "within";
+}
+
+/** Each user has a counter. Every new one removes up to two idle ones, so they cannot pile up. */
+function addCounter(tables: Tables, { key, windowMs }: Limit, now: number): void {
+  const counters = tables.queue("counters", "");
+  for (let checked = 0; checked < 2; checked++) {
+    const due = counters.first();
+    if (!due || due.at >= now) break;
+    counters.shift();
+    const idleMs = (tables.get("longestWindow", due.value) ?? 0) + GRACE_MS;
+    if (tables.queue("events", due.value).hasSince(now - idleMs, 1)) {
+      counters.push({ at: now + idleMs, value: due.value });
+    } else {
+      reset(tables, due.value);
+      tables.delete("largestLimit", due.value);
+      tables.delete("longestWindow", due.value);
+    }
+  }
+  counters.push({ at: now + finite(windowMs) + GRACE_MS, value: key });
 }
 
 function reset(tables: Tables, key: string): void {

@@ -1,9 +1,6 @@
 // One atomic script for each operation of operations.ts. KEYS[1] is the meta hash, the one key that
 // never expires; ARGV[1] is the arguments as JSON. Each reply is a list that starts with its outcome.
-import { DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, FORMAT } from "./format.js";
-
-/** Keys outlive their contents by this much, for replicas whose clocks differ. */
-const GRACE_MS = 300_000;
+import { DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, FORMAT, GRACE_MS } from "./format.js";
 
 const script = (body: string) => `
 local meta, args = KEYS[1], cjson.decode(ARGV[1])

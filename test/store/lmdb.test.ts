@@ -87,6 +87,18 @@ test("expired grants, stale nonces and a flood of events leave nothing behind", 
   expect(database.getKeysCount()).toBeLessThan(20);
 });
 
+test("counters that nobody uses again are removed, and one in use is kept", async () => {
+  const folder = project();
+  const store = await openLmdbStore(folder);
+  const count = (key, windowMs, minute) => store.count({ key, limit: 1, windowMs }, minute * 60_000);
+  await Promise.all([count("daily", 1000, 0), count("daily", 86_400_000, 0)]);
+  await Promise.all(Array.from({ length: 300 }, (_, minute) => count(`user ${minute}`, 1000, minute)));
+  expect(await count("daily", 86_400_000, 300)).toBe("over");
+  await store.close();
+  const database = await closing(open({ path: folder, overlappingSync: false }));
+  expect(database.getKeysCount()).toBeLessThan(50);
+});
+
 test.each([0, 10_000])("a database cut to %i bytes is refused, not taken for a new one", async (length) => {
   const folder = project();
   const store = await openLmdbStore(folder);

@@ -62,8 +62,8 @@ for (const { name, open, skip } of STORES) {
       const steps = fc.array(fc.tuple(fc.nat(2), fc.nat(5), fc.boolean()), { minLength: 30, maxLength: 40 });
       const agrees = fc.asyncProperty(fc.tuple(limit, limit, limit), steps, async (limits, steps) => {
         const key = String(runs++);
-        // Long before the steps, each limit makes itself known.
-        for (const limit of limits) await store.count({ key, ...limit }, 0);
+        // Before the steps, each limit makes itself known.
+        for (const limit of limits) await store.count({ key, ...limit }, MS - 100);
         let now = MS;
         const [events, expected] = [[], []];
         const answers = steps.map(([which, gap, asBudget]) => {
