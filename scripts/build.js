@@ -17,7 +17,7 @@ const library = await build({
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
-  alias: {},
+  // `yaml` is bundled too: its Node build calls `require`, which fails in an app bundled as ES modules.
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
 

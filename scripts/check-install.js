@@ -1,4 +1,5 @@
 // Installs the package into empty projects, from its tarball and from git, and uses it as a newcomer would.
+import { buildSync } from "esbuild";
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -46,6 +47,34 @@ const FILES = {
     console.log([id, status, changes.length, lintText("").files, (await lintFiles()).files].join(" "));`,
 };
 
+const APP = `
+  import { createGuard } from "aclint/beacon";
+  import { contract, ContractEnforcer, openLmdbStore } from "aclint/runtime";
+
+  async function main(folder) {
+    const store = folder && (await openLmdbStore(folder));
+    const agent = contract\`{version: 1.2, workflow: a, permissions: [db:read]}\`;
+    const { decision } = await ContractEnforcer.from(agent, store && { store }).decide("db:read", "permission");
+    console.log(decision, (await createGuard().receive("")).status);
+    await store?.close();
+  }
+  main(process.argv[2]);`;
+
+/** Bundles an app with no configuration. It runs anywhere, and needs node_modules only to open a store. */
+function checkBundles(name, { hasLmdb }) {
+  const cwd = join(scratch, name);
+  writeFileSync(join(cwd, "app.js"), APP);
+  for (const [format, file] of Object.entries({ esm: "bundle.mjs", cjs: "bundle.cjs" })) {
+    const options = { entryPoints: ["app.js"], bundle: true, platform: "node", format, outfile: file };
+    assert.deepEqual(buildSync({ absWorkingDir: cwd, ...options }).warnings, []);
+    cpSync(join(cwd, file), join(scratch, file));
+    assert.equal(run(scratch, [process.execPath, file]), "ALLOWED 400\n");
+    const withStore = run(cwd, [process.execPath, file, "state"], hasLmdb ? 0 : 1);
+    assert.match(withStore, hasLmdb ? /^ALLOWED 400$/m : /npm install lmdb/);
+  }
+  console.log(`${name}: an app bundled by esbuild runs, as an ES module and as CommonJS`);
+}
+
 function check(name, installArguments) {
   const cwd = join(scratch, name);
   mkdirSync(cwd);
@@ -83,9 +112,11 @@ assert.match(
   /npm install @redis\/client/,
 );
 console.log("without the optional packages, the commands that need one name it");
+checkBundles("tarball-eslint-9", { hasLmdb: false });
 
 const fromGit = [`git+${pathToFileURL(resolve("."))}`, "--allow-git=root"];
 check("git-eslint-10", [...fromGit, `eslint@${MANIFEST.devDependencies.eslint}`]);
+checkBundles("git-eslint-10", { hasLmdb: true });
 
 const globally = (prefix) => ["npm", "install", "--global", "--prefix", join(scratch, prefix), ...fromGit];
 assert.match(run(scratch, globally("linked"), 1), /add --install-links/);
