@@ -26,12 +26,13 @@ const ALLOWED = {
   compare: [...CORE, "repository", "tools", "check"],
   guard: [...BASE, "store"],
   enforce: [...CORE, "store", "guard"],
+  gateway: [...CORE, "enforce"],
   harness: [...CORE, "guard", "enforce"],
   report: [...CORE, "tools", "check", "compare"],
   library: [...LINTER, "rules", "compare"],
   eslint: [...LINTER, "rules"],
   action: [...LINTER, "rules", "compare", "harness"],
-  cli: [...LINTER, "rules", "compare", "store", "guard", "enforce", "harness"],
+  cli: [...LINTER, "rules", "compare", "store", "guard", "enforce", "gateway", "harness"],
 };
 
 const layerOf = (file) => /^(?:src\/(?:base\/|hosts\/)?)?(\w+)/.exec(file)[1];

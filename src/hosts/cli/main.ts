@@ -14,6 +14,7 @@ const COMMANDS: Record<string, string> = {
   trace: "Check a recorded trace against a contract",
   falsify: "Try to prove the guard and the enforcer false",
   approve: "Sign an approval for one action",
+  "mcp list": "Print the tools of an MCP server",
   "identity new": "Create a signing identity",
   "identity show": "Show the identity's id and public key",
   "webhook serve": "Run a guarded Beacon inbox",

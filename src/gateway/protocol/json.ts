@@ -1,0 +1,125 @@
+// `JSON.parse` keeps the last of a repeated key and rounds long numbers. The parser on the other side may
+// do neither, so a message is read here together with whatever could make the two disagree.
+import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
+import { type Path, valueAt } from "../../base/data.js";
+import { MAX_DEPTH } from "../../base/source/faults.js";
+import { quote, shorten } from "../../base/text/escape.js";
+
+export interface JsonReading {
+  /** An integer past 2^53 is a bigint. */
+  readonly value: unknown;
+  /** Why another parser could find another structure. The value is then not to be trusted. */
+  readonly ambiguity?: string;
+  /** The first number that `value` holds only roughly. */
+  readonly roundedNumber?: string;
+}
+
+/** A map or a list that the scan is inside, and the member that it has reached. */
+interface Frame {
+  readonly container: unknown;
+  readonly keys: Set<string> | undefined;
+  step: string | number;
+}
+
+const TOKEN = /[{}[\],"]|-?\d[\d.eE+-]*/g;
+const COLON = /[ \t\n]*:/y;
+/** A double holds any 15 digits. */
+const SHORT_NUMBER = /^-?[\d.]{1,15}$/;
+
+/** @throws SyntaxError if the text is not JSON. */
+export function readJson(text: string): JsonReading {
+  const root: unknown[] = [JSON.parse(text)];
+  const ambiguous = (ambiguity: string) => ({ value: root[0], ambiguity });
+  // JSON takes a CR for a space, where Python's and Java's readers end the line.
+  if (text.includes("\r")) return ambiguous("it holds a carriage return, which may be read as a line's end");
+
+  const outer: Frame[] = [];
+  let frame: Frame = { container: root, keys: undefined, step: 0 };
+  let roundedNumber: string | undefined;
+  TOKEN.lastIndex = 0;
+  for (let match; (match = TOKEN.exec(text));) {
+    const [token] = match;
+    if (token === '"') {
+      const end = (TOKEN.lastIndex = COLON.lastIndex = endOfString(text, match.index));
+      if (!frame.keys || !COLON.test(text)) continue;
+      const written = text.slice(match.index, end);
+      const key = written.includes("\\") ? (JSON.parse(written) as string) : written.slice(1, -1);
+      if (frame.keys.has(key)) return ambiguous(`the key ${quote(key)} is given twice`);
+      frame.keys.add((frame.step = key));
+    } else if (token === ",") {
+      if (typeof frame.step === "number") frame.step++;
+    } else if (token === "{" || token === "[") {
+      if (outer.push(frame) > MAX_DEPTH) return ambiguous(`it nests deeper than ${MAX_DEPTH} levels`);
+      frame = { container: memberOf(frame), keys: token === "{" ? new Set() : undefined, step: 0 };
+    } else if (token === "}" || token === "]") {
+      frame = outer.pop() ?? frame;
+    } else if (!SHORT_NUMBER.test(token)) {
+      const exact = exactValueOf(token);
+      if (exact === undefined) roundedNumber ??= shorten(token, 40);
+      // Under a key that turns out to be repeated, the member may be anything or missing.
+      else if (typeof memberOf(frame) === "number") Reflect.set(frame.container as object, frame.step, exact);
+    }
+  }
+  return { value: root[0], roundedNumber };
+}
+
+/** Sets one member of a map, or removes it with `undefined`, and leaves the rest of the text as it is. */
+export function withMember(text: string, path: Path, value: unknown): string {
+  return applyEdits(text, modify(text, [...path], value, {}));
+}
+
+/** The text of each item of the list at `path`, and the whole text with other items in their place. */
+export function itemsAt(text: string, path: Path) {
+  const tree = parseTree(text);
+  const list = tree && findNodeAtLocation(tree, [...path]);
+  if (list?.type !== "array") throw new TypeError(`${path.join(".")} is not a list`);
+  return {
+    items: (list.children ?? []).map(({ offset, length }) => text.slice(offset, offset + length)),
+    withItems: (items: readonly string[]) =>
+      `${text.slice(0, list.offset)}[${items.join()}]${text.slice(list.offset + list.length)}`,
+  };
+}
+
+/** One spelling for the keys that a lenient parser takes for the same. Go's ignores case, and C's stop at NUL. */
+export function foldKey(key: string): string {
+  const [beforeNul = ""] = key.split("\0", 1);
+  // Through upper case, so that the long s and the dotless i fold too. U+0307 is what is left of a dotted I.
+  return beforeNul
+    .toUpperCase()
+    .toLowerCase()
+    .replace(/(?!^)[_-]|\u0307/g, "");
+}
+
+/** Gives a function that finds the name which a key is not, but could be taken for. */
+export function lookalikeFinder(names: Iterable<string>): (key: string) => string | undefined {
+  const exact = new Set(names);
+  const folded = new Map([...exact].map((name) => [foldKey(name), name]));
+  return (key) => (exact.has(key) || exact.size === 0 ? undefined : folded.get(foldKey(key)));
+}
+
+const memberOf = ({ container, step }: Frame) => valueAt(container, [step]);
+
+/** The offset after the closing quote. */
+function endOfString(text: string, start: number): number {
+  for (let end = start; ;) {
+    end = text.indexOf('"', end + 1);
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end + 1;
+  }
+}
+
+/** Nothing for a number whose digits say more than a double holds, unless it is written as an integer. */
+function exactValueOf(literal: string): number | bigint | undefined {
+  const value = Number(literal);
+  if (!Number.isFinite(value)) return undefined;
+  if (/^-?\d+$/.test(literal)) return Number.isSafeInteger(value) ? value : BigInt(literal);
+  // Programs print a double in its shortest form, or else to 17 digits.
+  const printed = [value.toExponential(), value.toExponential(16)];
+  return printed.map(significantDigits).includes(significantDigits(literal)) ? value : undefined;
+}
+
+function significantDigits(literal: string): string {
+  const digits = literal.replace(/[-.]|e.*/gi, "");
+  return /[1-9](?:\d*[1-9])?/.exec(digits)?.[0] ?? "";
+}

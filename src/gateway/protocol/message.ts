@@ -1,0 +1,143 @@
+import { isUtf8 } from "node:buffer";
+import { type Data, isList, isMap, valueAt } from "../../base/data.js";
+import { quote } from "../../base/text/escape.js";
+import { type JsonReading, lookalikeFinder, readJson } from "./json.js";
+
+export type Id = string | number | bigint;
+
+/** A request, or with no id a notification. */
+export interface Request extends Pick<JsonReading, "roundedNumber"> {
+  readonly method: string;
+  readonly id: Id | undefined;
+  readonly params: Data;
+  /** The line as it came, which is what is passed on. */
+  readonly text: string;
+}
+
+export interface Response {
+  readonly method?: undefined;
+  readonly id: Id | undefined;
+  readonly result: unknown;
+  readonly error: unknown;
+  readonly text: string;
+}
+
+export type Message = Request | Response;
+
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+/** Ours, and so outside the range that JSON-RPC reserves. */
+export const DENIED = -31001;
+
+/** Why a message is not passed on. `id` is that of the request which is owed the error, if it is known. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly id?: Id,
+  ) {
+    super(message);
+  }
+}
+
+/** The protocol's keys that the gateway reads, by the map that holds them. */
+const KEYS_READ = Object.entries({
+  "": ["jsonrpc", "id", "method", "params", "result", "error"],
+  params: [
+    "name",
+    "arguments",
+    "_meta",
+    "requestState",
+    "inputResponses",
+    "requestId",
+    "ref",
+    "notifications",
+  ],
+  "params.ref": ["type", "name", "uri"],
+  "params.notifications": ["resourceSubscriptions"],
+  result: ["tools", "resultType", "requestState"],
+}).map(([path, keys]) => ({ path: path.split(".").filter(Boolean), lookalikeOf: lookalikeFinder(keys) }));
+
+/**
+ * Reads a line from the client, which must mean the same to any server.
+ * @throws Refusal
+ */
+export function readClientLine(line: Buffer): Message {
+  if (!isUtf8(line)) throw new Refusal(PARSE_ERROR, "the line is not UTF-8");
+  const text = line.toString();
+  return messageOf(text, parse(text));
+}
+
+/**
+ * Reads a line from the server. A sloppy one is written anew, so that the client reads what we read.
+ * @throws Refusal
+ */
+export function readServerLine(line: Buffer): Message {
+  const text = line.toString();
+  const reading = parse(text);
+  if (!reading.ambiguity) return messageOf(text, reading);
+  const value: unknown = JSON.parse(text);
+  return messageOf(JSON.stringify(value), { value });
+}
+
+export function isId(value: unknown): value is Id {
+  return typeof value === "string" || typeof value === "bigint" || Number.isSafeInteger(value);
+}
+
+export const requestLine = (id: string | undefined, method: string, params: Data) =>
+  JSON.stringify({ jsonrpc: "2.0", id, method, params });
+
+export const resultLine = (id: Id | undefined, result: Data) => responseLine(id, "result", result);
+
+export const errorLine = (id: Id | undefined, code: number, message: string) =>
+  responseLine(id, "error", { code, message: `aclint: ${message}` });
+
+function responseLine(id: Id | undefined, key: "result" | "error", body: Data): string {
+  const written = typeof id === "bigint" ? String(id) : JSON.stringify(id ?? null);
+  return `{"jsonrpc":"2.0","id":${written},"${key}":${JSON.stringify(body)}}`;
+}
+
+function parse(text: string): JsonReading {
+  try {
+    return readJson(text);
+  } catch {
+    throw new Refusal(PARSE_ERROR, "the line is not JSON");
+  }
+}
+
+function messageOf(text: string, { value, ambiguity, roundedNumber }: JsonReading): Message {
+  if (isList(value)) throw new Refusal(INVALID_REQUEST, "batches are not supported; send one message a line");
+  if (!isMap(value)) throw new Refusal(INVALID_REQUEST, "a message must be a JSON object");
+  const { jsonrpc, method, params, result, error } = value;
+  const id = isId(value.id) ? value.id : undefined;
+  const isResponse = result !== undefined || error !== undefined;
+  // Each side numbers its own requests, so an error under a response's id would answer the wrong one.
+  const invalid = (why: string) => new Refusal(INVALID_REQUEST, why, isResponse ? undefined : id);
+
+  const doubt = ambiguity ?? lookalikeKeyIn(value);
+  if (doubt) throw invalid(`the message is ambiguous: ${doubt}`);
+  if (jsonrpc !== "2.0") throw invalid('jsonrpc must be "2.0"');
+  if (isResponse) {
+    if (method !== undefined) throw invalid("a message cannot be both a request and a response");
+    return { id, result, error, text };
+  }
+  if (typeof method !== "string") throw invalid("a message needs a method, a result or an error");
+  if (id === undefined && value.id !== undefined) throw invalid("an id must be a string or an integer");
+  const given = params ?? {};
+  if (!isMap(given)) throw invalid("params must be an object");
+  return { method, id, params: given, text, roundedNumber };
+}
+
+function lookalikeKeyIn(message: Data): string | undefined {
+  for (const { path, lookalikeOf } of KEYS_READ) {
+    const map = valueAt(message, path);
+    for (const key of isMap(map) ? Object.keys(map) : []) {
+      const name = lookalikeOf(key);
+      if (name) return `the key ${quote(key)} could be read as ${quote(name)}`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,203 @@
+// The plumbing between one client and one server. What becomes of each request is for the handler to say.
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { quote } from "../base/text/escape.js";
+import { reasonOf } from "../base/text/phrases.js";
+import { Exchange, type Sides } from "./exchange.js";
+import {
+  errorLine,
+  type Id,
+  INTERNAL_ERROR,
+  INVALID_REQUEST,
+  isId,
+  type Message,
+  readClientLine,
+  readServerLine,
+  Refusal,
+  type Request,
+} from "./protocol/message.js";
+import { Requester } from "./protocol/requester.js";
+import { LineWriter } from "./stdio/line-writer.js";
+import { type Line, readLines, TOO_LONG } from "./stdio/lines.js";
+import { MAX_SERVER_LINE_BYTES, type ServerProcess } from "./stdio/server-process.js";
+
+/** The official SDK's own limit. */
+const MAX_CLIENT_LINE_BYTES = 10 * 2 ** 20;
+const MAX_OPEN_REQUESTS = 10_000;
+const MAX_OPEN_CHARACTERS = 128 * 2 ** 20;
+/** While the client is not being read its leaving cannot be seen, so that state must not last for ever. */
+const MAX_STALL_MS = 60_000;
+
+export interface Handler {
+  /** Sees one request through. If it throws, the client gets the error. */
+  handle(exchange: Exchange): Promise<void>;
+  /** Hears of each request and notification from the server, before the client does. */
+  overhear(request: Request): void;
+  /** The client will send no more. */
+  close(): void;
+}
+
+export interface ClientStreams {
+  readonly input: Readable;
+  readonly output: Writable;
+}
+
+export class Relay {
+  /** For the gateway's own requests to each side. */
+  readonly toClient: Requester;
+  readonly toServer: Requester;
+  readonly #sides: Sides;
+  readonly #open = new Map<Id | Request | undefined, Exchange>();
+  readonly #work = new Set<Promise<void>>();
+  #openCharacters = 0;
+  #isAwaitingClient = true;
+  #isStopping = false;
+  #failure: string | undefined;
+
+  constructor(
+    private readonly client: ClientStreams,
+    private readonly server: ServerProcess,
+    log: Sides["log"],
+  ) {
+    const sides = (this.#sides = { client: new LineWriter(client.output), server: server.input, log });
+    this.toClient = new Requester((line) => sides.client.write(line));
+    this.toServer = new Requester((line) => sides.server.write(line));
+  }
+
+  /**
+   * Relays until the client leaves or the signal aborts, and resolves once the server has gone too.
+   * @throws if the server goes first.
+   */
+  async run(handler: Handler, signal: AbortSignal): Promise<void> {
+    const stop = (graceMs?: number) => this.#stop(handler, graceMs);
+    if (signal.aborted) stop(0);
+    signal.addEventListener("abort", () => stop(0));
+    void this.#sides.client.broken.then(() => stop());
+    void this.#readClient(handler).then(() => stop());
+
+    await this.#readServer(handler);
+    const wasAskedToStop = this.#isStopping;
+    this.server.stop();
+    const ending = await this.server.ended;
+    if (!wasAskedToStop) this.#failure ??= `the server ${ending}`;
+    stop();
+    for (const exchange of this.#open.values())
+      exchange.fail(INTERNAL_ERROR, this.#failure ?? `the server ${ending}`);
+    await Promise.all(this.#work);
+    if (this.#failure) throw new Error(this.#failure);
+  }
+
+  /** Resolves once all that the client has sent has been read, so that no cancellation is still on its way. */
+  async caughtUp(): Promise<void> {
+    // Twice in a row, because reading that has just resumed needs a turn of the event loop to find more.
+    for (let idleTurns = 0; idleTurns < 2 && !this.#isStopping;) {
+      await delay(2);
+      idleTurns = this.#isAwaitingClient ? idleTurns + 1 : 0;
+    }
+  }
+
+  /** What the server was sent may still be answered. Nothing else will reach it. */
+  #stop(handler: Handler, graceMs: number | undefined): void {
+    this.#isStopping = true;
+    this.client.input.destroy();
+    for (const exchange of this.#open.values()) {
+      if (exchange.state === "undecided")
+        exchange.fail(INTERNAL_ERROR, this.#failure ?? "the gateway is stopping");
+    }
+    this.toClient.close();
+    this.toServer.close();
+    handler.close();
+    this.server.stop(graceMs);
+  }
+
+  async #readClient(handler: Handler): Promise<void> {
+    const { client, server } = this.#sides;
+    for await (const line of readLines(this.client.input, MAX_CLIENT_LINE_BYTES)) {
+      if (this.#isStopping) return;
+      this.#isAwaitingClient = false;
+      await this.#fromClient(line, handler);
+      if (client.isFull) await client.drained();
+      if (server.isFull && !(await server.drained(MAX_STALL_MS))) {
+        this.#failure ??= `the server has read nothing for ${MAX_STALL_MS / 1000} s`;
+        return;
+      }
+      this.#isAwaitingClient = true;
+    }
+  }
+
+  async #readServer(handler: Handler): Promise<void> {
+    const { client } = this.#sides;
+    for await (const line of this.server.lines) {
+      if (line === TOO_LONG) {
+        // There is no telling which request it answered, and that one would wait for ever.
+        this.#failure ??= `the server sent a line of more than ${MAX_SERVER_LINE_BYTES / 2 ** 20} MiB`;
+        return;
+      }
+      this.#fromServer(line, handler);
+      if (client.isFull) await client.drained();
+    }
+  }
+
+  #fromClient(line: Line, handler: Handler): Promise<void> | undefined {
+    try {
+      if (line === TOO_LONG) {
+        throw new Refusal(INVALID_REQUEST, `the line is longer than ${MAX_CLIENT_LINE_BYTES / 2 ** 20} MiB`);
+      }
+      const message = readClientLine(line);
+      if (message.method !== undefined) return this.#begin(message, handler).released;
+      if (!this.toClient.take(message)) this.#sides.server.write(message.text);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#sides.client.write(errorLine(error.id, error.code, error.message));
+    }
+    return undefined;
+  }
+
+  /** @throws Refusal */
+  #begin(request: Request, handler: Handler): Exchange {
+    const { id, method, params, text } = request;
+    if (method === "notifications/cancelled" && isId(params.requestId))
+      this.#open.get(params.requestId)?.close();
+    if (this.#open.has(id)) throw new Refusal(INVALID_REQUEST, "a request with this id is still open", id);
+    const isFull = this.#work.size >= MAX_OPEN_REQUESTS || this.#openCharacters > MAX_OPEN_CHARACTERS;
+    if (isFull && !(id === undefined && method.startsWith("notifications/"))) {
+      throw new Refusal(INTERNAL_ERROR, "too many requests are open; try again when some are answered", id);
+    }
+
+    const key = id ?? request;
+    const exchange = new Exchange(request, this.#sides, () => this.#open.delete(key));
+    this.#open.set(key, exchange);
+    this.#openCharacters += text.length;
+    const work = handler
+      .handle(exchange)
+      .catch((error: unknown) =>
+        exchange.fail(error instanceof Refusal ? error.code : INTERNAL_ERROR, reasonOf(error)),
+      )
+      .finally(() => {
+        this.#work.delete(work);
+        this.#openCharacters -= text.length;
+      });
+    this.#work.add(work);
+    return exchange;
+  }
+
+  #fromServer(line: Buffer, handler: Handler): void {
+    const { client, log } = this.#sides;
+    let message: Message;
+    try {
+      message = readServerLine(line);
+    } catch (error) {
+      log(`the server wrote a line that is no MCP message (${reasonOf(error)}): ${quote(line.toString())}`);
+      return;
+    }
+    if (message.method !== undefined) {
+      handler.overhear(message);
+      client.write(message.text);
+    } else if (message.id === undefined) {
+      log(`the server sent a response with no id: ${quote(message.text)}`);
+    } else if (!this.toServer.take(message)) {
+      // Only under the very id: the official client takes "1" for 1, which would let a list past the filter.
+      this.#open.get(message.id)?.receive(message);
+    }
+  }
+}

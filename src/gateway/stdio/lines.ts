@@ -1,0 +1,46 @@
+const [LF, CR] = [0x0a, 0x0d];
+
+/** Stands for a line that is past the size limit. */
+export const TOO_LONG = Symbol("too long");
+
+export type Line = Buffer | typeof TOO_LONG;
+
+/**
+ * Splits a stream at each LF or CRLF, and skips empty lines. It reads only as fast as the lines are taken,
+ * and keeps none of a line that is too long.
+ */
+export async function* readLines(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Line> {
+  let parts: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of endedByNewline(chunks)) {
+    for (let start = 0; start < chunk.length;) {
+      const newline = chunk.indexOf(LF, start);
+      const part = chunk.subarray(start, newline < 0 ? chunk.length : newline);
+      start += part.length + 1;
+
+      const wasWithinLimit = length <= maxBytes;
+      length += part.length;
+      if (length <= maxBytes) parts.push(part);
+      else if (wasWithinLimit) {
+        parts = [];
+        yield TOO_LONG;
+      }
+      if (newline < 0) break;
+
+      const whole = parts.length === 1 && length === part.length ? part : Buffer.concat(parts);
+      const line = whole.at(-1) === CR ? whole.subarray(0, -1) : whole;
+      [parts, length] = [[], 0];
+      if (line.length > 0) yield line;
+    }
+  }
+}
+
+/** A stream that fails has ended as surely as one that closes, and its last line may lack a newline. */
+async function* endedByNewline(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks;
+    yield Buffer.of(LF);
+  } catch {
+    // The unfinished line is lost with the stream.
+  }
+}

@@ -1,0 +1,39 @@
+import { type Data, isMap } from "../../base/data.js";
+import { isModern } from "../protocol/era.js";
+import { DENIED, INVALID_PARAMS, Refusal, type Request, resultLine } from "../protocol/message.js";
+import type { Exchange } from "../exchange.js";
+
+/** One call of a tool. In the modern era it may arrive several times, and `exchange` is then the latest. */
+export interface ToolCall {
+  readonly name: string;
+  readonly args: Data;
+  exchange: Exchange;
+}
+
+/** @throws Refusal */
+export function readCall(exchange: Exchange): ToolCall {
+  const { params, roundedNumber } = exchange.request;
+  const args = params.arguments ?? {};
+  if (typeof params.name !== "string")
+    throw new Refusal(INVALID_PARAMS, "the name of the tool must be a string");
+  if (!isMap(args)) throw new Refusal(INVALID_PARAMS, "the arguments must be an object");
+  if (roundedNumber) {
+    throw new Refusal(
+      INVALID_PARAMS,
+      `the number ${roundedNumber} cannot be judged exactly; write it with fewer digits`,
+    );
+  }
+  return { name: params.name, args, exchange };
+}
+
+/** Clients show a tool's error to the model, and may keep a protocol error from it. */
+export function deny({ exchange }: ToolCall, message: string): void {
+  const { request } = exchange;
+  if (!takesToolResult(request)) return exchange.fail(DENIED, message);
+  const result = { content: [{ type: "text", text: message }], isError: true };
+  exchange.reply(resultLine(request.id, isModern(request) ? { resultType: "complete", ...result } : result));
+}
+
+/** A legacy client that asks for a task takes only a task or an error. */
+const takesToolResult = (request: Request) =>
+  request.id !== undefined && (isModern(request) || request.params.task === undefined);

@@ -1,0 +1,63 @@
+import { type Data, isList, valueAt } from "../../base/data.js";
+import { shorten } from "../../base/text/escape.js";
+import { itemsAt, withMember } from "../protocol/json.js";
+import type { Response } from "../protocol/message.js";
+import type { Requester } from "../protocol/requester.js";
+
+/** Long enough for `npx` to fetch a server first. */
+export const ANSWER_TIMEOUT_MS = 60_000;
+const MAX_PAGES = 1000;
+const MAX_LIST_CHARACTERS = 64 * 2 ** 20;
+
+const TOOLS = ["result", "tools"];
+
+/**
+ * Asks the server for every page of its tools.
+ * @throws if it refuses, does not answer, or never comes to an end.
+ */
+export async function fetchToolPages(server: Requester, params: Data): Promise<Response[]> {
+  const pages: Response[] = [];
+  let cursor: string | undefined;
+  let characters = 0;
+  do {
+    const page = succeeded(
+      "tools/list",
+      await server.request("tools/list", { ...params, cursor }, ANSWER_TIMEOUT_MS),
+    );
+    if (pages.push(page) > MAX_PAGES || (characters += page.text.length) > MAX_LIST_CHARACTERS) {
+      throw new Error(`the server's list of tools does not end within ${MAX_PAGES} pages and 64 MiB`);
+    }
+    const next = valueAt(page.result, ["nextCursor"]);
+    // An empty string is a cursor like any other.
+    cursor = typeof next === "string" ? next : undefined;
+  } while (cursor !== undefined);
+  return pages;
+}
+
+/** @throws unless there is a response, and it is no error. */
+export function succeeded(method: string, response: Response | undefined): Response {
+  if (!response) throw new Error(`the server did not answer ${method}`);
+  if (response.result !== undefined) return response;
+  throw new Error(
+    `the server refused ${method}: ${shorten(String(valueAt(response.error, ["message"])), 500)}`,
+  );
+}
+
+/** @throws if the page is not a list of tools. */
+export function toolsOn({ result }: Response): readonly unknown[] {
+  const tools = valueAt(result, ["tools"]);
+  if (isList(tools)) return tools;
+  throw new Error("the server's answer to tools/list holds no list of tools");
+}
+
+/** Each tool as the server wrote it. */
+export const toolTextsOn = (page: Response) => itemsAt(page.text, TOOLS).items;
+
+/** The page without the tools that are not kept, and otherwise as it was. */
+export function filterPage(page: Response, keep: (tool: unknown) => boolean, modern: boolean): string {
+  const kept = toolsOn(page).map(keep);
+  const { items, withItems } = itemsAt(page.text, TOOLS);
+  const text = withItems(items.filter((_, index) => kept[index]));
+  // The page now depends on the contract, so no shared cache may keep it.
+  return modern ? withMember(text, ["result", "cacheScope"], "private") : text;
+}
