@@ -26,7 +26,10 @@ import AC313 from "./unbounded-autonomy/rule.js";
 import AC401 from "./dependency-without-recovery/rule.js";
 import AC601 from "./unobserved-side-effect/rule.js";
 import AC701 from "./guardrails-need-1-2/rule.js";
+import AC702 from "./malformed-guardrails/rule.js";
 import AC710 from "./impossible-limit/rule.js";
+import AC711 from "./ineffective-constraint/rule.js";
+import AC712 from "./ignored-control/rule.js";
 import AC801 from "./redundant-provisional/rule.js";
 import AC810 from "./provisional-contract/rule.js";
 
@@ -57,7 +60,10 @@ export const RULES: readonly AnyRule[] = [
   AC401,
   AC601,
   AC701,
+  AC702,
   AC710,
+  AC711,
+  AC712,
   AC801,
   AC810,
 ].map((rule) => ({ ...rule, url: urlOf(`rules/${rule.name}/README.md`) }));

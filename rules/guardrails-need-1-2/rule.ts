@@ -1,4 +1,3 @@
-import { validateGuardrails } from "../../src/contract/validate.js";
 import { defineRule } from "../../src/check/rule.js";
 import { valueAt } from "../../src/base/data.js";
 import page from "./README.md";
@@ -11,16 +10,14 @@ export default defineRule({
   page,
   reads: ["version"],
 
-  *check({ version }, { written: { root, gaps } }) {
+  *check({ version }, { written: { root } }) {
     // Read as written: the section is left out of the contract just when it is malformed.
     if (version === "1.2" || valueAt(root.value, ["guardrails"]) === undefined) return;
-    const dynamic = gaps.some(({ sections }) => sections.includes("guardrails"));
-    const [fault] = dynamic ? [] : validateGuardrails(root.value);
     yield {
       path: ["guardrails"],
       at: "key",
       message: `guardrails belong to version 1.2, and the schema of version ${version} does not check them`,
-      help: fault ? `the enforcer will refuse these: ${fault.message}` : "set the version to 1.2",
+      help: "set the version to 1.2",
     };
   },
 });

@@ -19,6 +19,7 @@ export const KINDS = [
   "observability",
   "state",
   "security",
+  "ignored_key",
   "binding",
   "tool",
   "server",

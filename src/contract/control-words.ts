@@ -1,5 +1,6 @@
 // Tells a key that reads as a restriction from one that only describes.
 import { isList, type Path } from "../base/data.js";
+import { UNKNOWN } from "../base/source/node.js";
 import { splitCamelCase, wordsOf } from "./names.js";
 
 const wordSet = (words: string) => new Set(words.split(/\s+/));
@@ -23,7 +24,7 @@ const POLICY_KEYS = wordSet("policy policies rules controls");
 const DESCRIPTIVE_WORDS = wordSet(`description descriptions details summary purpose reason rationale why
   justification note notes comment comments message doc docs documentation example examples link links url
   reference references ref id name title label labels tag tags category owner team contact author version risk
-  severity metadata ticket`);
+  severity metadata ticket scope`);
 
 /** The lists whose entries the enforcer acts on. A reader takes any setting on such an entry to bind it. */
 const ENFORCED_LISTS = new Set<unknown>([
@@ -54,9 +55,12 @@ export function looksLikeControl(key: string, value: unknown, parent: Path): boo
   return onEnforcedEntry || words.some(restricts) || (POLICY_KEYS.has(key) && typeof value === "object");
 }
 
-/** Text that begins with three words, or a list of such. `5 per day` and `amount > 5` are not prose. */
+/** `5 per day` and `amount > 5` do not begin with three words. */
+const THREE_WORDS = /^\s*[^\s\d<>=/]+\s+[^\s<>=!&|]+\s+[^\s<>=!&|"]/;
+
+/** A sentence or a list of them. A value that is known only at run time may be one. */
 function isProse(value: unknown): boolean {
   const isSentence = (text: unknown) =>
-    typeof text === "string" && /^\s*[^\s\d<>=/]+\s+[^\s<>=!&|]+\s+[^\s<>=!&|"]/.test(text);
+    typeof text === "string" ? THREE_WORDS.test(text) : text === UNKNOWN;
   return isList(value) ? value.length > 0 && value.every(isSentence) : isSentence(value);
 }

@@ -35,9 +35,9 @@ const TOP_LEVEL_KEYS = [
   "risk",
   "provisional",
 ];
-const PARENTS = new Map([
-  ...["rate_limit", "budgets", "fail_closed"].map((key) => [key, "guardrails"] as const),
-  ...["idle_behavior", "initiation"].map((key) => [key, "lifecycle"] as const),
+const PARENTS = new Map<string, Path>([
+  ...["rate_limit", "budgets", "fail_closed"].map((key) => [key, ["guardrails"]] as const),
+  ...["idle_behavior", "initiation"].map((key) => [key, ["lifecycle"]] as const),
 ]);
 
 /** As a one-key permission, `deny: fs:write` would grant `deny:fs:write` and forbid nothing. */
@@ -81,12 +81,10 @@ function mistakeIn(key: string, parent: Path, known: object): Pick<IgnoredKey, "
 }
 
 /** Where a key of the format belongs, if that is not where it stands. */
-function homeOf(key: string, parent: Path): string | undefined {
-  if (parent.length === 0) return PARENTS.has(key) ? `under ${String(PARENTS.get(key))}` : undefined;
+function homeOf(key: string, parent: Path): Path | undefined {
+  if (parent.length === 0) return PARENTS.get(key);
   // An entry may well describe its own risk or permissions; it cannot carry its own approvals.
-  return (parent.length === 1 ? TOP_LEVEL_KEYS : APPROVAL_KEYS).includes(key)
-    ? "to the top level"
-    : undefined;
+  return (parent.length === 1 ? TOP_LEVEL_KEYS : APPROVAL_KEYS).includes(key) ? [] : undefined;
 }
 
 function nearMiss(key: string, known: readonly string[]): string | undefined {
@@ -110,7 +108,7 @@ export function misspeltKeys({ ignoredKeys }: Pick<Contract, "ignoredKeys">) {
       return {
         path,
         message: `${quote(key)} is not read ${place}, so it does not apply`,
-        help: `move it ${home}`,
+        help: home.length > 0 ? `move it under ${dotted(home)}` : "move it to the top level",
       };
     }
     const loss = !parent && meant.endsWith("s") ? `the ${meant.replace("_", " ")} under it do` : "it does";

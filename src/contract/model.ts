@@ -146,8 +146,8 @@ export interface IgnoredKey {
   readonly path: Path;
   /** The key of the format that it misspells. */
   readonly meant?: string;
-  /** Where it belongs, if it is a key of the format in the wrong place: `under guardrails`. */
-  readonly home?: string;
+  /** The map that it belongs in, if it is a key of the format in the wrong place. */
+  readonly home?: Path;
 }
 
 export interface Contract {
@@ -171,13 +171,15 @@ export interface Contract {
   readonly security: Security;
   readonly risk: (typeof RISK_LEVELS)[number] | undefined;
   readonly table: ToolTable;
+  /** @internal The data that it was read from. */
+  readonly document: unknown;
   /** @internal Where the name is written. */
   readonly namePath: Path;
   /** @internal From all sections. They are no part of the meaning. */
   readonly ignoredKeys: readonly IgnoredKey[];
 }
 
-export type Section = Exclude<keyof Contract, "namePath" | "ignoredKeys">;
+export type Section = Exclude<keyof Contract, "document" | "namePath" | "ignoredKeys">;
 
 /** The top-level keys that each section is read from. */
 export const SECTION_KEYS: Readonly<Record<Section, readonly string[]>> = {

@@ -64,6 +64,7 @@ export function read(document: unknown): Contract {
     security: readSecurity(data),
     risk: RISK_LEVELS.find((level) => level === asMap(data.risk).level),
     table: readTable(data),
+    document,
     namePath,
     ignoredKeys: readIgnoredKeys(data),
   };
@@ -74,6 +75,7 @@ export function sameMeaning(before: unknown, after: unknown): boolean {
   const meaning = (contract: Contract) => ({
     ...contract,
     provisional: contract.provisional === true,
+    document: undefined,
     namePath: [],
     ignoredKeys: [],
   });

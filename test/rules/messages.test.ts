@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { findings, ids, withHead } from "../support/contracts.js";
+import { aclint, project } from "../support/project.js";
 
 test.each([
   [
@@ -50,4 +51,10 @@ test("a missing version is one finding, not the twelve keys of version 1", () =>
 test("an invalid section skips only the rules that read it", () => {
   expect(ids(withHead("approvals: pay\nrisk: {level: high}\nprovisional: true"))).toEqual(["AC000", "AC810"]);
   expect(ids("version: 3\nsystem: {name: a}\nprovisional: true\nrisk: 5")).toEqual(["AC000", "AC810"]);
+});
+
+test("malformed guardrails in version 1.1 fail the linter, and still pass validation", () => {
+  const cwd = project({ "contract.yaml": "version: 1.1\nworkflow: a\nguardrails: {rate_limit: 5}\n" });
+  expect(aclint([], { cwd })).toMatchObject({ status: 1, stdout: expect.stringContaining("error[AC702]") });
+  expect(aclint(["validate"], { cwd }).status).toBe(0);
 });

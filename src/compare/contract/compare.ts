@@ -2,6 +2,7 @@ import type { Contract } from "../../contract/model.js";
 import { compareActions } from "./actions.js";
 import type { Difference } from "../change.js";
 import { compareIdleApprovals } from "./idle-approvals.js";
+import { compareIgnoredKeys } from "./ignored-keys.js";
 import { compareConstraints, compareCountOwner, compareGuardrails } from "./limits.js";
 import { compareLifecycle, compareOversight, compareSecurity } from "./posture.js";
 import { compareResources } from "./resources.js";
@@ -16,6 +17,7 @@ const COMPARISONS = [
   compareResources,
   compareOversight,
   compareSecurity,
+  compareIgnoredKeys,
 ];
 
 /** How the meaning of a contract changed. */
