@@ -117,6 +117,7 @@ test("the public surface is what has been promised", async () => {
         "diffContracts",
         "lintFiles",
         "lintText",
+        "listTools",
       ],
       "beacon": [
         "canonicalJson",

@@ -23,6 +23,7 @@ export const KINDS = [
   "binding",
   "tool",
   "server",
+  "open_place",
   "suppression",
   "baseline",
   "configuration",

@@ -2,7 +2,7 @@ import { printableJson } from "../base/text/escape.js";
 import type { Version } from "./model.js";
 
 /** A JSON string is a YAML one too, so whatever the text holds it stays one value. */
-const scalar = (text: string) => printableJson(JSON.stringify(text));
+export const scalar = (text: string) => printableJson(JSON.stringify(text));
 
 /** A short, commented contract that has no findings. */
 export function starter(version: Version, name: string, domain?: string): string {

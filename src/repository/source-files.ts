@@ -1,7 +1,8 @@
 // Which source files a search leaves out. Each test takes a path from where the search began, with forward
 // slashes, so that a folder that was asked for is searched whatever it is called.
 
-const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|e2e|cypress)\//i;
+const TEST_FOLDER =
+  /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|e2e|cypress)\//i;
 const TEST_FILE =
   /[.-](?:test|spec|test-d)\.[cm]?[jt]sx?$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$/i;
 
@@ -15,3 +16,12 @@ export const isTest = (path: string) => TEST_FOLDER.test(path) || TEST_FILE.test
 
 /** Vendored, built or minified. */
 export const isGenerated = (path: string) => VENDORED_FOLDER.test(path) || BUILT_FILE.test(path);
+
+const MINIFIED_BYTES = 20_000;
+const MINIFIED_LINE_BYTES = 500;
+
+/** Whether JavaScript is minified, whatever its name: it is large, and its lines are very long on average. */
+export function isMinified(file: string, content: Buffer): boolean {
+  if (!/\.[cm]?js$/i.test(file) || content.length < MINIFIED_BYTES) return false;
+  return content.length / content.toString("latin1").split("\n").length > MINIFIED_LINE_BYTES;
+}

@@ -1,3 +1,5 @@
+import { effectOfCall, effectOfRequest, effectOfSql } from "./evidence/operations.js";
+import { effectOfDescription, effectOfName } from "./evidence/words.js";
 import type { Classification, Effect } from "./model.js";
 
 /** What a reader saw of a tool. Only the name is needed. */
@@ -18,9 +20,55 @@ export interface Clues {
   readonly sql?: readonly string[];
 }
 
-/** Says what a tool does, from the best evidence that there is. */
-export function classify({ hints, known }: Clues): Classification {
-  if (hints?.readOnly) return { effect: "read", evidence: "readOnlyHint", stated: true };
-  if (hints?.destructive) return { effect: "destructive", evidence: "destructiveHint", stated: true };
-  return known ? { effect: known, evidence: "a library's tool" } : { effect: "unknown" };
+/** Effects from the least to the most harm. What is not known may be anything short of the worst. */
+const BY_HARM: readonly Effect[] = ["read", "write", "unknown", "destructive"];
+
+export const harmOf = (effect: Effect): number => BY_HARM.indexOf(effect);
+
+/** The first of the worst. There must be at least one. */
+export function mostHarmful<Item extends { readonly effect: Effect }>(items: readonly Item[]): Item {
+  return items.reduce((worst, item) => (harmOf(item.effect) > harmOf(worst.effect) ? item : worst));
 }
+
+/** Says what a tool does, from the best evidence that there is. It is `read` only if no evidence is against it. */
+export function classify(clues: Clues): Classification {
+  const { hints: { readOnly, destructive } = {}, known, name } = clues;
+  if (readOnly) {
+    // A hint is only a claim, and one that the name belies is not believed.
+    const named = effectOfName(name);
+    return named?.effect === "destructive"
+      ? { effect: "destructive", evidence: `${named.evidence ?? ""}, despite readOnlyHint` }
+      : { effect: "read", evidence: "readOnlyHint", stated: true };
+  }
+  if (destructive) return { effect: "destructive", evidence: "destructiveHint", stated: true };
+  if (destructive === false) return { effect: "write", evidence: "destructiveHint: false", stated: true };
+  if (known) return { effect: known, evidence: "a library's tool" };
+
+  const inferred = infer(clues);
+  if (readOnly === undefined || inferred.effect === "write" || inferred.effect === "destructive")
+    return inferred;
+  return { effect: "destructive", evidence: "readOnlyHint: false, and destructiveHint is true by default" };
+}
+
+function infer({ name, aliases = [], description = "", calls = [], httpMethods = [], sql = [] }: Clues) {
+  const named = [name, ...aliases].map(effectOfName).find((found) => found !== undefined);
+  const described = effectOfDescription(description);
+  const reads = named?.effect === "read" || (!named && described?.effect === "read");
+  // Searches and GraphQL queries are POSTs too.
+  const methods = httpMethods.filter((method) => !reads || method.toUpperCase() !== "POST");
+  const inBody = [
+    ...calls.map(effectOfCall),
+    ...methods.map((method) => effectOfRequest(method)),
+    ...sql.map(effectOfSql),
+  ];
+
+  // A body that reads may do more through a call that we cannot follow, so only its changes count.
+  const clues = [named, described, ...inBody];
+  const change =
+    clues.find((clue) => clue?.effect === "destructive") ?? clues.find((clue) => clue?.effect === "write");
+  const said = named ?? described;
+  if (change && reads) return unknown(`${said?.evidence ?? ""}, but ${change.evidence ?? ""}`);
+  return change ?? said ?? unknown();
+}
+
+const unknown = (evidence?: string): Classification => ({ effect: "unknown", ...(evidence && { evidence }) });

@@ -32,12 +32,14 @@ export interface Tool extends Place, Classification {
   readonly framework: string;
   /** What holds a call until a person agrees, such as `needsApproval`. Its absence proves nothing. */
   readonly approval?: string;
+  /** Whether code decides for each call if it is held, as when `needsApproval` is a function. */
+  readonly approvalIsConditional?: boolean;
   /**
    * The agents that are given it; none if it is only seen defined. An agent goes by its own name, or else by
    * the variable or function that holds it, and never by its file, so that moving it is no change.
    */
   readonly agents: readonly string[];
-  /** For an entry of a saved tool list, all that the server said of it. */
+  /** What the diff compares as a whole: an entry of a saved tool list, or an n8n node's type. */
   readonly definition?: unknown;
 }
 
@@ -50,6 +52,8 @@ export interface McpServer {
   /** Environment variables. */
   readonly env: Readonly<Record<string, string>>;
   readonly headers: Readonly<Record<string, string>>;
+  /** A client's other settings for it, such as `cwd` and `autoApprove`. */
+  readonly other?: Readonly<Record<string, unknown>>;
 }
 
 /** A place where the set of tools cannot be known. */
@@ -63,6 +67,8 @@ export interface OpenPlace extends Place {
   readonly key: string;
   /** For an MCP server, what is known of its settings. The diff compares those of servers with one key. */
   readonly server?: McpServer;
+  /** Whether the server is named in an MCP client's settings, and not in code or in a workflow. */
+  readonly inSettings?: boolean;
 }
 
 /** What a reader or a search found. Two tools may share a name. */

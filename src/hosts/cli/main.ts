@@ -8,7 +8,8 @@ import { print, say } from "./output.js";
 
 /** Each is the default export of a file in commands/, loaded only when it is run. */
 const COMMANDS: Record<string, string> = {
-  init: "Write a starting contract",
+  "tools list": "List the tools that the agents in a folder can call",
+  init: "Write a starting contract, or draft one from an agent's tools",
   explain: "Say what a rule checks and why, or list the rules",
   diff: "Show what authority a change adds or removes",
   trace: "Check a recorded trace against a contract",

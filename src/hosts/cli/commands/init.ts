@@ -1,8 +1,15 @@
 import { existsSync } from "node:fs";
-import { starter } from "../../../contract/starter.js";
+import { basename, dirname, resolve } from "node:path";
 import { parseYaml } from "../../../base/source/yaml.js";
 import { quote } from "../../../base/text/escape.js";
+import { count } from "../../../base/text/phrases.js";
+import { starter } from "../../../contract/starter.js";
 import { replaceFile } from "../../../repository/files.js";
+import { relativeTo, repositoryRoot } from "../../../repository/paths.js";
+import { WorkingTree } from "../../../repository/working-tree.js";
+import { draft, type DraftOptions } from "../../../tools/draft.js";
+import { ToolFinder } from "../../../tools/finder.js";
+import { toToolList } from "../../../tools/listing.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { say } from "../output.js";
 
@@ -10,21 +17,58 @@ export default defineCommand({
   usage: "init [options] [FILE]",
   operands: [0, 1],
   flags: {
-    name: { value: "NAME", help: "The agent's name (default: my-agent)" },
+    from: { value: "PATH", repeats: true, help: "Draft it from the tools there; may be repeated" },
+    name: { value: "NAME", help: "The agent's name (default: my-agent, or with --from its folder's)" },
     domain: { value: "DOMAIN", help: "The field that it works in" },
     "spec-version": { choices: ["1.2", "1.1", "1"], help: "The version of the contract format" },
     force: { help: "Replace the file if it exists" },
   },
   async run(
-    { name = "my-agent", domain, "spec-version": version, force },
+    { from, name, domain, "spec-version": version, force },
     [file = "contract.yaml"],
   ): Promise<ExitStatus> {
-    if (name.trim() === "") throw new Error("--name may not be empty");
+    if (name?.trim() === "") throw new Error("--name may not be empty");
     if (!force && existsSync(file)) throw new Error(`${quote(file)} exists; --force replaces it`);
-    const yaml = starter(version, name, domain);
-    const asJson = () => `${JSON.stringify(parseYaml(yaml).documents[0]?.value, null, 2)}\n`;
-    await replaceFile(file, file, /\.json$/i.test(file) ? asJson() : yaml);
-    say(`wrote ${file}; edit it, then check it with aclint`);
+    if (from.length === 0) {
+      await write(file, starter(version, name ?? "my-agent", domain));
+      say(`wrote ${file}; edit it, then check it with aclint`);
+      return 0;
+    }
+    if (version === "1")
+      throw new Error("--from drafts version 1.1 or 1.2, as version 1 cannot be provisional");
+    const folder = dirname(resolve(file));
+    const { yaml, found } = await draftFrom(from, folder, {
+      name: name ?? (basename(folder) || "my-agent"),
+      domain,
+      version,
+    });
+    await write(file, yaml);
+    say(`wrote ${file} with ${found}; review it, delete its provisional line, then check it with aclint`);
     return 0;
   },
 });
+
+function write(file: string, yaml: string): Promise<void> {
+  const asJson = () => `${JSON.stringify(parseYaml(yaml).documents[0]?.value, null, 2)}\n`;
+  return replaceFile(file, file, /\.json$/i.test(file) ? asJson() : yaml);
+}
+
+async function draftFrom(paths: readonly string[], folder: string, options: Omit<DraftOptions, "sources">) {
+  const cwd = process.cwd();
+  const finder = new ToolFinder(new WorkingTree(), repositoryRoot(folder) ?? cwd);
+  const search = finder.search(paths, cwd);
+  const [unmatched] = search.unmatched;
+  if (unmatched) throw new Error(unmatched.reason);
+  const list = await toToolList(await finder.find(search), finder, [], folder);
+  const { tools, open } = list;
+  if (tools.length + open.length === 0) {
+    throw new Error("found no tools there; without --from, aclint init writes a contract to fill in");
+  }
+  const sources = paths.map((path) => {
+    const [, not = "", rest = ""] = /^(!?)(.*)$/s.exec(path) ?? [];
+    return not + (relativeTo(folder, resolve(rest)) || ".");
+  });
+  const bound = count(new Set(tools.map(({ name }) => name)).size, "tool");
+  const found = open.length > 0 ? `${bound}, and a note of ${count(open.length, "open place")}` : bound;
+  return { yaml: draft(list, { ...options, sources: [...new Set(sources)] }), found };
+}

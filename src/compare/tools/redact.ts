@@ -1,0 +1,30 @@
+// A secret may stand anywhere in a command line or a URL. So a part is shown only if it is plainly something else.
+import { quote } from "../../base/text/escape.js";
+
+const HIDDEN = "(hidden)";
+const OPTION = /^(?:-[a-z]|--[a-z][a-z-]*)$/i;
+const PATH = /^(?:[/~]|\.\.?(?:[/\\]|$)|[a-z]:[/\\])/i;
+const PACKAGE = /^@[a-z][\w.-]*\/[a-z]|^mcp-server-/;
+const PROGRAM = /^(?:npx|uvx|uv|node|python3?|docker|bunx?|deno|bash|sh|cmd)$/;
+const NAMES_A_SECRET = /key|token|secret|pass|pwd|auth|cred|bearer|^-[pkt]$/i;
+
+/** Made of short words and numbers, as names are. A random string mixes them, or runs on. */
+const isWordy = (text: string) =>
+  text.split(/[/\\:._~@ -]/).every((part) => /^(?:[A-Z]?[a-z]{0,20}\d?|[A-Z]|\d{1,4})$/.test(part));
+
+/** Each word of a command line, quoted if it is an option, a path or a package, and otherwise hidden. */
+export function shownWords(words: readonly string[]): string[] {
+  return words.map((word, index) => {
+    const previous = words[index - 1] ?? "";
+    if (previous.startsWith("-") && !previous.includes("=") && NAMES_A_SECRET.test(previous)) return HIDDEN;
+    const isPlain = [OPTION, PATH, PACKAGE, PROGRAM].some((pattern) => pattern.test(word));
+    return isPlain && isWordy(word) ? quote(word) : HIDDEN;
+  });
+}
+
+/** The last two labels of a URL's host. Its user, path, query and subdomains can all be secret. */
+export function shownHost(url: string | undefined): string | undefined {
+  const host = url !== undefined && URL.canParse(url) ? new URL(url).hostname : "";
+  const domain = /^[\d.]+$/.test(host) ? host : host.split(".").slice(-2).join(".");
+  return domain !== "" && isWordy(domain) ? quote(domain) : undefined;
+}

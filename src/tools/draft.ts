@@ -1,0 +1,138 @@
+import { groupByKeys } from "../base/group.js";
+import { printable, shorten } from "../base/text/escape.js";
+import { looksIrreversible, splitCamelCase } from "../contract/names.js";
+import type { Version } from "../contract/model.js";
+import { read } from "../contract/read.js";
+import { scalar } from "../contract/starter.js";
+import { mostHarmful } from "./effect.js";
+import type { ListedTool, ToolList } from "./listing.js";
+import type { Effect } from "./model.js";
+
+export interface DraftOptions {
+  readonly name: string;
+  readonly domain?: string;
+  readonly version: Exclude<Version, "1">;
+  /** From the contract's folder, as the list's files are. */
+  readonly sources: readonly string[];
+}
+
+const MAX_ACTION_LENGTH = 64;
+/** YAML takes no longer key unless it is marked with `?`. */
+const MAX_PLAIN_KEY_LENGTH = 1000;
+
+/** `sendEmail` and `Send email` both give `send_email`: one segment, so that an approval covers no other. */
+function slugOf(text: string): string {
+  const words =
+    splitCamelCase(text)
+      .toLowerCase()
+      .match(/[a-z\d]+/g) ?? [];
+  return words.join("_").slice(0, MAX_ACTION_LENGTH);
+}
+
+/** As a resource or an action, these would read as wildcards. */
+const isReserved = (slug: string) => ["", "all", "any"].includes(slug);
+
+/** The resource of an agent's actions: `support`, for `support-agent`. */
+export function resourceFor(agent = ""): string {
+  const slug = slugOf(agent).replace(/_agent$/, "");
+  // A word such as "payment" here would make every action look irreversible.
+  return isReserved(slug) || /^\d/.test(slug) || slug === "my" || isIrreversible(`${slug}:x`)
+    ? "tools"
+    : slug;
+}
+
+/** A name for a tool's action, that is none of those taken. */
+export function actionFor(resource: string, tool: string, taken: { has(name: string): boolean }): string {
+  const slug = slugOf(tool);
+  const name = `${resource}:${isReserved(slug) ? `call_${slug || "tool"}` : slug}`;
+  let unique = name;
+  for (let suffix = 2; taken.has(unique); suffix++) unique = `${name}_${suffix}`;
+  return unique;
+}
+
+/** A tool's name as a key of the table. It is quoted unless every YAML reader takes it for the same text. */
+export function keyOf(tool: string): string {
+  const isPlain = /^[a-z_][\w.-]*$/i.test(tool) && !/^(?:y|n|yes|no|on|off|true|false|null)$/i.test(tool);
+  return isPlain ? tool : scalar(tool);
+}
+
+const isIrreversible = (action: string) =>
+  read({ side_effects: [action] }).sideEffects.declared.some(looksIrreversible);
+
+/** A provisional contract that binds each tool. Reads become permissions, and all else side effects. */
+export function draft({ tools, open }: ToolList, { name, domain, version, sources }: DraftOptions): string {
+  const resource = resourceFor(name);
+  const taken = new Set<string>();
+  const rows = [...groupByKeys(tools, (tool) => [tool.name]).values()].map((namesakes) => {
+    // One row binds every tool of a name, so it goes by the most harmful.
+    const tool = mostHarmful(namesakes);
+    const action = actionFor(resource, tool.name, taken);
+    taken.add(action);
+    const isHeld = namesakes.some(({ approval }) => approval !== undefined);
+    return { tool, action, needsApproval: isHeld || isRisky(tool.effect, action) };
+  });
+  const reads = rows.filter(({ tool }) => tool.effect === "read");
+  const changes = rows.filter(({ tool }) => tool.effect !== "read");
+  const held = rows.filter(({ needsApproval }) => needsApproval);
+  const risk = changes.some(({ needsApproval }) => needsApproval)
+    ? "high"
+    : changes.length > 0
+      ? "medium"
+      : "low";
+
+  return [
+    "# What this agent may do, drafted from its tools. Whatever is not declared here is denied.",
+    `version: ${version}`,
+    "provisional: true # Delete this line once a person has reviewed the contract.",
+    `system:\n  name: ${scalar(name)}`,
+    ...(domain === undefined ? [] : [`domain: ${scalar(domain)}`]),
+    "",
+    "# When it runs (request-response, scheduled or persistent), and who starts it.",
+    "lifecycle:\n  mode: request-response\n  initiation: human-only",
+    ...section("Tools that only read.", "permissions", reads, ({ action }) => action),
+    ...section("Tools that change things, or may.", "side_effects", changes, ({ tool, action }) => {
+      const marked = tool.effect === "destructive" ? ", irreversible: true" : "";
+      return `{ type: ${keyOf(action.slice(resource.length + 1))}, resource: ${keyOf(resource)}${marked} }`;
+    }),
+    ...section("What waits for a person.", "approvals", held, ({ action }) => `action: ${action}`),
+    "",
+    `observability:\n  level: audit\nrisk:\n  level: ${risk}`,
+    "",
+    "# The action that each tool performs. Write false in place of an action to refuse the tool.",
+    "x-aclint:\n  sources:",
+    ...sources.map((source) => `    - ${keyOf(source)}`),
+    ...open.map(
+      ({ file, line, reason }) => `  ${comment(`There may be more at ${file}:${line}: ${reason}`)}`,
+    ),
+    rows.length > 0 ? "  tools:" : "  tools: {}",
+    ...rows.map(({ tool, action }) => {
+      const key = keyOf(tool.name);
+      const written = key.length > MAX_PLAIN_KEY_LENGTH ? `? ${key}\n    ` : key;
+      return `    ${written}: ${action} ${comment(evidenceOf(tool))}`;
+    }),
+    "",
+  ].join("\n");
+}
+
+const isRisky = (effect: Effect, action: string) =>
+  effect === "write" ? isIrreversible(action) : effect !== "read";
+
+function section<Row>(
+  about: string,
+  key: string,
+  rows: readonly Row[],
+  item: (row: Row) => string,
+): string[] {
+  return [
+    "",
+    `# ${about}`,
+    rows.length > 0 ? `${key}:` : `${key}: []`,
+    ...rows.map((row) => `  - ${item(row)}`),
+  ];
+}
+
+function evidenceOf({ effect, evidence = "nothing says what it does", approval }: ListedTool): string {
+  return `${effect}: ${evidence}${approval === undefined ? "" : `; held by ${approval}`}`;
+}
+
+const comment = (text: string) => `# ${printable(shorten(text, 300))}`;

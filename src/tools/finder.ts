@@ -1,0 +1,107 @@
+import { reasonOf } from "../base/text/phrases.js";
+import { isWithin } from "../repository/paths.js";
+import { isMinified } from "../repository/source-files.js";
+import type { RepositoryView } from "../repository/view.js";
+import { JSON_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
+import type { Inventory, OpenPlace, Place } from "./model.js";
+import { type Search, search, wholeFile } from "./search.js";
+
+/** The other side of a diff. What it has learnt of an unchanged file holds here too. */
+interface Twin {
+  readonly finder: ToolFinder;
+  readonly isUnchanged: (file: string) => boolean;
+}
+
+/** Finds tools in one view of a repository. It remembers what it reads, so make a new one for each run. */
+export class ToolFinder {
+  readonly root: string;
+  /** Gives the same buffer each time, which lets the evaluators keep what they parsed from it. */
+  readonly view: RepositoryView;
+  readonly #source: RepositoryView;
+  readonly #twin: Twin | undefined;
+  readonly #contents = new Map<string, Buffer>();
+  /** Files that were read and hold no tools. Their content is let go, as a repository has many. */
+  readonly #plain = new Set<string>();
+
+  constructor(view: RepositoryView, root: string, twin?: Twin) {
+    this.root = root;
+    this.#source = view;
+    this.#twin = twin;
+    this.view = {
+      list: (folder) => view.list(folder),
+      kindOf: (path) => view.kindOf(path),
+      realPath: (path) => view.realPath(path),
+      read: (file, extent) => (extent ? view.read(file, extent) : this.#read(file)),
+    };
+  }
+
+  search(paths: readonly string[], from: string): Search {
+    return search(paths, from, this.view, this.root);
+  }
+
+  /** The tools that the files define or attach, in the order of their places. */
+  async find({ files, named, open: unsearched }: Search): Promise<Inventory> {
+    const open: OpenPlace[] = [...unsearched];
+    const realRoot = this.view.realPath(this.root) ?? this.root;
+    const byRealPath = new Map<string, string>();
+    for (const file of files) {
+      try {
+        if (!this.#mayHoldTools(file) || (!named.has(file) && isMinified(file, this.#read(file)))) continue;
+        const real = this.view.realPath(file) ?? file;
+        if (!named.has(file) && isWithin(this.root, file) && !isWithin(realRoot, real)) {
+          open.push({
+            ...wholeFile(file),
+            reason: "the link leads out of the repository",
+            key: "outside link",
+          });
+        } else if (real === file || !byRealPath.has(real)) byRealPath.set(real, file);
+      } catch (error) {
+        open.push({
+          ...wholeFile(file),
+          reason: `the file cannot be read: ${reasonOf(error)}`,
+          key: "unreadable",
+        });
+      }
+    }
+
+    const candidates = [...byRealPath.values()];
+    const found = candidates
+      .filter((file) => JSON_FILE.test(file))
+      .map((file) => toolsInJson(file, this.#read(file)));
+    return {
+      tools: found.flatMap(({ tools }) => tools).sort(byPlace),
+      open: [...open, ...found.flatMap((inventory) => inventory.open)].sort(byPlace),
+    };
+  }
+
+  /** The text that a place's span points into. A folder, or a file that cannot be read, has none. */
+  textOf(file: string): string {
+    const content = this.#contents.get(file);
+    return content ? new TextDecoder().decode(content) : "";
+  }
+
+  #mayHoldTools(file: string): boolean {
+    const twin = this.#twinFor(file);
+    if (twin) return twin.#mayHoldTools(file);
+    if (this.#plain.has(file)) return false;
+    const content = this.#contents.get(file) ?? this.#source.read(file);
+    const mayHold = JSON_FILE.test(file) && mayHoldJsonTools(file, content);
+    if (mayHold) this.#contents.set(file, content);
+    else this.#plain.add(file);
+    return mayHold;
+  }
+
+  #read(file: string): Buffer {
+    const twin = this.#twinFor(file);
+    const content = this.#contents.get(file) ?? (twin ? twin.#read(file) : this.#source.read(file));
+    this.#contents.set(file, content);
+    return content;
+  }
+
+  #twinFor(file: string): ToolFinder | undefined {
+    return this.#twin?.isUnchanged(file) ? this.#twin.finder : undefined;
+  }
+}
+
+const byPlace = (a: Place, b: Place) =>
+  a.file === b.file ? a.span.start - b.span.start : a.file < b.file ? -1 : 1;

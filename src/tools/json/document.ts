@@ -1,0 +1,44 @@
+import { type Node as Syntax, type ParseError, parseTree } from "jsonc-parser";
+import { listNode, type MapEntry, mapNode, type Node, type Span } from "../../base/source/node.js";
+
+const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offset + length });
+
+/**
+ * Reads JSON as editors and MCP clients do, with comments and trailing commas, and the last of two equal
+ * keys. After a mistake it gives what it could read, and the place of the mistake.
+ */
+export function parseLooseJson(text: string): { top?: Node; mistake?: Span } {
+  const errors: ParseError[] = [];
+  try {
+    const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const [error] = errors;
+    return { top: tree && toNode(tree), mistake: error && { start: error.offset, end: error.offset } };
+  } catch {
+    // The nesting is too deep for the stack.
+    return { mistake: { start: 0, end: 0 } };
+  }
+}
+
+function toNode(syntax: Syntax): Node {
+  const { type, children = [] } = syntax;
+  if (type === "array") return listNode(children.map(toNode), spanOf(syntax));
+  if (type !== "object") return { value: syntax.value, span: spanOf(syntax) };
+  const entries = new Map<string, MapEntry>();
+  for (const { children: [key, value] = [] } of children) {
+    if (key && value) entries.set(String(key.value), { key: spanOf(key), node: toNode(value) });
+  }
+  return mapNode(entries, spanOf(syntax));
+}
+
+export const childOf = (node: Node | undefined, key: string) => node?.entries?.get(key)?.node;
+
+export function textAt(node: Node | undefined, key: string): string | undefined {
+  const value = childOf(node, key)?.value;
+  return typeof value === "string" ? value : undefined;
+}
+
+/** A node and those within it, down to `depth` levels. */
+export function descendants(node: Node, depth: number): Node[] {
+  const children = node.items ?? Array.from(node.entries?.values() ?? [], (entry) => entry.node);
+  return [node, ...(depth > 0 ? children.flatMap((child) => descendants(child, depth - 1)) : [])];
+}

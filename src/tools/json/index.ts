@@ -1,0 +1,32 @@
+import { MAX_BYTES } from "../../base/source/faults.js";
+import type { Inventory } from "../model.js";
+import { isSettingsFile, serversInSettings } from "./client-settings.js";
+import { parseLooseJson } from "./document.js";
+import { toolsInWorkflows } from "./n8n/workflow.js";
+import { toolsInList } from "./saved-list.js";
+
+export const JSON_FILE = /\.(?:jsonc?|code-workspace)$/i;
+
+/** Text that every file of each kind holds. An escape may spell any of it. */
+const MARKER =
+  /n8n-nodes-|"input(?:Schema|_schema)"|"type":\s*"function"|mcp_?servers"|context_servers"|"mcp[".]|\\u00[4-7]/i;
+
+/** Whether a file is worth parsing. */
+export const mayHoldJsonTools = (file: string, content: Buffer): boolean =>
+  isSettingsFile(file) || MARKER.test(content.toString("latin1"));
+
+/** Reads n8n workflows, saved tool lists and MCP client settings. Any other JSON gives nothing. */
+export function toolsInJson(file: string, content: Buffer): Inventory {
+  const { top, mistake } = parseLooseJson(new TextDecoder().decode(content));
+  const found = top ? [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)) : [];
+  const tools = found.flatMap((inventory) => inventory.tools);
+  const open = found.flatMap((inventory) => inventory.open);
+  if (mistake && (tools.length + open.length > 0 || isSettingsFile(file))) {
+    const reason =
+      content.length > MAX_BYTES
+        ? `only the first ${MAX_BYTES / 2 ** 20} MiB of the file were read`
+        : "the file is not valid JSON, so it may hold more than was read";
+    open.push({ file, span: mistake, reason, key: "unparsed" });
+  }
+  return { tools, open };
+}

@@ -1,0 +1,49 @@
+import { valueAt } from "../../base/data.js";
+import type { Node } from "../../base/source/node.js";
+import { classify } from "../effect.js";
+import type { Inventory, Tool } from "../model.js";
+import { childOf, descendants, textAt } from "./document.js";
+
+/** Deep enough for `[{ "result": { "tools": […] } }]`, which is a saved page of replies. */
+const MAX_DEPTH = 2;
+
+/** Reads a saved `tools/list` result, or a list of function schemas that code loads and sends to a model. */
+export function toolsInList(top: Node, file: string): Inventory {
+  const holders = descendants(top, MAX_DEPTH).filter((node) => childOf(node, "tools")?.items);
+  const entries = [top, ...holders.map((holder) => childOf(holder, "tools"))].flatMap(
+    (list) => list?.items ?? [],
+  );
+  const tools = entries.flatMap((entry) => toolOf(entry, file) ?? []);
+  const cursor = childOf(holders.at(-1), "nextCursor");
+  const reason = "the saved list has more pages; save all of them with aclint mcp list";
+  const isCut = tools.length > 0 && typeof cursor?.value === "string";
+  return { tools, open: isCut ? [{ file, span: cursor.span, reason, key: "more pages" }] : [] };
+}
+
+function toolOf(entry: Node, file: string): Tool | undefined {
+  // { "name": "peek", "inputSchema": {} }
+  const isMcp = childOf(entry, "inputSchema") !== undefined;
+  // { "name": "peek", "input_schema": {} }, or { "type": "function", "function": { "name": "peek" } }
+  const isRaw = childOf(entry, "input_schema") !== undefined || textAt(entry, "type") === "function";
+  const fields = isMcp ? entry : (childOf(entry, "function") ?? entry);
+  const written = childOf(fields, "name");
+  // A Solidity ABI also has entries of the type "function".
+  if (typeof written?.value !== "string" || !(isMcp || (isRaw && !childOf(entry, "inputs"))))
+    return undefined;
+
+  const hint = (name: string) => {
+    const value = valueAt(entry.value, ["annotations", name]);
+    return typeof value === "boolean" ? value : undefined;
+  };
+  const name = written.value;
+  const hints = { readOnly: hint("readOnlyHint"), destructive: hint("destructiveHint") };
+  return {
+    name,
+    file,
+    span: written.span,
+    framework: isMcp ? "mcp" : "raw",
+    ...classify({ name, description: textAt(fields, "description"), hints }),
+    agents: [],
+    ...(isMcp && { definition: entry.value }),
+  };
+}

@@ -1,0 +1,79 @@
+import { Lines } from "../base/source/lines.js";
+import { relativeTo } from "../repository/paths.js";
+import type { ToolFinder } from "./finder.js";
+import type { Effect, Inventory, Place, Tool } from "./model.js";
+import { actionsOf, hasSources, type PlacedContract, searchSources } from "./sources.js";
+
+/** Something that a model can call. */
+export interface ListedTool {
+  /** As the model sees it. */
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly framework: string;
+  readonly effect: Effect;
+  /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
+  readonly evidence?: string;
+  /** What holds a call until a person agrees. Its absence proves nothing. */
+  readonly approval?: string;
+  /** What a contract's table binds it to, or `false` if the table refuses it. */
+  readonly action?: string | false;
+}
+
+/** The same as `aclint tools list --format json` prints. */
+export interface ToolList {
+  readonly tools: ListedTool[];
+  /** Places where the set of tools cannot be known. */
+  readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
+}
+
+/** Turns places into a file from `cwd` and a line. */
+export function locator(finder: ToolFinder, cwd: string): (place: Place) => { file: string; line: number } {
+  const files = new Map<string, { name: string; lines: Lines }>();
+  return ({ file, span }) => {
+    const known = files.get(file) ?? {
+      name: relativeTo(cwd, file) || ".",
+      lines: new Lines(finder.textOf(file)),
+    };
+    files.set(file, known);
+    return { file: known.name, line: known.lines.lineAt(span.start) };
+  };
+}
+
+/** An inventory in its public form, with the action that one of the contracts binds each tool to. */
+export async function toToolList(
+  { tools, open }: Inventory,
+  finder: ToolFinder,
+  contracts: readonly PlacedContract[],
+  cwd: string,
+): Promise<ToolList> {
+  const bound = new Map<Tool, string | false>();
+  for (const placed of contracts.filter(hasSources)) {
+    const actions = actionsOf(placed);
+    const named = tools.filter((tool) => actions.has(tool.name) && !bound.has(tool));
+    const sources = searchSources(finder, placed);
+    const files = new Set(sources.files);
+    // A tool that is defined elsewhere is covered if the sources import it, which only their evaluation shows.
+    const imported = named.every(({ file }) => files.has(file)) ? [] : (await finder.find(sources)).tools;
+    for (const { file } of imported) files.add(file);
+    for (const tool of named) if (files.has(tool.file)) bound.set(tool, actions.get(tool.name) ?? false);
+  }
+
+  const locate = locator(finder, cwd);
+  return {
+    tools: tools.map((tool) => {
+      const { name, framework, effect, evidence, approval } = tool;
+      const action = bound.get(tool);
+      return {
+        name,
+        ...locate(tool),
+        framework,
+        effect,
+        ...(evidence !== undefined && { evidence }),
+        ...(approval !== undefined && { approval }),
+        ...(action !== undefined && { action }),
+      };
+    }),
+    open: open.map((place) => ({ ...locate(place), reason: place.reason })),
+  };
+}

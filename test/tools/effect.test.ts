@@ -1,0 +1,83 @@
+import { expect, test } from "vitest";
+import { classify } from "../../src/tools/effect.js";
+import { effectOfRequest, effectOfSql } from "../../src/tools/evidence/operations.js";
+
+test.each(
+  Object.entries({
+    read: "getWeather list_posts get-commit vector_search HTTPGetUser check_order_status list_terminal_sessions",
+    write: "sendEmail git_commit post_comment get_or_create_user searchAndReplace add_to_list Read_and_post",
+    destructive: "runShell list_delete write_file runPythonCode cancel_order execute_sql findAndRemove",
+    unknown: "frobnicate order_list check_in run_search query_database handle_ticket 工具",
+  }).flatMap(([effect, names]) => names.split(" ").map((name) => [name, effect])),
+)("the name %s is %s", (name, effect) => {
+  expect(classify({ name }).effect).toBe(effect);
+});
+
+test.each([
+  ["Retrieves the user's posts and comments.", "read"],
+  ["Get posts and updates", "read"],
+  ["Use this tool when you need to search the web", "read"],
+  ["Useful for creating a ticket", "write"],
+  ["Looks up a ticket and updates it", "write"],
+  ["Remove and return the first element", "destructive"],
+  ["Runs a shell command", "destructive"],
+  ["The ticket that you get from support", "unknown"],
+  ["", "unknown"],
+])("the description %j is %s", (description, effect) => {
+  expect(classify({ name: "x", description }).effect).toBe(effect);
+});
+
+test.each([
+  { description: "Deletes old entries" },
+  { calls: ["subprocess.run"] },
+  { calls: ["fs.promises.writeFile"] },
+  { httpMethods: ["PUT"] },
+  { sql: ["UPDATE users SET seen = 1"] },
+])("a reading name is not believed against %j", (clues) => {
+  expect(classify({ name: "get_users", ...clues }).effect).toBe("unknown");
+});
+
+test("a body shows a change, and never a read", () => {
+  expect(classify({ name: "x", calls: ["os.system"] })).toEqual({
+    effect: "destructive",
+    evidence: "calls os.system",
+  });
+  expect(classify({ name: "x", httpMethods: ["post"] })).toEqual({ effect: "write", evidence: "HTTP POST" });
+  expect(classify({ name: "x", httpMethods: ["GET"], sql: ["SELECT a FROM b"] }).effect).toBe("unknown");
+  expect(classify({ name: "search", httpMethods: ["POST"], calls: ["pattern.exec"] }).effect).toBe("read");
+});
+
+test.each([
+  ["x", { readOnly: true }, "read"],
+  ["delete_all", { readOnly: true }, "destructive"],
+  ["get_x", { readOnly: false, destructive: true }, "destructive"],
+  ["x", { readOnly: false, destructive: false }, "write"],
+  ["add_x", { readOnly: false }, "write"],
+  ["get_x", { readOnly: false }, "destructive"],
+])("%s with the hints %j is %s", (name, hints, effect) => {
+  expect(classify({ name, hints }).effect).toBe(effect);
+});
+
+test.each([
+  ["SELECT * FROM t WHERE note = 'delete from t' -- drop table t", "read"],
+  ["with a as (select 1 from t) select * from a;", "read"],
+  ["WITH gone AS (DELETE FROM t RETURNING *) SELECT * FROM gone", "destructive"],
+  ["select 1 from t; insert into t values (1)", "write"],
+  ["CREATE UNIQUE INDEX i ON t (a)", "write"],
+  ["SELECT purge_old()", undefined],
+  ["SELECT * INTO copy FROM t", undefined],
+  ["select 1 from t; call tidy()", undefined],
+])("the SQL %j is %s", (sql, effect) => {
+  expect(effectOfSql(sql)?.effect).toBe(effect);
+});
+
+test.each([
+  ["GET", "https://delete.example/orders?then=cancel", "read"],
+  ["POST", "https://shop.example/orders", "write"],
+  ["POST", "https://shop.example/orders/{{ $json.id }}/cancel", "destructive"],
+  ["GET", "https://chat.example/sendMessage", "unknown"],
+  ["POST", "https://shop.example/search", "unknown"],
+  ["{{ $json.method }}", "", "unknown"],
+])("%s %s is %s", (method, url, effect) => {
+  expect(effectOfRequest(method, url).effect).toBe(effect);
+});
