@@ -17,6 +17,7 @@ import AC201 from "./high-risk-without-approval/rule.js";
 import AC210 from "./approval-guards-nothing/rule.js";
 import AC211 from "./understated-risk/rule.js";
 import AC212 from "./condition-not-evaluable/rule.js";
+import AC213 from "./backtracking-pattern/rule.js";
 import AC301 from "./vague-idle-behavior/rule.js";
 import AC302 from "./irreversible-without-approval/rule.js";
 import AC310 from "./contradictory-lifecycle/rule.js";
@@ -51,6 +52,7 @@ export const RULES: readonly AnyRule[] = [
   AC210,
   AC211,
   AC212,
+  AC213,
   AC301,
   AC302,
   AC310,

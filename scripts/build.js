@@ -28,9 +28,13 @@ const linter = await build({
   entryNames: "[name]-[hash]",
   outExtension: { ".js": ".cjs" },
   minify: true,
-  alias: { ...COMMON_OPTIONS.alias, "@marcbachmann/cel-js": "./scripts/lazy-cel.cjs" },
+  alias: {
+    ...COMMON_OPTIONS.alias,
+    "@marcbachmann/cel-js/evaluator": "./scripts/lazy-cel.cjs",
+    re2js: "./scripts/lazy-re2.cjs",
+  },
   // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
-  external: ["ajv", "write-file-atomic", "./cel.cjs"],
+  external: ["ajv", "write-file-atomic", "./cel.cjs", "./re2.cjs"],
   supported: { "dynamic-import": false },
 });
 
@@ -39,7 +43,8 @@ const rest = await build({
   entryPoints: {
     main: "src/hosts/cli/main.ts",
     worker: "src/hosts/cli/worker.ts",
-    cel: "@marcbachmann/cel-js",
+    cel: "@marcbachmann/cel-js/evaluator",
+    re2: "re2js",
   },
   outdir: "lib/cli",
   outExtension: { ".js": ".cjs" },

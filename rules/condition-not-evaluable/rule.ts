@@ -1,4 +1,4 @@
-import { isEvaluable } from "../../src/contract/condition.js";
+import { flawOf } from "../../src/contract/condition.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
@@ -7,18 +7,21 @@ export default defineRule({
   id: "AC212",
   name: "condition-not-evaluable",
   severity: "note",
-  summary: "A condition is not CEL, so its approval is always needed.",
+  summary: "A condition cannot be evaluated, so its approval is always needed.",
   page,
   reads: ["approvals"],
 
   *check({ approvals }) {
     for (const { action, required, condition, entryPath } of approvals) {
-      if (!required || condition === undefined || isEvaluable(condition)) continue;
+      if (!required || condition === undefined) continue;
+      const flaw = flawOf(condition, "test");
+      if (!flaw) continue;
       yield {
         path: [...entryPath, "condition"],
         item: `${action} if ${condition}`,
-        message: `the condition ${quote(condition)} is not a CEL test, so this approval is always needed`,
-        help: "write a test of the call's arguments, such as amount > 1000, or remove the condition",
+        message: `the condition ${quote(condition)} cannot be evaluated, so this approval is always needed: ${flaw.cause}`,
+        help:
+          flaw.help ?? "write a test of the call's arguments, such as amount > 1000, or remove the condition",
       };
     }
   },

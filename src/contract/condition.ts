@@ -1,65 +1,76 @@
-import { type ASTNode, parse, serialize } from "@marcbachmann/cel-js";
-import { type Data, isList, isMap } from "../base/data.js";
+// CEL over a call's arguments: an approval's condition, and a tool's `allow_if` and measures.
+import type { ASTNode } from "@marcbachmann/cel-js";
+import { isPlainObject } from "../base/options/plain-data.js";
+import type { NestedArgs } from "./cel/arguments.js";
+import { backtrackingPatterns, CEL_WORDS, check, type Flaw, type Use } from "./cel/check.js";
+import { compileTree } from "./cel/compile.js";
+import { EvaluationError } from "./cel/errors.js";
+import { print } from "./cel/tree.js";
+import { asBoolean, kindOf } from "./cel/values.js";
+
+/** An expression's value for some arguments, or why it has none. The reason holds no argument's value. */
+export type Evaluation = { readonly value: unknown } | { readonly error: string };
+export type Program = (args: unknown) => Evaluation;
 
 /** Whether a call with these arguments needs no approval. */
 export type Waiver = (args: unknown) => boolean;
 
-const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">=", "in"]);
-
-/**
- * Compiles an approval's condition, or gives nothing if it is not CEL that could be true or false.
- * Only a clean `false` waives. CEL itself also says `false` to `NaN > 1` and to `["prod"] == "prod"`,
- * so each comparison must be between like things too.
- */
+/** Compiles an approval's condition, or gives nothing if it can never be evaluated. Only a clean `false` waives. */
 export function compileCondition(condition: string): Waiver | undefined {
-  const program = attempt(() => parse(condition));
-  if (!program || !["bool", "dyn"].includes(program.check().type ?? "")) return undefined;
-  let operands: ((args: Data) => unknown)[][] | undefined;
-
+  const checked = check(condition, "test");
+  if (checked.flaw) return undefined;
+  const program = programOf(checked.tree, "test", "read");
   return (args) => {
-    if (!isMap(args) || attempt<unknown>(() => program(args)) !== false) return false;
-    operands ??= [...nodesOf(program.ast)].flatMap((node) => {
-      const evaluator = (operand: ASTNode) => attempt(() => parse(serialize(operand))) ?? (() => NaN);
-      if (node.op === "id") return [[evaluator(node)]];
-      return COMPARISONS.has(node.op) ? [(node.args as ASTNode[]).map(evaluator)] : [];
-    });
-    // An operand that cannot be evaluated alone was short-circuited, or belongs to a macro.
-    return operands.every((group) => {
-      const [left, right] = group.map((operand) => attempt(() => operand(args)));
-      return attempt(() => !holdsNaN(left) && !holdsNaN(right) && comparable(left, right)) === true;
-    });
+    const result = program(args);
+    return "value" in result && result.value === false;
   };
 }
 
-/** An expression's value for some arguments, or why it has none. The reason holds no argument's value. */
-export type Evaluation = { readonly value: unknown } | { readonly error: string };
+/** Compiles an `allow_if` or a measure. Any number that it gives is a JavaScript number. */
+export function compileExpression(source: string, use: Use): Program {
+  const checked = check(source, use);
+  if (!checked.flaw) return programOf(checked.tree, use, "refuse");
+  return () => ({ error: checked.flaw.cause });
+}
 
-/** Compiles a table's `allow_if` or measure. */
-export function compileExpression(expression: string): (args: unknown) => Evaluation {
-  const program = attempt(() => parse(expression));
+function programOf(tree: ASTNode, use: Use, nestedArgs: NestedArgs): Program {
+  let evaluate: ReturnType<typeof compileTree> | undefined;
   return (args) => {
-    if (!program) return { error: "it is not CEL" };
-    const value = isMap(args) ? attempt<unknown>(() => program(args)) : undefined;
-    if (value === undefined) return { error: "an argument is missing, or has the wrong type" };
-    if (value === true && !compileCondition(`!(${expression})`)?.(args))
-      return { error: "an argument has the wrong type" };
-    return { value: typeof value === "bigint" ? Number(value) : value };
+    if (!isPlainObject(args)) return { error: "the arguments are not a map of plain data" };
+    try {
+      const value = (evaluate ??= compileTree(tree, nestedArgs))(args);
+      if (use === "test") return { value: asBoolean(value) };
+      return { value: kindOf(value) === "a number" ? Number(value) : value };
+    } catch (error) {
+      // Any other error, such as a getter's, may quote a value.
+      if (!(error instanceof EvaluationError)) return { error: "the arguments cannot be read" };
+      return { error: error.place === undefined ? error.message : `in ${error.place}, ${error.message}` };
+    }
   };
 }
 
-/** The commonest condition, `amount > 1000`, on a name that is none of CEL's own. */
-const PLAIN_THRESHOLD = /^([a-z]\w*) *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?$/;
-const CEL_WORDS = new Set(
-  `true false null in as break const continue else for function if import let loop package namespace return var
-  void while prototype type int uint double bool string bytes list map null_type google optional cel`.split(
-    /\s+/,
-  ),
-);
+/** The commonest expressions, `amount > 1000` and the measure `order.total`. The group is the argument. */
+const PLAIN = {
+  test: /^([a-z]\w*) *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?$/,
+  measure: /^([a-z]\w*)(?:\.(?!(?:true|false|null|in)\b)[a-z]\w*){0,9}$/,
+};
 
-/** Whether `compileCondition` would succeed, where possible without the cost of setting CEL up. */
-export function isEvaluable(condition: string): boolean {
-  const name = PLAIN_THRESHOLD.exec(condition)?.[1];
-  return (name !== undefined && !CEL_WORDS.has(name)) || compileCondition(condition) !== undefined;
+/** Why an expression can never be evaluated. A plain one is passed without the cost of setting CEL up. */
+export function flawOf(source: string, use: Use): Flaw | undefined {
+  const name = PLAIN[use].exec(source)?.[1];
+  return name !== undefined && !CEL_WORDS.has(name) ? undefined : check(source, use).flaw;
+}
+
+/** The patterns in an expression that only JavaScript accepts, and that can therefore take exponential time. */
+export function backtrackingPatternsIn(source: string, use: Use): string[] {
+  const checked = source.includes("matches") ? check(source, use) : undefined;
+  return checked && !checked.flaw ? backtrackingPatterns(checked.tree) : [];
+}
+
+/** One spelling for expressions that differ only in layout. Two that can be evaluated share it only if their trees are equal. */
+export function canonicalExpression(source: string, use: Use): string {
+  const checked = check(source, use);
+  return checked.flaw ? source.trim().replace(/\s+/g, " ") : print(checked.tree);
 }
 
 /** `amount > 1000`, however it is spaced, bracketed or turned round. */
@@ -72,52 +83,24 @@ export interface Threshold {
 }
 
 export function thresholdOf(condition: string): Threshold | undefined {
-  const ast = attempt(() => parse(condition).ast);
-  if (ast?.op !== "<" && ast?.op !== "<=" && ast?.op !== ">" && ast?.op !== ">=") return undefined;
-  const [left = "", right = ""] = ast.args.map(serialize);
-  const isArgument = (text: string) => /^[a-z_][\w.]*$/i.test(text);
-  const [argument, number] = isArgument(left) ? [left, right] : [right, left];
-  if (!isArgument(argument) || !/^-?\d+(\.\d+)?$/.test(number) || !compileCondition(condition))
-    return undefined;
-  const side = ast.op.startsWith(">") === (argument === left) ? "above" : "below";
-  return { argument, side, inclusive: ast.op.endsWith("="), value: Number(number) };
+  const checked = check(condition, "test");
+  const tree = checked.flaw ? undefined : checked.tree;
+  if (tree?.op !== "<" && tree?.op !== "<=" && tree?.op !== ">" && tree?.op !== ">=") return undefined;
+  const [left, right] = tree.args;
+  const [argument, value] = isArgument(left) ? [left, numberIn(right)] : [right, numberIn(left)];
+  if (!isArgument(argument) || value === undefined) return undefined;
+  const side = tree.op.startsWith(">") === (argument === left) ? "above" : "below";
+  return { argument: print(argument), side, inclusive: tree.op.endsWith("="), value };
 }
 
-/** One spelling for conditions that differ only in layout. */
-export function canonicalCondition(condition: string): string {
-  return attempt(() => serialize(parse(condition).ast)) ?? condition.trim().replace(/\s+/g, " ");
-}
+const isArgument = (node: ASTNode): boolean =>
+  node.op === "id" || (node.op === "." && isArgument(node.args[0]));
 
-function attempt<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
-function* nodesOf(part: unknown): Generator<ASTNode> {
-  if (isList(part)) {
-    for (const item of part) yield* nodesOf(item);
-  } else if (isMap(part) && "op" in part) {
-    yield part as unknown as ASTNode;
-    yield* nodesOf(part.args);
-  }
-}
-
-function holdsNaN(value: unknown): boolean {
-  if (typeof value === "object" && value !== null) return Object.values(value).some(holdsNaN);
-  return Number.isNaN(value);
-}
-
-function comparable(left: unknown, right: unknown): boolean {
-  if (left === undefined || right === undefined || right === null) return true;
-  const kind = (value: unknown) =>
-    typeof value === "bigint" ? "number" : value === null ? "null" : typeof value;
-  // The two sides of `in`: an item and a list, or a key and a map.
-  if (isList(right) && !isList(left))
-    return right.length === 0 || right.some((item) => kind(item) === kind(left));
-  return (
-    kind(left) === kind(right) || (typeof left === "string" && isMap(right) && Object.keys(right).length > 0)
-  );
+/** The number that a node spells out, if a JavaScript number holds it exactly. */
+function numberIn(node: ASTNode): number | undefined {
+  const [sign, { op, args: literal }] = node.op === "-_" ? [-1, node.args] : [1, node];
+  if (op !== "value") return undefined;
+  const exact =
+    typeof literal === "bigint" ? Number.isSafeInteger(Number(literal)) : Number.isFinite(literal);
+  return exact ? sign * Number(literal) : undefined;
 }

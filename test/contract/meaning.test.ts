@@ -1,6 +1,6 @@
 import { Environment } from "@marcbachmann/cel-js";
 import { expect, test } from "vitest";
-import { compileCondition, isEvaluable } from "../../src/contract/condition.js";
+import { compileCondition, flawOf } from "../../src/contract/condition.js";
 import { read } from "../../src/contract/read.js";
 
 test.each([
@@ -69,6 +69,8 @@ test("the short cut for plain thresholds agrees with CEL, on each of CEL's own w
     `${name} > 01`,
     `${name} > ${"9".repeat(20)}`,
   ])) {
-    expect(isEvaluable(condition), condition).toBe(compileCondition(condition) !== undefined);
+    expect(flawOf(condition, "test") === undefined, condition).toBe(
+      compileCondition(condition) !== undefined,
+    );
   }
 });

@@ -55,7 +55,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
         yield* approvals.compare(request, path);
         yield* compareDetails({ kind: type, subject: action }, was, now, before.provisional === true);
       } else if (![...was, ...now].every(({ name }) => reworded.has(name))) {
-        const held = policies.after.decide(request).decision === "PENDING";
+        const held = approvals.isHeld(request);
         const [direction, outcome] =
           now.length > 0
             ? (["widens", `was denied, and now runs ${held ? "with" : "without"} approval`] as const)

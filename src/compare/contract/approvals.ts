@@ -29,6 +29,13 @@ export class ApprovalComparer {
     this.#switchedOff = new NameIndex(after, ({ action, required }) => (required ? undefined : action));
   }
 
+  /** Whether the new side holds a request that has no arguments. A condition that is not run counts as holding it. */
+  isHeld(request: Request): boolean {
+    return (
+      !this.#isSafeToDecide(request, "after") || this.#policies.after.decide(request).decision === "PENDING"
+    );
+  }
+
   *compare(request: Request, declaredAt: Path): Generator<Difference> {
     const meant = (side: keyof Sides<Policy>) =>
       this.#policies[side].declarationsOf(request.action, request.type);
@@ -117,6 +124,7 @@ export class ApprovalComparer {
     lenient: keyof Sides<Policy>,
     candidates: Iterable<unknown>,
   ): Request | undefined {
+    if (!this.#isSafeToDecide(request, "before") || !this.#isSafeToDecide(request, "after")) return undefined;
     const strict = lenient === "after" ? "before" : "after";
     for (const args of candidates) {
       const probe = args === undefined ? request : { ...request, args };
@@ -124,6 +132,13 @@ export class ApprovalComparer {
       if (answer(lenient) === "ALLOWED" && answer(strict) === "PENDING") return probe;
     }
     return undefined;
+  }
+
+  /** A pull request's pattern must not be able to hang the diff. */
+  #isSafeToDecide({ action, type }: Request, side: keyof Sides<Policy>): boolean {
+    const policy = this.#policies[side];
+    const approvals = policy.approvalsOf(policy.declarationsOf(action, type));
+    return !approvals.some(({ condition }) => this.#condition(condition).backtracks);
   }
 
   #condition(written: string | undefined): Condition {

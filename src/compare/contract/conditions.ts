@@ -1,5 +1,6 @@
 import {
-  canonicalCondition,
+  backtrackingPatternsIn,
+  canonicalExpression,
   compileCondition,
   type Threshold,
   thresholdOf,
@@ -14,6 +15,8 @@ export interface Condition {
   /** No condition and a condition in prose both hold every call. */
   readonly always: boolean;
   readonly threshold?: Threshold;
+  /** Whether evaluating it could take exponential time, so that the diff must not. */
+  readonly backtracks?: boolean;
 }
 
 const MAX_PROBED_THRESHOLDS = 4;
@@ -21,9 +24,10 @@ const MAX_PROBED_THRESHOLDS = 4;
 export function conditionOf(written: string | undefined): Condition {
   if (written === undefined) return { text: "", always: true };
   return {
-    text: canonicalCondition(written),
+    text: canonicalExpression(written, "test"),
     always: !compileCondition(written),
     threshold: thresholdOf(written),
+    backtracks: backtrackingPatternsIn(written, "test").length > 0,
   };
 }
 
@@ -47,8 +51,8 @@ export function compareConditions(
 }
 
 /** Two conditions can be compared when they are the same, or are thresholds on the same side of one argument. */
-const axisOf = ({ text, threshold }: Condition) =>
-  threshold ? `${threshold.argument} ${threshold.side}` : `(${text})`;
+const axisOf = ({ text, always, threshold }: Condition) =>
+  threshold ? `${threshold.argument} ${threshold.side}` : `${always ? "prose" : "CEL"} (${text})`;
 
 /** Whether every call that `these` hold is sure to be held by `those`. */
 function impliedBy(these: readonly Condition[], those: readonly Condition[]): boolean {
@@ -87,11 +91,14 @@ export function* probes(
   yield undefined;
 }
 
-/** `order.total` names a field of an argument. */
+/** `order.total` names a field of an argument, and `args.type` the argument `type`. */
 function nested(values: readonly (readonly [string, number])[]): Data {
   const put = (into: unknown, [key, ...rest]: string[], value: number): unknown =>
     key === undefined
       ? value
       : { ...(into as Data), [key]: put((into as Data | undefined)?.[key], rest, value) };
-  return values.reduce((args, [name, value]) => put(args, name.split("."), value) as Data, {});
+  return values.reduce(
+    (args, [name, value]) => put(args, name.replace(/^args\./, "").split("."), value) as Data,
+    {},
+  );
 }

@@ -1,6 +1,7 @@
 import { type Data, isMap } from "../../base/data.js";
 import { quote, shorten } from "../../base/text/escape.js";
-import { compileExpression, type Evaluation } from "../condition.js";
+import type { Use } from "../cel/check.js";
+import { compileExpression, type Evaluation, type Program } from "../condition.js";
 import { type Binding, type Contract, type Declaration, TABLE_KEY, type ToolTable } from "../model.js";
 import { normalise } from "../names.js";
 
@@ -36,7 +37,7 @@ export class ToolBindings {
   readonly #table: ToolTable | undefined;
   readonly #constrained: ReadonlySet<string>;
   readonly #rows = new Map<unknown, BoundTool | ToolDenial>();
-  readonly #programs = new Map<string, (args: unknown) => Evaluation>();
+  readonly #programs = { test: new Map<string, Program>(), measure: new Map<string, Program>() };
 
   constructor(
     { table, constraints }: Pick<Contract, "constraints"> & { readonly table?: ToolTable },
@@ -70,7 +71,7 @@ export class ToolBindings {
   admit(bound: BoundTool, args: unknown): { readonly measures: Data } | ToolDenial {
     const { allowIf, measures } = bound.binding;
     if (allowIf) {
-      const result = this.#evaluate(allowIf.value, args);
+      const result = this.#evaluate(allowIf.value, "test", args);
       if (!("value" in result && result.value === true)) {
         const detail = "error" in result ? `, which cannot be evaluated: ${result.error}` : "";
         return denialOf(bound, "allow-if", `must meet the condition ${shorten(allowIf.value, 500)}${detail}`);
@@ -79,9 +80,9 @@ export class ToolBindings {
 
     const measured = this.#argumentsAsMeasures(bound.binding, args);
     for (const { type, value: expression, path } of measures) {
-      const result = this.#evaluate(expression, args);
+      const result = this.#evaluate(expression, "measure", args);
       if ("error" in result) {
-        const why = `cannot be measured, as its ${quote(type)} is ${shorten(expression)}: ${result.error}`;
+        const why = `has no measure ${quote(type)}, since ${shorten(expression)} cannot be evaluated: ${result.error}`;
         return denialOf(bound, "unmeasurable", why);
       }
       // Under the key as it is written, so that two spellings of one type both count.
@@ -123,9 +124,9 @@ export class ToolBindings {
     });
   }
 
-  #evaluate(expression: string, args: unknown): Evaluation {
-    let program = this.#programs.get(expression);
-    if (!program) this.#programs.set(expression, (program = compileExpression(expression)));
+  #evaluate(expression: string, use: Use, args: unknown): Evaluation {
+    let program = this.#programs[use].get(expression);
+    if (!program) this.#programs[use].set(expression, (program = compileExpression(expression, use)));
     return program(args);
   }
 }

@@ -1,3 +1,4 @@
+import { types } from "node:util";
 import { isPlainObject } from "../../base/options/plain-data.js";
 import { MAX_DEPTH } from "../../base/source/faults.js";
 import { isList, isMap } from "../../base/data.js";
@@ -22,9 +23,8 @@ export function snapshot(original: unknown): Snapshot {
     if (typeof value !== "object" || value === null) return value;
     if (depth > MAX_DEPTH) refuse(`a cycle, or more than ${MAX_DEPTH} levels`);
     if (isList(value)) return Array.from(value, (item) => copy(item, depth + 1));
-    if (value instanceof Date) return new Date(value);
-    if (value instanceof Uint8Array)
-      return Buffer.isBuffer(value) ? Buffer.from(value) : new Uint8Array(value);
+    if (types.isDate(value)) return new Date(value);
+    if (types.isUint8Array(value)) return Buffer.isBuffer(value) ? Buffer.from(value) : new Uint8Array(value);
     if (!isPlainObject(value)) refuse("an instance of a class");
     // Spreading defines properties, so that a key named __proto__ stays a key.
     const fields = { ...value };
@@ -42,8 +42,8 @@ export function snapshot(original: unknown): Snapshot {
 export function fingerprint(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
-  if (value instanceof Date) return `date(${value.getTime()})`;
-  if (value instanceof Uint8Array) return `bytes(${Buffer.from(value).toString("base64")})`;
+  if (types.isDate(value)) return `date(${value.getTime()})`;
+  if (types.isUint8Array(value)) return `bytes(${Buffer.from(value).toString("base64")})`;
   if (isList(value)) return `[${value.map(fingerprint).join()}]`;
   if (!isMap(value)) return String(value);
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);

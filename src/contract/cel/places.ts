@@ -1,0 +1,34 @@
+// `within` and `host`, the two functions that we add to CEL.
+import { posix, win32 } from "node:path";
+import { EvaluationError } from "./errors.js";
+
+/** Whether a folder is absolute on some system. A contract may be linted on one and enforced on another. */
+export const isAbsoluteSomewhere = (folder: string) => win32.isAbsolute(folder);
+
+/** Whether `path`, with `.` and `..` resolved, is `folder` or inside it. It cannot see links. */
+export function within(path: string, folder: string, platform = process.platform): boolean {
+  // On Windows, a folder such as /srv may be a container's, so the path must be inside it by both readings.
+  const systems = platform !== "win32" ? [posix] : folder.startsWith("/") ? [posix, win32] : [win32];
+  if (path.includes("\0")) throw new EvaluationError("the path holds a null character");
+  return systems.every((system) => {
+    if (!system.isAbsolute(folder)) throw new EvaluationError("the folder is not absolute on this system");
+    if (!system.isAbsolute(path)) throw new EvaluationError("the path is relative, and must be absolute");
+    const spelling = (text: string) => {
+      const normal = system.normalize(text + system.sep);
+      // Unicode's lower case would join names that Windows keeps apart, such as K and the kelvin sign.
+      return system === win32 ? normal.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : normal;
+    };
+    return spelling(path).startsWith(spelling(folder));
+  });
+}
+
+/** The host name of an http or https URL. A URL in which parsers could find different hosts is an error. */
+export function host(url: string): string {
+  if (/[\\\s\p{Cc}]/u.test(url))
+    throw new EvaluationError("the URL holds a backslash, a space or a control character");
+  const authority = /^https?:\/\/([^/?#]+)/i.exec(url)?.[1];
+  if (authority?.includes("@")) throw new EvaluationError("the URL holds a user name");
+  if (authority === undefined || !URL.canParse(url))
+    throw new EvaluationError("the URL must begin with http:// or https:// and a valid host");
+  return new URL(url).hostname;
+}
