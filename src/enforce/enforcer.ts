@@ -1,30 +1,32 @@
 import { fileURLToPath } from "node:url";
-import { idleApprovals } from "../contract/coverage.js";
-import type { ActionType } from "../contract/policy.js";
 import { refuseUnknown } from "../base/options/plain-data.js";
 import { quote } from "../base/text/escape.js";
-import type { AgentContract } from "./loading/agent-contract.js";
+import { idleApprovals } from "../contract/coverage.js";
+import type { ActionType } from "../contract/policy.js";
 import { Approvers } from "./approvals/approvers.js";
-import { type AuditEntry, AuditLog, CADENCE_RESET, labelOf, toTraceEntry } from "./audit/audit.js";
-import { ANY_ARGS, bindingOf } from "./approvals/grants.js";
-import { type Call, CallEvaluator } from "./calls/call-evaluator.js";
-import { type Attempt, EnforcerState } from "./calls/enforcer-state.js";
-import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading/loading.js";
-import { type EnforcerOptions, type EnforcerSettings, settingsOf } from "./options.js";
-import {
-  type Decision,
-  granted,
-  named,
-  refused,
-  type AuditedDecision,
-  throwUnlessAllowed,
-} from "./calls/decisions.js";
-import type { ApprovalCommand } from "./approvals/approval-command.js";
-import { snapshot } from "./calls/snapshot.js";
+import { Granter } from "./approvals/granter.js";
+import { type AuditEntry, toTraceEntry } from "./audit/audit.js";
 import { formatTrace } from "./audit/trace.js";
+import { Decider } from "./calls/decider.js";
+import { type Decision, publicDecision, throwUnlessAllowed } from "./calls/decisions.js";
+import { isAsyncGeneratorFunction, iterablePromise, runAndRecord } from "./calls/running-call.js";
+import type { AgentContract } from "./loading/agent-contract.js";
+import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading/loading.js";
+import { type EnforcerOptions, settingsOf, userOf } from "./options.js";
+import { answerRequest } from "./requests/answer-request.js";
+import { type ToolCallOptions, ToolCalls } from "./tools/tool-calls.js";
 
 type Measures = Readonly<Record<string, unknown>>;
 
+/** What a gated `async function*` returns is iterable, as well as a promise. */
+type Streamed<Result> = [Result] extends [AsyncGenerator<infer Item>] ? AsyncIterable<Item> : unknown;
+
+/**
+ * What `decide` and `enforce` know of a call.
+ *
+ * @example
+ * const details: CallDetails = { args: { amount: 40 }, measures: { spend: 40 } };
+ */
 export interface CallDetails {
   /** What approval conditions read, and what a grant may be bound to. */
   readonly args?: unknown;
@@ -32,29 +34,43 @@ export interface CallDetails {
   readonly measures?: Measures;
 }
 
-type AuditedCall = Pick<Call, "action" | "args"> & { readonly type: string };
+const INVOCATION = { action: "(invocation)", type: "invocation", declared: false };
 
-const UNSIGNED = "unsigned";
-const ENVELOPE = { action: "(envelope)", type: "approval", args: undefined };
-const INVOCATION = { action: "(invocation)", type: "invocation", args: undefined };
-
-/** Lets an agent do what its contract declares, and nothing else. */
+/**
+ * Lets an agent do what its contract declares, and nothing else.
+ *
+ * @example
+ * const enforcer = await ContractEnforcer.load("contract.yaml");
+ * const invoice = await enforcer.callTool("getInvoice", { id: "A17" }, getInvoice);
+ */
 export class ContractEnforcer {
-  readonly #loaded: Enforceable;
-  readonly #settings: EnforcerSettings;
-  readonly #evaluator: CallEvaluator;
-  readonly #state: EnforcerState;
-  readonly #audit: AuditLog;
-  readonly #approvers: Approvers | undefined;
+  /** @internal What the framework adapters and the MCP gateway are built on. */
+  readonly toolCalls: ToolCalls;
+  readonly #decider: Decider;
+  readonly #granter: Granter;
 
-  /** Enforces a YAML or JSON file, for as long as it stays unchanged. */
+  /**
+   * Enforces a YAML or JSON file, for as long as it stays unchanged.
+   *
+   * @example
+   * const enforcer = await ContractEnforcer.load("contract.yaml", { store: await openLmdbStore("state") });
+   * @throws {ContractValidationError} If the file cannot be read, or the contract cannot be enforced.
+   * @throws {ProvisionalContractError} If the contract is a draft, and `mode` is not `draft`.
+   * @throws {TypeError} If an option is unknown or invalid.
+   */
   static load(file: string | URL, options: EnforcerOptions = {}): Promise<ContractEnforcer> {
     return new Promise((resolve) => {
       resolve(new ContractEnforcer(loadFile(file instanceof URL ? fileURLToPath(file) : file), options));
     });
   }
 
-  /** Enforces a copy of an embedded contract. */
+  /**
+   * Enforces a copy of an embedded contract.
+   *
+   * @example
+   * const enforcer = ContractEnforcer.from(defineContract({ version: 1.2, system: { name: "reader" } }));
+   * @throws As `load` does.
+   */
   static from(definition: AgentContract, options: EnforcerOptions = {}): ContractEnforcer {
     return new ContractEnforcer(loadEmbedded(definition), options);
   }
@@ -62,13 +78,11 @@ export class ContractEnforcer {
   private constructor(loaded: Enforceable, options: EnforcerOptions) {
     const settings = settingsOf(options);
     requireMode(loaded, settings.mode);
-    this.#loaded = loaded;
-    this.#settings = settings;
-    this.#evaluator = new CallEvaluator(loaded);
-    this.#state = new EnforcerState(loaded, settings);
-    this.#audit = new AuditLog(settings.auditSize, settings.onAudit, settings.warn);
-    // Even when undefined, so that a key missing from the environment never lets the agent approve itself.
-    this.#approvers = "approvers" in options ? new Approvers(options.approvers, loaded, settings) : undefined;
+    // `approvers: undefined` is an error, so that an unset environment variable cannot turn signatures off.
+    const approvers = "approvers" in options ? new Approvers(options.approvers, loaded, settings) : undefined;
+    this.#decider = new Decider(loaded, settings, approvers);
+    this.#granter = new Granter(this.#decider);
+    this.toolCalls = new ToolCalls(this.#decider);
 
     const { approvals, permissions, sideEffects } = loaded.contract;
     for (const { action } of idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])) {
@@ -79,18 +93,74 @@ export class ContractEnforcer {
 
   /** SHA-256, in hex, of the contract's file or of an embedded contract's `JSON.stringify`. */
   get hash(): string {
-    return this.#loaded.hash;
+    return this.#decider.loaded.hash;
   }
 
-  /** Not a preview: the attempt is counted, and ALLOWED uses up its grant and its place in the budget. */
+  /**
+   * What the contract alone says to a call of a tool. It reads no state, uses nothing up and logs nothing.
+   *
+   * @example
+   * const needsApproval = enforcer.previewTool("payInvoice", { total: 2500 }).decision === "PENDING";
+   */
+  previewTool(name: string, args?: unknown): Decision {
+    return this.toolCalls.preview(name, args);
+  }
+
+  /**
+   * Decides a call by the contract's tool table, calls `run` with the copy of `args` that was checked, and
+   * records the outcome. A held call becomes an approval request. An error's message is meant for the model.
+   *
+   * @example
+   * const receipt = await enforcer.callTool("payInvoice", args, payInvoice, { user: "ada", waitMs: 60_000 });
+   * @throws {ApprovalPendingError} If the call needs an approval, and has none after `waitMs`.
+   * @throws {ContractViolationError} If the contract denies the call, or its request is rejected or gone.
+   * @throws {GuardrailViolationError} If the call is over a limit, or the store or a required log has failed.
+   * @throws Whatever `run` throws, or the reason of an aborted `signal`.
+   */
+  callTool<Args, Result>(
+    name: string,
+    args: Args,
+    run: (args: Args) => Result,
+    options?: ToolCallOptions,
+  ): Promise<Awaited<Result>> {
+    return this.toolCalls.call(name, args, run, options);
+  }
+
+  /**
+   * Approves or rejects a request from your own code, as `aclint approvals` does from a terminal.
+   *
+   * @example
+   * await enforcer.answerRequest(request.id, { approved: false, approver: "grace", reason: "paid last week" });
+   * @throws {ContractViolationError} If the agent has no such request, or an approval must be signed.
+   */
+  answerRequest(
+    id: string,
+    answer: { readonly approved: boolean; readonly approver?: string; readonly reason?: string },
+  ): Promise<void> {
+    return answerRequest(this.#decider, id, answer);
+  }
+
+  /**
+   * Decides a call that you will make yourself. This is no preview: the attempt is counted, and ALLOWED uses
+   * up its grant and its place in the budget.
+   *
+   * @example
+   * const { decision, error } = await enforcer.decide("bank:pay", "side_effect", { args: { amount: 40 } });
+   */
   async decide(action: string, type: ActionType, details: CallDetails = {}): Promise<Decision> {
     refuseUnknown(details, ["args", "measures"]);
-    const { decided } = await this.#decide({ action, type, args: details.args, measures: details.measures });
-    const { decision, error } = decided;
-    return (error ? { decision, error } : { decision }) as Decision;
+    const { args, measures } = details;
+    const verdict = this.#decider.evaluator.evaluate({ action, type, args, measures });
+    return publicDecision((await this.#decider.decide(verdict)).decided);
   }
 
-  /** Like `decide`, but throws the error unless the call is allowed. */
+  /**
+   * Like `decide`, but throws the error unless the call is allowed.
+   *
+   * @example
+   * await enforcer.enforce("invoices:read", "permission");
+   * @throws {ApprovalPendingError | ContractViolationError | GuardrailViolationError}
+   */
   async enforce(action: string, type: ActionType, details?: CallDetails): Promise<void> {
     throwUnlessAllowed(await this.decide(action, type, details));
   }
@@ -98,161 +168,106 @@ export class ContractEnforcer {
   /**
    * Wraps `fn` so that each call is enforced first, with its first argument as the call's `args`.
    * When an approval or a measure depends on that argument, `fn` receives the copy that was checked.
+   * If `fn` is an `async function*`, the wrapper's result can be iterated as well as awaited.
+   *
+   * @example
+   * const pay = enforcer.gate("bank:pay", "side_effect", transfer, { measures: ({ amount }) => ({ spend: amount }) });
+   * @throws {TypeError} If `fn` is not a function. The wrapper throws as `enforce` does.
    */
   gate<Args extends unknown[], Result, This = unknown>(
     action: string,
     type: ActionType,
     fn: (this: This, ...args: Args) => Result,
     options: { readonly measures?: (args: Args[0]) => Measures } = {},
-  ): (this: This, ...args: Args) => Promise<Awaited<Result>> {
+  ): (this: This, ...args: Args) => Promise<Awaited<Result>> & Streamed<Result> {
     refuseUnknown(options, ["measures"]);
-    // Found out only at the call, it would cost a grant and a place in the budget.
+    // If this were found out only at the call, it would cost a grant and a place in the budget.
     if (typeof fn !== "function") throw new TypeError("gate needs a function to wrap");
-    const { measures } = options;
-    const decide = (args: unknown) => this.#decide({ action, type, args, measures });
-    return async function (...parameters): Promise<Awaited<Result>> {
-      const { decided, args } = await decide(parameters[0]);
+    const [decider, { measures }] = [this.#decider, options];
+    async function gated(this: This, ...parameters: Args): Promise<Awaited<Result>> {
+      const verdict = decider.evaluator.evaluate({ action, type, args: parameters[0], measures });
+      const { decided, recordOutcome } = await decider.decide(verdict);
       throwUnlessAllowed(decided);
-      if (parameters.length > 0) parameters[0] = args;
-      return await fn.apply(this, parameters);
-    };
+      if (parameters.length > 0) parameters[0] = verdict.args;
+      return await runAndRecord(() => fn.apply(this, parameters), recordOutcome);
+    }
+    function streaming(this: This, ...parameters: Args) {
+      return iterablePromise(gated.apply(this, parameters));
+    }
+    return (isAsyncGeneratorFunction(fn) ? streaming : gated) as ReturnType<
+      typeof this.gate<Args, Result, This>
+    >;
   }
 
-  /** Grants one call to an action: with `args`, a call with exactly those. */
+  /**
+   * Grants one call to an action, by any user. With `args`, the call must have exactly those arguments.
+   *
+   * @example
+   * await enforcer.approve("bank:pay", { args: { amount: 2500 } });
+   * @throws {ContractViolationError} If the action is not declared, or the enforcer has `approvers`.
+   * @throws The store's error, if the grant cannot be stored.
+   */
   async approve(action: string, details: { readonly args?: unknown } = {}): Promise<void> {
     refuseUnknown(details, ["args"]);
-    await this.#carryOutUnsigned({ ...details, kind: "approval", action });
+    await this.#granter.acceptUnsigned({ ...details, kind: "approval", action });
   }
 
-  /** Takes a grant or a cadence reset from `aclint approve`, as text or parsed. It needs the option `approvers`. */
-  async acceptSigned(envelope: string | object): Promise<void> {
-    if (!this.#approvers)
-      throw new TypeError("acceptSigned needs the option approvers, to know whose keys count");
-    const opened = await this.#approvers.open(envelope);
-    if ("refusal" in opened) return this.#conclude(ENVELOPE, refused(opened.refusal));
-    const { command, signer, signedAt } = opened;
-    await this.#conclude(this.#auditedOf(command), await this.#carryOut(command, signer, signedAt));
+  /**
+   * Takes a grant or a cadence reset from `aclint approve`, as text or parsed. It needs the option `approvers`.
+   *
+   * @example
+   * await enforcer.acceptSigned(await readFile("approval.json", "utf8"));
+   * @throws {ContractViolationError} If the envelope is not an approver's, is stale, or has been used.
+   */
+  acceptSigned(envelope: string | object): Promise<void> {
+    return this.#granter.acceptSigned(envelope);
   }
 
-  /** Runs `fn` as one invocation of the agent, however many gated calls it makes. */
-  async invoke<Result>(fn: () => Result): Promise<Awaited<Result>> {
-    const { cadence } = this.#state;
-    if (!cadence) return await fn();
-    const attempt = await this.#state.countInvocation(this.#settings.now());
-    const refusal = await this.#state.admit(INVOCATION.action, attempt, false);
-    if (refusal) {
-      await this.#record(INVOCATION, refusal, attempt);
-      throwUnlessAllowed(refusal);
-    }
-    return cadence.run(attempt.now, attempt.cadence, fn);
+  /**
+   * Runs `fn` as one invocation of the agent, however many gated calls it makes.
+   *
+   * @example
+   * const reply = await enforcer.invoke(() => agent.answer(question), { user: "ada" });
+   * @throws {GuardrailViolationError} If the cadence has `deny` and is exceeded, or the store has failed.
+   */
+  async invoke<Result>(fn: () => Result, options?: { readonly user?: string }): Promise<Awaited<Result>> {
+    const user = userOf(options);
+    const { state, settings, log } = this.#decider;
+    if (!state.cadence) return await fn();
+    const attempt = await state.countInvocation(settings.now(), user);
+    const refusal = await state.admit(INVOCATION.action, attempt, false);
+    if (refusal) throwUnlessAllowed((await log.record({ ...INVOCATION, user }, refusal, attempt)).decided);
+    return state.cadence.run(attempt.now, attempt.cadence, fn);
   }
 
-  /** Says that a person has started the agent anew, so that the invocations so far no longer count. */
-  async resetCadence(): Promise<void> {
-    await this.#carryOutUnsigned({ kind: "cadence_reset" });
+  /**
+   * Says that a person has started the agent anew, so that the invocations so far no longer count.
+   *
+   * @example
+   * await enforcer.resetCadence({ user: "ada" });
+   * @throws As `approve` does.
+   */
+  async resetCadence(options?: { readonly user?: string }): Promise<void> {
+    await this.#granter.acceptUnsigned({ kind: "cadence_reset" }, userOf(options));
   }
 
-  /** Copies of the latest entries, oldest first. */
+  /**
+   * Copies of the latest entries, oldest first.
+   *
+   * @example
+   * const denied = enforcer.getAuditLog().filter(({ decision }) => decision === "DENIED");
+   */
   getAuditLog(): AuditEntry[] {
-    return this.#audit.entries();
+    return this.#decider.log.entries();
   }
 
-  /** The audit log in the trace format, as JSON Lines. */
+  /**
+   * The audit log in the trace format, as JSON Lines.
+   *
+   * @example
+   * await writeFile("run.jsonl", enforcer.exportTrace());
+   */
   exportTrace(): string {
     return formatTrace(this.getAuditLog().map(toTraceEntry));
-  }
-
-  async #decide(call: Call): Promise<{ decided: AuditedDecision; args: unknown }> {
-    const now = this.#settings.now();
-    const { decided: byContract, args, hold } = this.#evaluator.evaluate(call);
-    const audited = { action: call.action, type: call.type, args: this.#auditable(args) };
-    const attempt = await this.#state.countCall(now);
-    let decided = byContract;
-    if (!byContract.error) {
-      const need = hold && { hold, grantors: this.#approvers?.grantorsOf(hold.approvals) ?? [[UNSIGNED]] };
-      decided =
-        (await this.#state.admit(call.action, attempt, call.type === "side_effect", need)) ?? byContract;
-    }
-    await this.#record(audited, decided, attempt);
-    return { decided, args };
-  }
-
-  async #carryOutUnsigned(command: ApprovalCommand): Promise<void> {
-    const refusal = this.#approvers && refused("this enforcer takes only signed ones, through acceptSigned");
-    await this.#conclude(
-      this.#auditedOf(command),
-      refusal ?? (await this.#carryOut(command, UNSIGNED, Infinity)),
-    );
-  }
-
-  /** `grantor` is a signer's key, or UNSIGNED. A grant runs from `signedAt`, or from now if that is sooner. */
-  async #carryOut(command: ApprovalCommand, grantor: string, signedAt: number): Promise<AuditedDecision> {
-    const by = grantor === UNSIGNED ? "" : `, signed by ${grantor}`;
-    const tampering = this.#evaluator.tampering();
-    if (tampering) return tampering;
-    if (command.kind === "cadence_reset") {
-      await this.#state.cadence?.reset();
-      return granted(`the cadence starts afresh${by}`);
-    }
-
-    const action = named(command.action);
-    const scope = this.#evaluator.scopeOf(command.action);
-    const args = snapshot(command.args);
-    if (!scope) return refused(`${action} is not declared; use the name that the call uses`);
-    if (!args.copied) return refused(`its args hold ${args.flaw}`);
-    if (this.#approvers?.hasSay(grantor, scope) === false) {
-      return refused(`its signer is not the approver that the contract names for ${action}`);
-    }
-    const now = this.#settings.now();
-    const expiresAt = Math.min(signedAt, now) + this.#settings.grantTtlMs;
-    if (expiresAt < now) return refused("it has expired");
-    // Even `args: undefined` binds, so that approving a held call never approves more than that call.
-    const binding = "args" in command ? bindingOf(args.value) : ANY_ARGS;
-    await this.#state.grant(scope, binding, grantor, expiresAt, now);
-    return granted(`granted once, for ${binding === ANY_ARGS ? "any args" : "one set of args"}${by}`);
-  }
-
-  #auditedOf(command: ApprovalCommand): AuditedCall {
-    return command.kind === "approval"
-      ? { action: command.action, type: "approval", args: this.#auditable(command.args) }
-      : { action: CADENCE_RESET, type: "approval", args: undefined };
-  }
-
-  /** Records what became of an approval, and throws if it was refused. */
-  async #conclude(audited: AuditedCall, decided: AuditedDecision): Promise<void> {
-    const now = this.#settings.now();
-    const invocation = this.#state.cadence?.current(now);
-    await this.#record(audited, decided, {
-      now,
-      invocation,
-      cadence: invocation ? invocation.count : "within",
-    });
-    throwUnlessAllowed(decided);
-  }
-
-  #auditable(args: unknown): unknown {
-    if (!this.#settings.auditArgs) return undefined;
-    const copy = snapshot(args);
-    return copy.copied ? copy.value : `(not recorded: they hold ${copy.flaw})`;
-  }
-
-  #record({ action, type, args }: AuditedCall, decided: AuditedDecision, attempt: Attempt): Promise<void> {
-    const entry: AuditEntry = {
-      time: attempt.now,
-      action: labelOf(action),
-      type: labelOf(type),
-      decision: decided.decision,
-      reason: decided.reason,
-      field: decided.field,
-      declared:
-        type === "approval"
-          ? this.#evaluator.scopeOf(action) !== undefined
-          : this.#evaluator.policy.declarationsOf(action, type).length > 0,
-      withinCadence: attempt.cadence === "within",
-      invocation: attempt.invocation?.id,
-      contractHash: this.hash,
-      provisional: this.#loaded.mode === "draft",
-    };
-    return this.#audit.record(args === undefined ? entry : { ...entry, args });
   }
 }

@@ -1,30 +1,47 @@
 import { refuseUnknown } from "../base/options/plain-data.js";
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
-import type { AuditEntry } from "./audit/audit.js";
+import type { AuditEntry, AuditSink } from "./audit/audit.js";
 import { DEFAULT_GRANT_TTL_MS } from "./approvals/grants.js";
 import { DEFAULT_CADENCE } from "./calls/limits.js";
+import type { ApprovalRequest } from "./requests/approval-request.js";
 import { warner, type Warning } from "./warnings.js";
 
+const DEFAULT_MAX_REQUESTS = 1000;
+
+/**
+ * The options of `ContractEnforcer.load` and `ContractEnforcer.from`.
+ *
+ * @example
+ * const options: EnforcerOptions = { store: await openLmdbStore("state"), onPending: notifyApprover };
+ */
 export interface EnforcerOptions {
   /** `full` (the default) refuses a provisional contract; `draft` refuses any other. */
   readonly mode?: "full" | "draft";
   /** The clock, in milliseconds. */
   readonly now?: () => number;
-  /** Where counts and grants are kept. By default, this enforcer's own memory. */
+  /** Where counts, grants and approval requests are kept. By default, this enforcer's own memory. */
   readonly store?: Store;
   /** Whose counts and grants they are, in a shared store. By default, the agent's name. */
   readonly stateKey?: string;
-  /** By default, more than 20 invocations in 60 s warn and are not denied. */
-  readonly cadence?: {
-    readonly maxInvocations?: number;
-    readonly windowMs?: number;
-    readonly deny?: boolean;
-  };
+  /** By default, more than 20 invocations in 60 s warn and are not denied. `false` keeps no cadence. */
+  readonly cadence?:
+    | false
+    | {
+        readonly maxInvocations?: number;
+        readonly windowMs?: number;
+        readonly deny?: boolean;
+      };
   /** Hex public keys, by the contract's `approver` names. Grants and resets then need `acceptSigned`. */
   readonly approvers?: Readonly<Record<string, string | readonly string[]>>;
   /** How long a grant lasts. By default, 15 minutes. */
   readonly grantTtlMs?: number;
+  /** How long an approval request stays open, and a rejection stands. By default, `grantTtlMs`. */
+  readonly requestTtlMs?: number;
+  /** How many requests the `stateKey` may have in the store. By default, 1,000. */
+  readonly maxRequests?: number;
+  /** Receives each new approval request. The call does not wait for it. */
+  readonly onPending?: (request: ApprovalRequest) => unknown;
   /** How many entries `getAuditLog` keeps. By default, 1,000. */
   readonly auditSize?: number;
   /** Whether audit entries hold the arguments of calls. */
@@ -43,20 +60,25 @@ const NAMES: readonly (keyof EnforcerOptions)[] = [
   "cadence",
   "approvers",
   "grantTtlMs",
+  "requestTtlMs",
+  "maxRequests",
+  "onPending",
   "auditSize",
   "auditArgs",
   "onAudit",
   "onWarning",
 ];
 
+/** The options, checked and with their defaults. */
 export type EnforcerSettings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(options: EnforcerOptions) {
   const { mode = "full", now = () => Date.now(), store = createMemoryStore(), cadence = {} } = options;
   refuseUnknown(options, NAMES);
-  refuseUnknown(cadence, ["maxInvocations", "windowMs", "deny"]);
+  if (cadence !== false) refuseUnknown(cadence, ["maxInvocations", "windowMs", "deny"]);
   if (!["full", "draft"].includes(mode)) throw new TypeError('mode must be "full" or "draft"');
   if (typeof store.admit !== "function") throw new TypeError("store must be a store; is an await missing?");
+  const grantTtlMs = positive("grantTtlMs", options.grantTtlMs ?? DEFAULT_GRANT_TTL_MS);
   return {
     mode,
     now: () => {
@@ -67,18 +89,24 @@ export function settingsOf(options: EnforcerOptions) {
     },
     store,
     stateKey: options.stateKey,
-    cadence: {
-      maxInvocations: positive(
-        "cadence.maxInvocations",
-        cadence.maxInvocations ?? DEFAULT_CADENCE.maxInvocations,
-      ),
-      windowMs: positive("cadence.windowMs", cadence.windowMs ?? DEFAULT_CADENCE.windowMs),
-      deny: cadence.deny ?? false,
-    },
-    grantTtlMs: positive("grantTtlMs", options.grantTtlMs ?? DEFAULT_GRANT_TTL_MS),
+    cadence:
+      cadence === false
+        ? undefined
+        : {
+            maxInvocations: positive(
+              "cadence.maxInvocations",
+              cadence.maxInvocations ?? DEFAULT_CADENCE.maxInvocations,
+            ),
+            windowMs: positive("cadence.windowMs", cadence.windowMs ?? DEFAULT_CADENCE.windowMs),
+            deny: cadence.deny ?? false,
+          },
+    grantTtlMs,
+    requestTtlMs: positive("requestTtlMs", options.requestTtlMs ?? grantTtlMs),
+    maxRequests: positive("maxRequests", options.maxRequests ?? DEFAULT_MAX_REQUESTS),
+    onPending: options.onPending,
     auditSize: positive("auditSize", options.auditSize ?? 1000),
     auditArgs: options.auditArgs ?? false,
-    onAudit: options.onAudit,
+    onAudit: options.onAudit as AuditSink | undefined,
     warn: warner(options.onWarning),
   };
 }
@@ -86,4 +114,11 @@ export function settingsOf(options: EnforcerOptions) {
 function positive(name: string, value: number): number {
   if (Number.isSafeInteger(value) && value > 0) return value;
   throw new TypeError(`${name} must be a whole number above zero`);
+}
+
+/** An id of another type, such as an object, could make two users look like one. */
+export function userOf(options: { readonly user?: unknown } | undefined): string | undefined {
+  const user = options?.user;
+  if (user === undefined || typeof user === "string") return user;
+  throw new TypeError("user must be a string");
 }

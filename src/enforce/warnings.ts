@@ -2,13 +2,20 @@ import { Outage, withFallback } from "../base/options/handlers.js";
 import { printable } from "../base/text/escape.js";
 import { reasonOf } from "../base/text/phrases.js";
 
+/**
+ * Something that the enforcer's operator should know. A warning never changes a decision.
+ *
+ * @example
+ * const onWarning = ({ code, message }: Warning) => logger.warn(code, message);
+ */
 export interface Warning {
   readonly code:
     | "LIFECYCLE_DOWNGRADE_WARNING"
     | "APPROVAL_COVERS_NOTHING"
     | "APPROVER_HAS_NO_KEY"
     | "STORE_UNAVAILABLE"
-    | "AUDIT_SINK_FAILED";
+    | "AUDIT_SINK_FAILED"
+    | "ON_PENDING_FAILED";
   readonly severity: "high" | "medium";
   readonly message: string;
 }
@@ -25,7 +32,7 @@ export function warner(handler: ((warning: Warning) => unknown) | undefined): Wa
   return (warning) => tell({ ...warning, message: printable(warning.message) });
 }
 
-/** Warns once for each outage: of its effect, and then of its cause. */
+/** Warns once for each outage. The message gives its effect and then its cause. */
 export function outageWarner(code: Warning["code"], effect: string, warn: Warn): Outage {
   return new Outage((error) => warn({ code, severity: "high", message: `${effect}: ${reasonOf(error)}` }));
 }

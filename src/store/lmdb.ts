@@ -5,6 +5,7 @@ import { reasonOf } from "../base/text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
 import { storeOver, type QueueItem, type Queue, type Tables, type Transact } from "./operations.js";
 import { importOptional } from "./optional.js";
+import type { RequestRecord } from "./requests.js";
 import type { Store } from "./store.js";
 
 /** State in a folder, which survives a crash and which the processes of one machine can share. */
@@ -82,6 +83,16 @@ function tablesOf(database: RootDatabase<unknown>): Tables {
     set: (kind, key, value) => database.putSync([kind, digest(key)], value),
     delete: (kind, key) => database.removeSync([kind, digest(key)]),
     queue: (kind, key) => queueAt(database, [kind, digest(key)]),
+    requests: {
+      get: (key) => database.get(["request", digest(key)]) as RequestRecord | undefined,
+      set: (key, record) => database.putSync(["request", digest(key)], record),
+      delete: (key) => database.removeSync(["request", digest(key)]),
+      // Every character of a digest sorts before "~".
+      keys: () =>
+        database
+          .getRange({ start: ["request"], end: ["request", "~"] })
+          .map(({ value }) => (value as RequestRecord).key),
+    },
   };
 }
 

@@ -17,6 +17,7 @@ export function createMemoryStore(): Store {
     largestLimit: new Map(),
     longestWindow: new Map(),
     nonce: new Map(),
+    openRequests: new Map(),
     share: new Map(),
   };
   const heaps: Record<QueueKind, Map<string, TinyQueue<QueueItem>>> = {
@@ -25,12 +26,14 @@ export function createMemoryStore(): Store {
     grants: new Map(),
     expiries: new Map(),
     nonces: new Map(),
+    requestExpiries: new Map(),
   };
   const tables: Tables = {
     get: (kind, key) => numbers[kind].get(key),
     set: (kind, key, value) => numbers[kind].set(key, value),
     delete: (kind, key) => numbers[kind].delete(key),
     queue: (kind, key) => new HeapQueue(heaps[kind], key),
+    requests: new Map(),
   };
   return storeOver(
     (work) => Promise.resolve(work(tables)),

@@ -1,6 +1,8 @@
 // The store's operations, written once for every place that can run a function as a transaction.
 // redis-scripts.ts says the same in Lua, and one test suite holds the two together.
 import { digest, DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, finite, GRACE_MS } from "./format.js";
+import { requestsOver } from "./request-operations.js";
+import type { RequestRecord } from "./requests.js";
 import type { Admission, ClaimResult, Count, Demand, Limit, NonceClaim, Store } from "./store.js";
 
 export interface QueueItem {
@@ -18,16 +20,23 @@ export interface Queue {
   shift(): void;
 }
 
-export type NumberKind = "episode" | "forgotten" | "largestLimit" | "longestWindow" | "nonce" | "share";
+export type NumberKind =
+  "episode" | "forgotten" | "largestLimit" | "longestWindow" | "nonce" | "openRequests" | "share";
 /** `expiries` lists every grant and `counters` every counted key, so that unused ones are still removed. */
-export type QueueKind = "counters" | "events" | "grants" | "expiries" | "nonces";
+export type QueueKind = "counters" | "events" | "grants" | "expiries" | "nonces" | "requestExpiries";
 
-/** Numbers and queues, by kind and key. */
+/** Numbers and queues, by kind and key, and approval requests. */
 export interface Tables {
   get(kind: NumberKind, key: string): number | undefined;
   set(kind: NumberKind, key: string, value: number): void;
   delete(kind: NumberKind, key: string): void;
   queue(kind: QueueKind, key: string): Queue;
+  readonly requests: {
+    get(key: string): RequestRecord | undefined;
+    set(key: string, record: RequestRecord): void;
+    delete(key: string): void;
+    keys(): Iterable<string>;
+  };
 }
 
 export type Transact = <Result>(work: (tables: Tables) => Result) => Promise<Result>;
@@ -39,6 +48,7 @@ export function storeOver(transact: Transact, close: () => Promise<void>): Store
     grant: (key, expiresAt, now) => transact((tables) => grant(tables, key, expiresAt, now)),
     admit: (demand, now) => transact((tables) => admit(tables, demand, now)),
     claim: (nonce) => transact((tables) => claim(tables, nonce)),
+    requests: requestsOver(transact, admit),
     close,
   };
 }

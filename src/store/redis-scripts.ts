@@ -2,7 +2,7 @@
 // never expires; ARGV[1] is the arguments as JSON. Each reply is a list that starts with its outcome.
 import { DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, FORMAT, GRACE_MS } from "./format.js";
 
-const script = (body: string) => `
+export const script = (body: string) => `
 local meta, args = KEYS[1], cjson.decode(ARGV[1])
 local format = redis.call('HGET', meta, 'format')
 if not format then redis.call('HSET', meta, 'format', ${FORMAT})
@@ -20,7 +20,7 @@ end
 ${body}`;
 
 /** Returns whether the limit in `args` is used up, and the function that records one more event. */
-const SLIDING_WINDOW = `
+export const SLIDING_WINDOW = `
 local function raise(hash, field, value)
   local stored = tonumber(redis.call('HGET', hash, field))
   if stored and stored >= value then return stored end

@@ -2,41 +2,28 @@ import { randomUUID } from "node:crypto";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, finite, unreadableFormat } from "./format.js";
 import { redisConnection } from "./redis-connection.js";
+import { keyOf, META, type RunScript, windowArgs, windowKeys } from "./redis-keys.js";
+import { redisRequests } from "./redis-requests.js";
 import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";
-import type { Admission, ClaimResult, Count, Limit, Store } from "./store.js";
+import type { Admission, ClaimResult, Count, Store } from "./store.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
-
-interface Reply<Outcome> {
-  readonly outcome: Outcome;
-  readonly details: number[];
-}
-
-// The braces put every key in one slot, which a proxy in front of a cluster demands of a script.
-const META = "{aclint}:meta";
-const keyOf = (kind: string, name: string) => `{aclint}:${kind}:${digest(name)}`;
-const windowKeys = (key: string) => [keyOf("events", key), keyOf("retention", key)];
-const windowArgs = ({ limit, windowMs }: Limit) => ({ limit: finite(limit), windowMs: finite(windowMs) });
 
 /** State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects. */
 export async function openRedisStore(url: string, options: { timeoutMs?: number } = {}): Promise<Store> {
   const address = addressOf(url);
   const connection = await redisConnection(url, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
 
-  async function run<Outcome extends string>(
-    script: string,
-    keys: string[],
-    args: object,
-  ): Promise<Reply<Outcome>> {
+  const run: RunScript = async <Outcome>(script: string, keys: string[], args: object) => {
     try {
       const reply = await connection.evaluate(script, [META, ...keys], JSON.stringify(args));
-      const [outcome, ...details] = reply as [Outcome, ...number[]];
+      const [outcome, ...details] = reply as [Outcome, ...unknown[]];
       if (outcome === "unreadable") throw unreadableFormat(details.join());
       return { outcome, details };
     } catch (cause) {
       throw new Error(`cannot use Redis at ${address}: ${reasonOf(cause)}`, { cause });
     }
-  }
+  };
 
   await run(OPEN, [], {}).catch(async (error: unknown) => {
     await connection.close();
@@ -84,6 +71,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
       if (outcome === "claimed") newestClaimed.set(scope, Math.max(ts, newestClaimed.get(scope) ?? ts));
       return outcome === "full" ? { outcome, retryAfter: Number(details[0]) } : { outcome };
     },
+    requests: redisRequests(run),
     close: () => connection.close(),
   };
 }

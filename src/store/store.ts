@@ -1,3 +1,5 @@
+import type { RequestStore } from "./requests.js";
+
 /** At most `limit` events in any `windowMs`, both ends included. Limits with one key count the same events. */
 export interface Limit {
   readonly key: string;
@@ -53,5 +55,7 @@ export interface Store {
   admit(demand: Demand, now: number): Promise<Admission>;
   /** Claims (sender, nonce) once. A `ts` no newer than a forgotten nonce's is stale, whatever the clock says. */
   claim(claim: NonceClaim): Promise<ClaimResult>;
+  /** Approval requests. Without this, a held call is pending and nobody is asked. */
+  readonly requests?: RequestStore;
   close(): Promise<void>;
 }

@@ -7,7 +7,8 @@ export type ApprovalCommand =
   | { readonly kind: "approval"; readonly action: string; readonly args?: unknown }
   | { readonly kind: "cadence_reset" };
 
-const ENVELOPE_FIELDS = ["v", "ts", "nonce", "agent_id", "pubkey", "sig", "kind", "contract_hash"];
+/** The fields that every signed envelope has. */
+export const ENVELOPE_FIELDS = ["v", "ts", "nonce", "agent_id", "pubkey", "sig", "kind"];
 
 export function payloadOf(command: ApprovalCommand, contractHash: string): Payload {
   return { ...command, contract_hash: contractHash };
@@ -16,7 +17,9 @@ export function payloadOf(command: ApprovalCommand, contractHash: string): Paylo
 /** An unknown field may be a restriction that the signer counts on, so it makes the command unreadable. */
 export function commandIn(envelope: Data): ApprovalCommand | undefined {
   const { kind, action, args } = envelope;
-  const own = Object.keys(envelope).filter((name) => !ENVELOPE_FIELDS.includes(name));
+  const own = Object.keys(envelope).filter(
+    (name) => name !== "contract_hash" && !ENVELOPE_FIELDS.includes(name),
+  );
   if (kind === "cadence_reset" && own.length === 0) return { kind };
   if (kind !== "approval" || typeof action !== "string") return undefined;
   if (own.some((name) => name !== "action" && name !== "args")) return undefined;

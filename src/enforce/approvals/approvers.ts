@@ -13,7 +13,7 @@ import { type ApprovalCommand, commandIn } from "./approval-command.js";
 
 export type Opened =
   | { readonly command: ApprovalCommand; readonly signer: string; readonly signedAt: number }
-  | { readonly refusal: string };
+  | { readonly refusal: string; readonly storeError?: unknown };
 
 /** The people whose signatures count, under the names that the contract gives them. */
 export class Approvers {
@@ -21,6 +21,7 @@ export class Approvers {
   readonly #everyone: readonly string[];
   readonly #guard: Guard;
   readonly #contractHash: string;
+  #storeError: unknown;
 
   constructor(keys: unknown, { contract, hash }: Enforceable, { now, store, warn }: EnforcerSettings) {
     if (!isPlainObject(keys)) throw new TypeError("approvers must map each approver's name to public keys");
@@ -34,10 +35,10 @@ export class Approvers {
       now,
       store,
       trust: { allowed: this.#everyone },
-      // Not the state key: enforcers of one contract must never each accept the same envelope.
+      // The scope ignores the state key, so that two tenants of one contract cannot both use one envelope.
       scope: `approvals:${contract.name ?? ""}`,
-      // The caller hears of it, as a refusal.
-      onError: () => undefined,
+      // `open` reports a failure of the store in its result.
+      onError: (error) => (this.#storeError = error),
     });
     for (const name of namesIn(contract.approvals.filter(({ required }) => required))) {
       if (this.#keysByName.get(name)?.length) continue;
@@ -50,6 +51,12 @@ export class Approvers {
   grantorsOf(approvals: readonly Approval[]): (readonly string[])[] {
     const names = namesIn(approvals);
     return names.length > 0 ? names.map((name) => this.#keysByName.get(name) ?? []) : [this.#everyone];
+  }
+
+  /** A signer as the audit log names them: `finance (KEY)`. */
+  describe(key: string): string {
+    const names = [...this.#keysByName].filter(([, keys]) => keys.includes(key)).map(([name]) => name);
+    return `${names.join("/")} (${key})`;
   }
 
   /** Whether a signer's grant could count toward any call. `grantorsOf` decides for the call that is made. */
@@ -65,6 +72,8 @@ export class Approvers {
     );
     const [[result, ...others], [envelope]] = [body.results, accepted];
     if (!result || others.length > 0) return { refusal: "it must be exactly one envelope" };
+    if (result.reason === "store_unavailable")
+      return { refusal: result.reason, storeError: this.#storeError };
     if (!envelope?.pubkey) return { refusal: result.reason };
     const command = commandIn(envelope);
     if (!command) return { refusal: "it is not an approval or a cadence reset that this aclint can read" };

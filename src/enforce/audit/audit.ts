@@ -1,14 +1,21 @@
 import { normalise } from "../../contract/names.js";
-import type { Outage } from "../../base/options/handlers.js";
 import { shorten } from "../../base/text/escape.js";
 import type { TraceEntry } from "./trace.js";
-import { outageWarner, type Warn } from "../warnings.js";
 
+/**
+ * One decision, grant or event of an approval request.
+ *
+ * @example
+ * const onAudit = ({ user, action, decision }: AuditEntry) => console.log(user, action, decision);
+ */
 export interface AuditEntry {
   /** Milliseconds, from the enforcer's clock. */
   readonly time: number;
   readonly action: string;
-  /** The request's type; `approval` for a grant or a cadence reset; `invocation` for a refused `invoke`. */
+  /**
+   * The call's type. It is `approval` for a grant, a cadence reset or an event of an approval request,
+   * `invocation` for a refused `invoke`, and `tool` for a tool that is bound to no action.
+   */
   readonly type: string;
   readonly decision: "ALLOWED" | "DENIED" | "PENDING";
   readonly reason: string;
@@ -28,11 +35,42 @@ export interface AuditEntry {
   readonly invocation: string | undefined;
   readonly contractHash: string;
   readonly provisional: boolean;
+  /** The agent's name in the contract. */
+  readonly agent?: string;
+  /** Whose counts and grants the call used: the option `stateKey`, or its default. */
+  readonly stateKey?: string;
+  /** The `user` that was passed to `callTool`. */
+  readonly user?: string;
+  readonly tool?: string;
+  /** The approval request that the entry is about. */
+  readonly requestId?: string;
+  /** Who answered the request or signed the grant. */
+  readonly approver?: string;
+  /** The `code` of the error, unless the call was allowed. */
+  readonly code?: string;
   /** Only with the option `auditArgs`. */
   readonly args?: unknown;
 }
 
-// The trace format has no room for more fields, so `aclint trace` knows these by their values.
+/** How an allowed call ended. A stream that its reader leaves early is `cancelled`. */
+export interface Outcome {
+  readonly time: number;
+  readonly status: "succeeded" | "failed" | "cancelled";
+}
+
+/** The option `onAudit`. Only the audit file has `recordOutcome`, so no other sink takes an outcome for a call. */
+export interface AuditSink {
+  (entry: AuditEntry): unknown;
+  /** `entry` is the very object that the sink received for the call. */
+  readonly recordOutcome?: (entry: AuditEntry, outcome: Outcome) => unknown;
+}
+
+/** A sink rejects with this to stop the call that it could not log. Any other failure is only a warning. */
+export class RequiredAuditError extends Error {
+  override readonly name = "RequiredAuditError";
+}
+
+// The trace format allows no more fields, so `aclint trace` recognises these entries by their values.
 export const INVOCATION_NODE = "invocation:";
 export const CADENCE_RESET = "(cadence reset)";
 export const WAIVED = "declared, and the approval's condition is false";
@@ -43,12 +81,24 @@ const [LONG_LABEL_LENGTH, MAX_LABEL_LENGTH] = [100, 1000];
 export function labelOf(name: unknown): string {
   if (typeof name !== "string") return `(${typeof name})`;
   if (name.length <= LONG_LABEL_LENGTH) return name;
-  // Normalised, or padding would be all that survives the cut. Copied, as a slice keeps the whole alive.
-  return Buffer.from(shorten(normalise(name), MAX_LABEL_LENGTH)).toString();
+  // Normalising removes padding, which could otherwise be all that survives the cut.
+  return clip(normalise(name));
+}
+
+/** Bounds the size of a caller's text in the log. */
+export function clip(text: string): string {
+  // It is copied, because a slice would keep the whole string in memory.
+  return Buffer.from(shorten(text, MAX_LABEL_LENGTH)).toString();
 }
 
 const RESULTS = { ALLOWED: "allowed", PENDING: "pending_approval", DENIED: "violation" } as const;
 
+/**
+ * Converts an audit entry to the trace format.
+ *
+ * @example
+ * const onAudit = (entry) => appendFile("run.jsonl", formatTrace([toTraceEntry(entry)]));
+ */
 export function toTraceEntry(entry: AuditEntry): TraceEntry {
   return {
     action_name: entry.action,
@@ -62,43 +112,4 @@ export function toTraceEntry(entry: AuditEntry): TraceEntry {
     result: RESULTS[entry.decision],
     timestamp: new Date(entry.time).toISOString().replace("Z", "+00:00"),
   };
-}
-
-/** The latest entries, in a ring. Readers and the sink get copies. */
-export class AuditLog {
-  readonly #ring: AuditEntry[] = [];
-  readonly #outage: Outage;
-  #oldest = 0;
-
-  constructor(
-    private readonly capacity: number,
-    private readonly sink: ((entry: AuditEntry) => unknown) | undefined,
-    warn: Warn,
-  ) {
-    this.#outage = outageWarner("AUDIT_SINK_FAILED", "onAudit failed, and is missing entries", warn);
-  }
-
-  /** Waits for the sink, so that a record precedes its action and a slow sink builds up no queue. */
-  async record(entry: AuditEntry): Promise<void> {
-    if (this.#ring.length < this.capacity) this.#ring.push(entry);
-    else {
-      this.#ring[this.#oldest] = entry;
-      this.#oldest = (this.#oldest + 1) % this.capacity;
-    }
-    if (!this.sink) return;
-    try {
-      await this.sink.call(undefined, copyOf(entry));
-      this.#outage.end();
-    } catch (error) {
-      this.#outage.begin(error);
-    }
-  }
-
-  entries(): AuditEntry[] {
-    return [...this.#ring.slice(this.#oldest), ...this.#ring.slice(0, this.#oldest)].map(copyOf);
-  }
-}
-
-function copyOf(entry: AuditEntry): AuditEntry {
-  return "args" in entry ? structuredClone(entry) : { ...entry };
 }

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
+import { digest } from "../../store/format.js";
 import type { Count, Limit, Store } from "../../store/store.js";
 import { excess } from "./limits.js";
 import type { Warn } from "../warnings.js";
@@ -8,11 +9,11 @@ export interface Invocation {
   readonly id: string;
   /** Absent when the store could not say. */
   readonly count: Count | undefined;
-  /** Until then, its gated calls are not invocations themselves. */
+  /** Until this time, the calls made inside it do not count as invocations of their own. */
   coversUntil: number;
 }
 
-// One for all enforcers: each storage slows every promise in the process, and is never collected.
+// All enforcers share one storage, because each one slows every promise in the process and is never freed.
 const running = new AsyncLocalStorage<ReadonlyMap<Cadence, Invocation>>();
 
 export function downgradeMessage(limit: Limit): string {
@@ -33,8 +34,8 @@ export class Cadence {
     return invocation && now <= invocation.coversUntil ? invocation : undefined;
   }
 
-  async count(now: number): Promise<Count> {
-    const count = await this.store.count(this.limit, now);
+  async count(now: number, user: string | undefined): Promise<Count> {
+    const count = await this.store.count(this.#limitOf(user), now);
     if (count === "crossed") {
       this.warn({
         code: "LIFECYCLE_DOWNGRADE_WARNING",
@@ -51,12 +52,17 @@ export class Cadence {
     try {
       return await running.run(new Map(outer).set(this, invocation), work);
     } finally {
-      // A timer that it left behind keeps its context, and must not keep its cover.
+      // A timer started by `work` keeps this context, but its later calls must count as new invocations.
       invocation.coversUntil = -Infinity;
     }
   }
 
-  reset(): Promise<void> {
-    return this.store.reset(this.limit.key);
+  reset(user: string | undefined): Promise<void> {
+    return this.store.reset(this.#limitOf(user).key);
+  }
+
+  /** Each user has a window of their own, so that many people at once do not look like a loop. */
+  #limitOf(user: string | undefined): Limit {
+    return user === undefined ? this.limit : { ...this.limit, key: `${this.limit.key}:${digest(user)}` };
   }
 }

@@ -1,14 +1,16 @@
-import { isPlainObject } from "../../base/options/plain-data.js";
-import { type ActionType, Policy } from "../../contract/policy.js";
-import type { Approval } from "../../contract/model.js";
 import type { Data } from "../../base/data.js";
-import { ANY_ARGS, bindingOf, type GrantScope, scopeFinder } from "../approvals/grants.js";
+import { isPlainObject } from "../../base/options/plain-data.js";
+import type { Approval } from "../../contract/model.js";
+import { type ActionType, Policy, type ToolDenial, type Verdict } from "../../contract/policy.js";
+import { type GrantScope, scopeFinder } from "../approvals/grants.js";
+import type { ViolationCode } from "../errors.js";
 import type { Enforceable } from "../loading/loading.js";
 import {
   allowed,
+  type AuditedDecision,
   named,
   pending,
-  type AuditedDecision,
+  sectionOf,
   tampered,
   undeclared,
   unmeasurable,
@@ -25,27 +27,40 @@ export interface Call {
 
 /** What the contract says to a call, before the store is asked. */
 export interface CallVerdict {
+  readonly action: string;
+  /** It is `tool` for a tool that is bound to no action. */
+  readonly type: ActionType | "tool";
+  /** The arguments that were checked. The action must run with these and no others. */
+  readonly args: unknown;
   /** A denial, or the decision that stands if the store admits the call. */
   readonly decided: AuditedDecision;
-  /** The arguments that were checked, and so the only ones to act on. */
-  readonly args: unknown;
   readonly hold?: Hold;
 }
 
-/** Why a call needs a grant, and which would do. */
+/** Why a call needs an approval. */
 export interface Hold {
   readonly scope: GrantScope;
   readonly approvals: readonly Approval[];
-  /** The narrowest first, so that it is the one used up. */
-  readonly bindings: readonly string[];
-  /** The answer without a grant. */
-  readonly pending: () => AuditedDecision;
+  /** Whether the arguments are plain data. If they are not, no approval can be bound to them. */
+  readonly copied: boolean;
+  /** The decision when there is no approval. */
+  readonly pending: (details?: { requestId?: string; remark?: string }) => AuditedDecision;
 }
 
-/** Stands for arguments that could not be copied. No condition waives an approval for what is not a map. */
+/** Stands for arguments that could not be copied. It is not a map, so no condition waives an approval for it. */
 const OPAQUE = Symbol("opaque");
 
-/** The part of a decision that needs no state. It never waits, so nothing can change while it looks. */
+const TOOL_DENIALS: Readonly<Record<ToolDenial["reason"], ViolationCode>> = {
+  "malformed-table": "BAD_BINDING",
+  "bad-binding": "BAD_BINDING",
+  "unknown-tool": "UNKNOWN_TOOL",
+  "refused-tool": "REFUSED_TOOL",
+  "allow-if": "ARGUMENTS_NOT_ALLOWED",
+  unmeasurable: "UNMEASURABLE",
+  constraint: "CONSTRAINT_BROKEN",
+};
+
+/** The part of a decision that needs no state. It is synchronous, so the arguments cannot change under it. */
 export class CallEvaluator {
   readonly policy: Policy;
   readonly scopeOf: (action: unknown) => GrantScope | undefined;
@@ -55,6 +70,7 @@ export class CallEvaluator {
     this.scopeOf = scopeFinder(this.policy, loaded.mode);
   }
 
+  /** The denial that every call gets once the contract's file has changed. */
   tampering(): AuditedDecision | undefined {
     const change = this.loaded.change?.();
     return change === undefined ? undefined : tampered(change);
@@ -62,52 +78,90 @@ export class CallEvaluator {
 
   evaluate(call: Call): CallVerdict {
     const { action, type } = call;
-    const deny = (decided: AuditedDecision) => ({ decided, args: call.args });
+    const deny = (decided: AuditedDecision) => ({ action, type, args: call.args, decided });
     const tampering = this.tampering();
     if (tampering) return deny(tampering);
     const scope = this.scopeOf(action);
     if (!scope) return deny(undeclared(action, type));
 
-    const { guarded } = scope;
-    const argsMatter = guarded.length > 0 || typeof call.measures === "function";
+    const argsMatter = scope.guarded.length > 0 || typeof call.measures === "function";
     const copy: Snapshot = argsMatter ? snapshot(call.args) : { copied: true, value: call.args };
-    const args = copy.copied ? copy.value : call.args;
     if (!copy.copied && typeof call.measures === "function") {
       return deny(unmeasurable(action, `its args hold ${copy.flaw}`));
     }
+    const args = copy.copied ? copy.value : OPAQUE;
     let verdict;
     try {
-      const measures = measuresOf(call.measures, args);
-      verdict = this.policy.decide({ action, type, args: copy.copied ? args : OPAQUE, measures });
+      verdict = this.policy.decide({ action, type, args, measures: measuresOf(call.measures, args) });
     } catch (cause) {
       // The cause may quote an argument, so it stays out of the audit log.
       return deny(unmeasurable(action, "its measures threw, or are not a plain object", { cause }));
     }
 
-    if (verdict.decision === "DENIED") {
-      if (verdict.reason === "undeclared") return deny(undeclared(action, type));
-      return deny(violation("constraints", `${named(action)} breaks a constraint: ${verdict.message}`));
+    if (verdict.decision !== "DENIED") return this.#passed(call, copy, scope, verdict);
+    if (verdict.reason === "undeclared") return deny(undeclared(action, type));
+    const message = `${named(action)} breaks a constraint: ${verdict.message}`;
+    return deny(violation("CONSTRAINT_BROKEN", "constraints", message));
+  }
+
+  /** Like `evaluate`, but the contract's tool table gives the action, its type and its measures. */
+  evaluateTool(tool: string, args: unknown): CallVerdict {
+    const bound = this.policy.bindingOf(tool);
+    const { action = tool, type = "tool" } = bound;
+    const deny = (decided: AuditedDecision): CallVerdict => ({ action, type, args, decided });
+    const tampering = this.tampering();
+    if (tampering) return deny(tampering);
+    if ("decision" in bound) return deny(toolDenied(bound));
+
+    const copy = snapshot(args);
+    if (!copy.copied && (bound.binding.allowIf || this.loaded.contract.constraints.length > 0)) {
+      const message = `this call of ${named(tool)} cannot be checked, as its arguments hold ${copy.flaw}`;
+      return deny(violation("ARGUMENTS_NOT_ALLOWED", sectionOf(type), message));
     }
+    const verdict = this.policy.decideTool(tool, copy.copied ? copy.value : OPAQUE);
+    if (verdict.decision === "DENIED") return deny(toolDenied(verdict));
+    const scope = this.scopeOf(action);
+    if (!scope) return deny(undeclared(action, type));
+    return this.#passed({ action, type: bound.type, args }, copy, scope, verdict);
+  }
+
+  /** The verdict on a call that the contract allows or holds. */
+  #passed(
+    call: Omit<Call, "measures">,
+    copy: Snapshot,
+    scope: GrantScope,
+    verdict: Exclude<Verdict, { decision: "DENIED" }>,
+  ): CallVerdict {
+    const { action, type } = call;
+    const args = copy.copied ? copy.value : call.args;
     if (verdict.decision === "ALLOWED") {
-      const waived = verdict.declarations.some((declaration) => guarded.includes(declaration));
-      return { decided: allowed(type, waived ? "waived" : "declared"), args };
+      const waived = verdict.declarations.some((declaration) => scope.guarded.includes(declaration));
+      return { action, type, args, decided: allowed(type, waived ? "waived" : "declared") };
     }
     const { approvals } = verdict;
-    const held = { action, type, args, contractHash: this.loaded.hash };
-    const hold = {
+    const flaw = copy.copied
+      ? undefined
+      : `its args hold ${copy.flaw}, so no condition waives it and no grant binds to them`;
+    const hold: Hold = {
       scope,
       approvals,
-      bindings: copy.copied ? [bindingOf(args), ANY_ARGS] : [ANY_ARGS],
-      pending: () => pending(held, approvals, copy.copied ? undefined : copy.flaw),
+      copied: copy.copied,
+      pending: ({ requestId, remark } = {}) =>
+        pending({ action, type, args, contractHash: this.loaded.hash, requestId }, approvals, flaw ?? remark),
     };
-    return { decided: allowed(type, "approved"), args, hold };
+    return { action, type, args, decided: allowed(type, "approved"), hold };
   }
+}
+
+function toolDenied({ reason, message, type = "permission" }: ToolDenial): AuditedDecision {
+  const field = reason === "constraint" || reason === "unmeasurable" ? "constraints" : sectionOf(type);
+  return violation(TOOL_DENIALS[reason], field, message);
 }
 
 function measuresOf(measures: Call["measures"], args: unknown): Data | undefined {
   if (measures === undefined) return undefined;
   const measured = typeof measures === "function" ? measures(args as never) : measures;
-  // A Map or a promise would pass for no measures at all.
+  // A Map or a promise has no keys, so it would look like a call with no measures.
   if (!isPlainObject(measured)) throw new TypeError("measures must be a plain object");
   return measured;
 }

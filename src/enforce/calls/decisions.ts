@@ -1,28 +1,37 @@
-// Each answer that the enforcer gives, with the words for its audit entry and its error.
-import type { Approval } from "../../contract/model.js";
+// Each decision that the enforcer gives, with the words for its audit entry and its error.
 import { printable, quote } from "../../base/text/escape.js";
 import { listed, reasonOf } from "../../base/text/phrases.js";
+import type { Approval } from "../../contract/model.js";
 import { type AuditEntry, labelOf, WAIVED } from "../audit/audit.js";
 import {
   ApprovalPendingError,
   ContractViolationError,
+  type GuardrailCode,
   GuardrailViolationError,
   type HeldCall,
+  type ViolationCode,
 } from "../errors.js";
 
+/**
+ * What happened to a call. Unless it was allowed, `error` says why.
+ *
+ * @example
+ * const { decision, error }: Decision = await enforcer.decide("invoices:read", "permission");
+ */
 export type Decision =
   | { readonly decision: "ALLOWED"; readonly error?: undefined }
   | { readonly decision: "PENDING"; readonly error: ApprovalPendingError }
   | { readonly decision: "DENIED"; readonly error: ContractViolationError | GuardrailViolationError };
 
-export type AuditedDecision = Decision & Pick<AuditEntry, "reason" | "field">;
+/** A decision, with what the audit log says about it. */
+export type AuditedDecision = Decision & Pick<AuditEntry, "reason" | "field" | "requestId" | "approver">;
 
-const APPROVALS = "approval_points / approvals";
+export const APPROVALS = "approval_points / approvals";
 
-/** A caller's word as every message shows it. */
+/** A caller's name for something, as every message shows it. */
 export const named = (action: unknown) => quote(labelOf(action));
 
-const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
+export const sectionOf = (type: string) => (type === "side_effect" ? "side_effects" : "permissions");
 
 /** A stack costs more than the rest of a decision, so an error gets one only when it is thrown. */
 function stackless<Made extends Error>(make: () => Made): Made {
@@ -40,6 +49,11 @@ export function throwUnlessAllowed({ error }: Decision): void {
   throw error;
 }
 
+/** Leaves out what only the audit log needs. */
+export function publicDecision({ decision, error }: Decision): Decision {
+  return (error ? { decision, error } : { decision }) as Decision;
+}
+
 export function allowed(type: string, how: "declared" | "waived" | "approved"): AuditedDecision {
   return how === "declared"
     ? { decision: "ALLOWED", field: sectionOf(type), reason: "declared" }
@@ -51,21 +65,18 @@ export function granted(reason: string): AuditedDecision {
 }
 
 export function refused(why: string): AuditedDecision {
-  return violation(APPROVALS, `the approval is refused: ${why}`);
+  return violation("APPROVAL_REFUSED", APPROVALS, `the approval is refused: ${why}`);
 }
 
 export function violation(
+  code: ViolationCode,
   field: AuditEntry["field"],
   message: string,
   options?: ErrorOptions,
 ): AuditedDecision {
   const reason = printable(message);
-  return {
-    decision: "DENIED",
-    field,
-    reason,
-    error: stackless(() => new ContractViolationError(reason, options)),
-  };
+  const error = stackless(() => new ContractViolationError(reason, { ...options, code }));
+  return { decision: "DENIED", field, reason, error };
 }
 
 export function undeclaredMessage(action: string, type: string): string {
@@ -75,55 +86,67 @@ export function undeclaredMessage(action: string, type: string): string {
 }
 
 export function undeclared(action: string, type: string): AuditedDecision {
-  return violation(sectionOf(type), undeclaredMessage(action, type));
+  return violation("UNDECLARED_ACTION", sectionOf(type), undeclaredMessage(action, type));
 }
 
 export function unmeasurable(action: string, why: string, options?: ErrorOptions): AuditedDecision {
-  return violation("constraints", `${named(action)} cannot be measured: ${why}`, options);
+  return violation("UNMEASURABLE", "constraints", `${named(action)} cannot be measured: ${why}`, options);
 }
 
 export function tampered(change: string): AuditedDecision {
-  return violation("integrity_hash", `the contract file may have been tampered with: ${change}`);
+  const message = `the contract file may have been tampered with: ${change}`;
+  return violation("CONTRACT_CHANGED", "integrity_hash", message);
 }
 
+/** Each guardrail's name in messages, and the nearest field that the trace format has for it. */
+const GUARDRAILS = {
+  OVER_RATE_LIMIT: ["rate_limit", "guardrails.rate_limit"],
+  OVER_CADENCE: ["cadence", "guardrails.rate_limit"],
+  OVER_BUDGET: ["budgets", "guardrails.budgets"],
+  STORE_UNAVAILABLE: ["fail_closed", "guardrails.fail_closed"],
+  AUDIT_FAILED: ["audit", "guardrails.fail_closed"],
+  TOO_MANY_REQUESTS: ["maxRequests", APPROVALS],
+} as const satisfies Partial<Record<GuardrailCode, readonly [string, AuditEntry["field"]]>>;
+
 export function overGuardrail(
-  guardrail: "rate_limit" | "budgets" | "fail_closed" | "cadence",
+  code: keyof typeof GUARDRAILS,
   action: string,
   why: string,
   options?: ErrorOptions,
 ): AuditedDecision {
+  const [guardrail, field] = GUARDRAILS[code];
   const reason = printable(`Guardrail '${guardrail}' denied action ${named(action)}: ${why}`);
-  // The trace format has no field for the lifecycle, and a cadence is a kind of rate.
-  const field = `guardrails.${guardrail === "cadence" ? "rate_limit" : guardrail}` as const;
-  return {
-    decision: "DENIED",
-    field,
-    reason,
-    error: stackless(() => new GuardrailViolationError(reason, options)),
-  };
+  const error = stackless(() => new GuardrailViolationError(reason, { ...options, code }));
+  return { decision: "DENIED", field, reason, error };
 }
 
 export function storeFailed(action: string, cause: unknown): AuditedDecision {
-  return overGuardrail("fail_closed", action, `the store failed: ${reasonOf(cause)}`, { cause });
+  return overGuardrail("STORE_UNAVAILABLE", action, `the store failed: ${reasonOf(cause)}`, { cause });
 }
 
-/** `flaw` is what kept the arguments from being copied. */
+/** The approvers that these approvals name, as they are written. */
+export function approverNames(approvals: readonly Approval[]): string[] {
+  const names: string[] = [];
+  for (const { approver } of approvals) if (approver && !names.includes(approver)) names.push(approver);
+  return names;
+}
+
+/** `remark` is added to the message, after a semicolon. */
 export function pending(
-  { action, type, args, contractHash }: Omit<HeldCall, "approvals">,
+  { action, type, args, contractHash, requestId }: Omit<HeldCall, "approvals">,
   holding: readonly Approval[],
-  flaw?: string,
+  remark?: string,
 ): AuditedDecision {
   const approvals = holding.map(({ action, approver, condition }) => ({ action, approver, condition }));
-  const approvers = new Set<string>();
-  for (const { approver } of approvals) if (approver) approvers.add(quote(approver));
+  const approvers = approverNames(holding).map(quote);
   const reason = printable(
     `${named(action)} requires human approval` +
-      (approvers.size > 0 ? ` from ${listed([...approvers], "and")}` : "") +
+      (approvers.length > 0 ? ` from ${listed(approvers, "and")}` : "") +
       (approvals.length === 0 ? ", as an irreversible action under a draft contract" : "") +
-      (flaw ? `; its args hold ${flaw}, so no condition waives it and no grant binds to them` : ""),
+      (remark ? `; ${remark}` : ""),
   );
   const error = stackless(
-    () => new ApprovalPendingError(reason, { action, type, args, approvals, contractHash }),
+    () => new ApprovalPendingError(reason, { action, type, args, approvals, contractHash, requestId }),
   );
-  return { decision: "PENDING", field: APPROVALS, reason, error };
+  return { decision: "PENDING", field: APPROVALS, reason, error, requestId };
 }

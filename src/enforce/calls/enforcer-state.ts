@@ -1,35 +1,41 @@
 import type { Outage } from "../../base/options/handlers.js";
 import { digest } from "../../store/format.js";
-import type { Count, Demand, Limit } from "../../store/store.js";
-import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";
-import type { GrantScope } from "../approvals/grants.js";
-import type { Hold } from "./call-evaluator.js";
-import { excess, type Limits, limitsOf } from "./limits.js";
+import type { Admission, Count, Limit } from "../../store/store.js";
+import { ANY_ARGS, bindingOf, type GrantScope } from "../approvals/grants.js";
 import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
-import { overGuardrail, type AuditedDecision, storeFailed } from "./decisions.js";
 import { outageWarner } from "../warnings.js";
+import { Cadence, downgradeMessage, type Invocation } from "./cadence.js";
+import type { Hold } from "./call-evaluator.js";
+import { type AuditedDecision, overGuardrail, storeFailed } from "./decisions.js";
+import { excess, type Limits, limitsOf } from "./limits.js";
 
 /** What counting one attempt showed. */
 export interface Attempt {
   readonly now: number;
   readonly invocation: Invocation | undefined;
-  /** Each is absent when the store could not say. */
+  /** A count is absent when the store failed. */
   cadence?: Count;
   rate?: Count;
   failure?: { readonly cause: unknown };
 }
 
-/** The grants that would let a held call through. */
-export interface NeededGrants {
-  readonly hold: Hold;
-  /** Someone in each list must have granted it. */
-  readonly grantors: readonly (readonly string[])[];
-}
+/** Uses up a held call's approval and a place in the budget, in one step of the store. */
+export type SpendApproval = (now: number, budget: Limit | undefined, dryRun: boolean) => Promise<Admission>;
+
+/** One list of signers for each approval that a call needs. Someone in each list must approve. */
+export type Grantors = readonly (readonly string[])[];
+
+/** The grantor of every grant, in an enforcer that has no `approvers`. */
+export const UNSIGNED = "unsigned";
 
 const isOver = (count?: Count) => count !== undefined && count !== "within";
 
-/** Everything that an enforcer keeps in its store, and what it does when the store fails. */
+export function stateKeyOf({ contract, hash }: Enforceable, { stateKey }: EnforcerSettings): string {
+  return stateKey ?? (contract.name?.trim() || hash);
+}
+
+/** The counts and grants that an enforcer keeps in its store, and what it does when the store fails. */
 export class EnforcerState {
   readonly cadence: Cadence | undefined;
   readonly #limits: Limits;
@@ -38,64 +44,102 @@ export class EnforcerState {
   readonly #outage: Outage;
 
   constructor(
-    { contract, hash }: Enforceable,
+    loaded: Enforceable,
     private readonly settings: EnforcerSettings,
   ) {
-    const { store, stateKey, cadence, warn } = settings;
+    const { store, cadence, warn } = settings;
     // Counts belong to the agent, so that an edit does not reset them. Grants belong to these exact bytes.
-    const owner = digest(stateKey ?? (contract.name?.trim() || hash));
-    this.#grantPrefix = digest(owner, hash);
-    this.#limits = limitsOf(contract, owner, cadence);
-    this.#failClosed = contract.guardrails.failClosed;
+    const owner = digest(stateKeyOf(loaded, settings));
+    this.#grantPrefix = digest(owner, loaded.hash);
+    this.#limits = limitsOf(loaded.contract, owner, cadence);
+    this.#failClosed = loaded.contract.guardrails.failClosed;
     const effect = this.#failClosed ? "calls are denied" : "limits are not enforced (fail_closed is false)";
     this.#outage = outageWarner("STORE_UNAVAILABLE", `the store failed, so ${effect}`, warn);
     this.cadence = this.#limits.cadence && new Cadence(this.#limits.cadence, store, warn);
   }
 
-  countCall(now: number): Promise<Attempt> {
-    return this.#count(now, this.cadence?.current(now), this.#limits.rate);
+  countCall(now: number, user: string | undefined): Promise<Attempt> {
+    return this.#count(now, user, this.cadence?.current(now), this.#limits.rate);
   }
 
-  countInvocation(now: number): Promise<Attempt> {
-    return this.#count(now, undefined, undefined);
+  countInvocation(now: number, user: string | undefined): Promise<Attempt> {
+    return this.#count(now, user, undefined, undefined);
+  }
+
+  /** The time and the invocation of an event that is not a call, and so is not counted. */
+  uncounted(): Attempt {
+    const now = this.settings.now();
+    const invocation = this.cadence?.current(now);
+    return { now, invocation, cadence: invocation ? invocation.count : "within" };
   }
 
   grant(scope: GrantScope, binding: string, grantor: string, expiresAt: number, now: number): Promise<void> {
     return this.settings.store.grant(this.#grantKey(scope, binding, grantor), expiresAt, now);
   }
 
-  /** Takes the grants and the place in the budget that a call needs, or nothing, and says what stops it. */
-  async admit(
+  /** Spends grants, from `approve` or `acceptSigned`, on a held call. */
+  grantsFor({ scope, copied }: Hold, args: unknown, grantors: Grantors = [[UNSIGNED]]): SpendApproval {
+    // The grant for these arguments comes first, so that a grant for any arguments is saved for another call.
+    const bindings = copied ? [bindingOf(args), ANY_ARGS] : [ANY_ARGS];
+    const grants = grantors.map((anyOf) => {
+      const keys = [];
+      for (const binding of bindings)
+        for (const grantor of anyOf) keys.push(this.#grantKey(scope, binding, grantor));
+      return keys;
+    });
+    return (now, budget, dryRun) => this.settings.store.admit({ grants, budget, dryRun }, now);
+  }
+
+  /** Takes all that a call needs from the store, or nothing. Returns what stops the call, if anything does. */
+  admit(action: string, attempt: Attempt, sideEffect: boolean): Promise<AuditedDecision | undefined>;
+  admit(
     action: string,
     attempt: Attempt,
     sideEffect: boolean,
-    need?: NeededGrants,
-  ): Promise<AuditedDecision | undefined> {
-    // Asking a failed store again would only double the wait.
-    if (attempt.failure && this.#failClosed) return storeFailed(action, attempt.failure.cause);
+    spend: SpendApproval | undefined,
+  ): Promise<AuditedDecision | "ungranted" | undefined>;
+  async admit(action: string, attempt: Attempt, sideEffect: boolean, spend?: SpendApproval) {
+    const failure = this.failedAlready(action, attempt);
+    if (failure) return failure;
     const budget = sideEffect ? this.#limits.budget : undefined;
     const refusal = this.#paceRefusal(action, attempt);
-    if (!need && (refusal || !budget)) return refusal;
+    if (!spend && (refusal || !budget)) return refusal;
 
-    const demand = { grants: need ? this.#grantKeys(need) : [], budget, dryRun: refusal !== undefined };
     try {
-      const outcome = await this.settings.store.admit(demand, attempt.now);
+      const outcome = await (spend?.(attempt.now, budget, refusal !== undefined) ??
+        this.settings.store.admit({ grants: [], budget, dryRun: false }, attempt.now));
       if (!attempt.failure) this.#outage.end();
-      if (need && outcome === "ungranted") return need.hold.pending();
+      if (spend && outcome === "ungranted") return outcome;
       if (refusal || !budget || outcome === "admitted") return refusal;
-      return overGuardrail("budgets", action, excess(budget, "side effect"));
+      return overGuardrail("OVER_BUDGET", action, excess(budget, "side effect"));
     } catch (cause) {
-      this.#outage.begin(cause);
+      const denial = this.storeFailed(action, cause);
       // `fail_closed: false` lifts limits, never an approval.
-      return need || this.#failClosed ? storeFailed(action, cause) : undefined;
+      return spend || this.#failClosed ? denial : undefined;
     }
   }
 
-  async #count(now: number, invocation: Invocation | undefined, rate: Limit | undefined): Promise<Attempt> {
+  /** The denial of a call that the store failed to count. Asking the store again would only double the wait. */
+  failedAlready(action: string, { failure }: Attempt): AuditedDecision | undefined {
+    return failure && this.#failClosed ? storeFailed(action, failure.cause) : undefined;
+  }
+
+  /** Warns that the store has failed, and returns the denial. */
+  storeFailed(action: string, cause: unknown): AuditedDecision {
+    this.#outage.begin(cause);
+    return storeFailed(action, cause);
+  }
+
+  async #count(
+    now: number,
+    user: string | undefined,
+    invocation: Invocation | undefined,
+    rate: Limit | undefined,
+  ): Promise<Attempt> {
     const cadence = invocation ? undefined : this.cadence;
     const attempt: Attempt = { now, invocation, cadence: this.cadence ? invocation?.count : "within" };
     try {
-      if (cadence) attempt.cadence = await cadence.count(now);
+      if (cadence) attempt.cadence = await cadence.count(now, user);
       if (rate) attempt.rate = await this.settings.store.count(rate, now);
       if (cadence || rate) this.#outage.end();
     } catch (cause) {
@@ -107,20 +151,11 @@ export class EnforcerState {
 
   #paceRefusal(action: string, attempt: Attempt): AuditedDecision | undefined {
     const { rate, cadence } = this.#limits;
-    if (rate && isOver(attempt.rate)) return overGuardrail("rate_limit", action, excess(rate, "call"));
-    if (cadence && this.settings.cadence.deny && isOver(attempt.cadence)) {
-      return overGuardrail("cadence", action, downgradeMessage(cadence));
+    if (rate && isOver(attempt.rate)) return overGuardrail("OVER_RATE_LIMIT", action, excess(rate, "call"));
+    if (cadence && this.settings.cadence?.deny && isOver(attempt.cadence)) {
+      return overGuardrail("OVER_CADENCE", action, downgradeMessage(cadence));
     }
     return undefined;
-  }
-
-  #grantKeys({ hold: { scope, bindings }, grantors }: NeededGrants): Demand["grants"] {
-    return grantors.map((anyOf) => {
-      const keys = [];
-      for (const binding of bindings)
-        for (const grantor of anyOf) keys.push(this.#grantKey(scope, binding, grantor));
-      return keys;
-    });
   }
 
   #grantKey(scope: GrantScope, binding: string, grantor: string): string {

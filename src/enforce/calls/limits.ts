@@ -19,7 +19,7 @@ export interface Limits {
   readonly cadence: Limit | undefined;
 }
 
-export function limitsOf({ guardrails, lifecycle }: Contract, owner: string, cadence: CadenceLimit): Limits {
+export function limitsOf({ guardrails, lifecycle }: Contract, owner: string, cadence?: CadenceLimit): Limits {
   const { callsPerMinute, budget } = guardrails;
   const window = (name: string, limit: number, windowMs: number) => ({
     key: `${name}:${owner}`,
@@ -31,7 +31,7 @@ export function limitsOf({ guardrails, lifecycle }: Contract, owner: string, cad
   return {
     rate: callsPerMinute === undefined ? undefined : window("rate", callsPerMinute, MINUTE_MS),
     budget: budget && window("budget", budget.sideEffects, budget.windowMs),
-    cadence: onRequest ? window("cadence", cadence.maxInvocations, cadence.windowMs) : undefined,
+    cadence: onRequest && cadence ? window("cadence", cadence.maxInvocations, cadence.windowMs) : undefined,
   };
 }
 

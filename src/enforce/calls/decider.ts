@@ -1,0 +1,59 @@
+import type { Approvers } from "../approvals/approvers.js";
+import { type AuditedCall, AuditLog, type LoggedDecision } from "../audit/audit-log.js";
+import type { Enforceable } from "../loading/loading.js";
+import type { EnforcerSettings } from "../options.js";
+import { CallEvaluator, type CallVerdict } from "./call-evaluator.js";
+import type { AuditedDecision } from "./decisions.js";
+import { type Attempt, EnforcerState } from "./enforcer-state.js";
+
+/** Which tool a call came through, and for whom. */
+export type Origin = Pick<AuditedCall, "tool" | "user">;
+
+/** The one path that every call takes: it is counted, admitted by the store, and logged. */
+export class Decider {
+  readonly evaluator: CallEvaluator;
+  readonly state: EnforcerState;
+  readonly log: AuditLog;
+
+  constructor(
+    readonly loaded: Enforceable,
+    readonly settings: EnforcerSettings,
+    readonly approvers: Approvers | undefined,
+  ) {
+    this.evaluator = new CallEvaluator(loaded);
+    this.state = new EnforcerState(loaded, settings);
+    this.log = new AuditLog(loaded, settings);
+  }
+
+  /** A held call needs a grant, unless `admitHeld` gives it another way through. */
+  async decide(
+    verdict: CallVerdict,
+    { tool, user }: Origin = {},
+    admitHeld?: (attempt: Attempt) => Promise<AuditedDecision>,
+  ): Promise<LoggedDecision> {
+    const { action, type, hold } = verdict;
+    const declared = this.evaluator.policy.declarationsOf(action, type).length > 0;
+    const call = { action, type, declared, args: this.log.argsToRecord(verdict.args), tool, user };
+    const attempt = await this.state.countCall(this.settings.now(), user);
+
+    let { decided } = verdict;
+    if (admitHeld) decided = await admitHeld(attempt);
+    else if (!decided.error) {
+      const grants =
+        hold && this.state.grantsFor(hold, verdict.args, this.approvers?.grantorsOf(hold.approvals));
+      const refusal = await this.state.admit(action, attempt, type === "side_effect", grants);
+      decided = (refusal === "ungranted" ? hold?.pending() : refusal) ?? decided;
+    }
+    return await this.log.record(call, decided, attempt);
+  }
+
+  /** Logs a grant, a reset or an event of an approval request. None of these counts as a call. */
+  async logApproval(
+    about: Pick<AuditedCall, "action" | "args"> & Origin,
+    decided: AuditedDecision,
+    attempt = this.state.uncounted(),
+  ): Promise<AuditedDecision> {
+    const declared = this.evaluator.scopeOf(about.action) !== undefined;
+    return (await this.log.record({ ...about, type: "approval", declared }, decided, attempt)).decided;
+  }
+}

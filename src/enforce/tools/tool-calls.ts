@@ -1,0 +1,259 @@
+import { refuseUnknown } from "../../base/options/plain-data.js";
+import { type Contract, TABLE_KEY } from "../../contract/model.js";
+import type { Policy } from "../../contract/policy.js";
+import type { LoggedDecision } from "../audit/audit-log.js";
+import { clip, labelOf } from "../audit/audit.js";
+import type { CallVerdict } from "../calls/call-evaluator.js";
+import type { Decider } from "../calls/decider.js";
+import {
+  type AuditedDecision,
+  type Decision,
+  named,
+  publicDecision,
+  refused,
+  sectionOf,
+  throwUnlessAllowed,
+  violation,
+} from "../calls/decisions.js";
+import type { Attempt } from "../calls/enforcer-state.js";
+import { runAndRecord, type RunningCall, streamAndRecord } from "../calls/running-call.js";
+import { userOf } from "../options.js";
+import { type Answer, argsText, checkedAnswer, type RequestStatus } from "../requests/approval-request.js";
+import { HeldToolCall } from "../requests/held-tool-call.js";
+import { RequestQueue } from "../requests/request-queue.js";
+import { withAdvice } from "./advice.js";
+
+/**
+ * The options of `callTool`.
+ *
+ * @example
+ * const options: ToolCallOptions = { user: session.id, waitMs: 60_000, signal: request.signal };
+ */
+export interface ToolCallOptions {
+  /** Who the agent is acting for. Each user has their own cadence and their own approval requests. */
+  readonly user?: string;
+  /** How long a held call waits for its answer. By default it does not wait. */
+  readonly waitMs?: number;
+  /** Aborting it before the tool starts withdraws the call's request, and the tool never runs. */
+  readonly signal?: AbortSignal;
+}
+
+/** Where a call stands, before it is made. */
+export interface HoldResult {
+  readonly status: "allowed" | "denied" | "pending" | "approved";
+  /** Present when the call is denied or pending. */
+  readonly error?: Decision["error"];
+  readonly requestId?: string;
+  /** Whether the call is pending, and the person using the agent may answer it. */
+  readonly mayAnswer: boolean;
+}
+
+/** Calls by a tool's name: `callTool`, and the parts of it that the adapters and the gateway need. */
+export class ToolCalls {
+  readonly policy: Policy;
+  readonly contract: Contract;
+  /** Why the contract admits no tool at all, if that is so. */
+  readonly tableError: string | undefined;
+  /** Absent when the store keeps no requests. */
+  readonly #queue: RequestQueue | undefined;
+
+  constructor(private readonly decider: Decider) {
+    const { store, now } = decider.settings;
+    this.policy = decider.evaluator.policy;
+    this.contract = decider.loaded.contract;
+    this.tableError = tableErrorOf(this.contract);
+    this.#queue = store.requests && new RequestQueue(store.requests, now);
+  }
+
+  /** A tool is "refused" when the table has it but admits no call of it. */
+  statusOf(tool: string): "bound" | "refused" | "unknown" {
+    const bound = this.policy.bindingOf(tool);
+    if (!("decision" in bound)) return "bound";
+    return bound.reason === "unknown-tool" ? "unknown" : "refused";
+  }
+
+  preview(tool: string, args: unknown): Decision {
+    const { decided, hold } = this.decider.evaluator.evaluateTool(tool, args);
+    return publicDecision(withAdvice(hold?.pending() ?? decided));
+  }
+
+  async call<Args, Result>(
+    tool: string,
+    args: Args,
+    run: (args: Args) => Result,
+    options?: ToolCallOptions,
+  ): Promise<Awaited<Result>> {
+    // If this were found out after the decision, it would cost an approval and a place in the budget.
+    if (typeof run !== "function") throw new TypeError("callTool needs a function to run");
+    const allowed = await this.#allow(tool, args, options);
+    return await runAndRecord(() => run(allowed.args), allowed.recordOutcome);
+  }
+
+  /** Like `call`, for a tool that streams. It returns at once, and decides when the stream is first read. */
+  async *stream<Args>(
+    tool: string,
+    args: Args,
+    run: (args: Args) => unknown,
+    options?: ToolCallOptions,
+  ): AsyncGenerator {
+    const running = await this.begin(tool, args, options);
+    return (yield* streamAndRecord(() => run(running.args), running.finish)) as unknown;
+  }
+
+  /** The first half of `call`. The caller runs the tool, and then calls `finish`. */
+  async begin<Args>(tool: string, args: Args, options?: ToolCallOptions): Promise<RunningCall<Args>> {
+    const allowed = await this.#allow(tool, args, options);
+    return { args: allowed.args, finish: allowed.recordOutcome ?? (() => Promise.resolve()) };
+  }
+
+  /**
+   * Opens or finds the request of a held call. It runs nothing and counts nothing.
+   * Never call it for a call that comes back with an answer, or a replayed answer would open its own request.
+   */
+  async hold(
+    tool: string,
+    args: unknown,
+    options: { user?: string; callId?: string } = {},
+  ): Promise<HoldResult> {
+    const verdict = this.decider.evaluator.evaluateTool(tool, args);
+    const held = this.#heldCall(verdict, tool, userOf(options));
+    if (!(held instanceof HeldToolCall)) return holdResult(held ?? verdict.decided);
+    try {
+      const request = await held.open(options.callId);
+      if (request === "granted") return { status: "approved", mayAnswer: false };
+      if (request !== "full" && held.statusOf(request) === "approved") {
+        return { status: "approved", requestId: request.id, mayAnswer: false };
+      }
+      return holdResult(held.decisionOn(request), held.mayAnswer);
+    } catch (cause) {
+      return holdResult(this.decider.state.storeFailed(verdict.action, cause));
+    }
+  }
+
+  /**
+   * Stores the answer that a framework or a form got from its user, and returns the request's status.
+   * It is "unknown" unless `hold` was given the same call id, tool, arguments and user. Run nothing then.
+   */
+  async answer(
+    tool: string,
+    args: unknown,
+    options: Answer & { user?: string; callId: string },
+  ): Promise<RequestStatus | "unknown"> {
+    const user = userOf(options);
+    const { callId, approved, reason, approver = user } = options;
+    const verdict = this.decider.evaluator.evaluateTool(tool, args);
+    const held = this.#heldCall(verdict, tool, user);
+    let refusal = refused(`no open request matches this answer for ${named(tool)}`);
+    try {
+      const answer = checkedAnswer({ approved, approver, reason });
+      const status = held instanceof HeldToolCall ? await held.answer(callId, answer) : "unknown";
+      if (status !== "unknown") return status;
+    } catch (cause) {
+      refusal = this.decider.state.storeFailed(verdict.action, cause);
+    }
+    await this.decider.logApproval({ action: verdict.action, tool: toolLabel(tool), user }, refusal);
+    return "unknown";
+  }
+
+  /** Removes a call's request, unless it was rejected. */
+  async withdraw(tool: string, args: unknown, options: { user?: string } = {}): Promise<void> {
+    const verdict = this.decider.evaluator.evaluateTool(tool, args);
+    const held = this.#heldCall(verdict, tool, userOf(options));
+    if (held instanceof HeldToolCall) await this.#orWarn(verdict, held.withdraw());
+  }
+
+  /** Denies a call for a host's own reason, and counts and logs it as any other. */
+  async refuse(tool: string, why: string): Promise<Decision> {
+    const { action = tool, type = "tool" } = this.policy.bindingOf(tool);
+    const denial = violation("REFUSED_TOOL", sectionOf(type), `the tool ${named(tool)} ${why}`);
+    const { decided } = await this.decider.decide(
+      { action, type, args: undefined, decided: denial },
+      { tool: toolLabel(tool) },
+    );
+    return publicDecision(withAdvice(decided));
+  }
+
+  /** Decides a call, and throws unless it may run now. */
+  async #allow<Args>(
+    tool: string,
+    args: Args,
+    options: ToolCallOptions = {},
+  ): Promise<Pick<LoggedDecision, "recordOutcome"> & { args: Args }> {
+    refuseUnknown(options, ["user", "waitMs", "signal"]);
+    const { waitMs = 0, signal } = options;
+    const user = userOf(options);
+    if (typeof waitMs !== "number" || !(waitMs >= 0))
+      throw new TypeError("waitMs must be a number, zero or more");
+    signal?.throwIfAborted();
+
+    let verdict = this.decider.evaluator.evaluateTool(tool, args);
+    const held = this.#heldCall(verdict, tool, user);
+    // The wait comes before the decision, so that a call is counted once, at the time when it would run.
+    if (held instanceof HeldToolCall && waitMs > 0) {
+      await this.#orWarn(verdict, held.wait(waitMs, signal));
+      await this.#stopIfAborted(verdict, held, signal);
+      const tampering = this.decider.evaluator.tampering();
+      if (tampering) verdict = { ...verdict, decided: tampering, hold: undefined };
+    }
+
+    const origin = { tool: toolLabel(tool), user };
+    const admitHeld = verdict.hold && held && ((attempt: Attempt) => this.#admitHeld(verdict, held, attempt));
+    const { decided, recordOutcome } = await this.decider.decide(verdict, origin, admitHeld);
+    if (signal?.aborted) {
+      if (!decided.error) await recordOutcome?.("cancelled");
+      await this.#stopIfAborted(verdict, held, signal);
+    }
+    throwUnlessAllowed(withAdvice(decided));
+    return { args: verdict.args as Args, recordOutcome };
+  }
+
+  async #admitHeld(verdict: CallVerdict, held: HeldToolCall | AuditedDecision, attempt: Attempt) {
+    const { state, approvers } = this.decider;
+    const { action, type, hold, args, decided } = verdict;
+    const failure = state.failedAlready(action, attempt);
+    if (failure) return failure;
+    if (held instanceof HeldToolCall)
+      return held.admit(attempt).catch((cause: unknown) => state.storeFailed(action, cause));
+    // The call cannot have a request, so only a grant can let it through, and with `approvers` none counts.
+    if (approvers || !hold) return held;
+    const refusal = await state.admit(action, attempt, type === "side_effect", state.grantsFor(hold, args));
+    return refusal === "ungranted" ? held : (refusal ?? decided);
+  }
+
+  /** Nothing if the call is not held. If it is held but cannot have a request, the decision that says so. */
+  #heldCall(
+    verdict: CallVerdict,
+    tool: string,
+    user: string | undefined,
+  ): HeldToolCall | AuditedDecision | undefined {
+    const { hold } = verdict;
+    if (!hold) return undefined;
+    if (!this.#queue || !hold.copied) return hold.pending();
+    const args = argsText(verdict.args);
+    if ("flaw" in args) return hold.pending({ remark: `nobody can be asked, as its arguments ${args.flaw}` });
+    return new HeldToolCall(this.decider, this.#queue, { ...verdict, hold }, { tool, user, args: args.text });
+  }
+
+  async #stopIfAborted(verdict: CallVerdict, held: unknown, signal: AbortSignal | undefined): Promise<void> {
+    if (signal?.aborted && held instanceof HeldToolCall) await this.#orWarn(verdict, held.withdraw());
+    signal?.throwIfAborted();
+  }
+
+  async #orWarn({ action }: CallVerdict, work: Promise<void>): Promise<void> {
+    await work.catch((cause: unknown) => this.decider.state.storeFailed(action, cause));
+  }
+}
+
+const toolLabel = (tool: unknown) => (typeof tool === "string" ? clip(tool) : labelOf(tool));
+
+function tableErrorOf({ table }: Contract): string | undefined {
+  const [violation] = table.violations;
+  if (violation) return `the contract's tool table is malformed: ${violation.message}`;
+  return table.declared ? undefined : `the contract has no ${TABLE_KEY} tool table`;
+}
+
+function holdResult(decided: AuditedDecision, mayAnswer = false): HoldResult {
+  const { decision, error, requestId } = withAdvice(decided);
+  const status = ({ ALLOWED: "allowed", DENIED: "denied", PENDING: "pending" } as const)[decision];
+  return { status, error, requestId, mayAnswer: mayAnswer && status === "pending" };
+}
