@@ -15,7 +15,8 @@ export type Reading =
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 const WORDS = Object.entries({ null: null, true: true, false: false, NaN, Infinity, "-Infinity": -Infinity });
-const [SPACE, QUOTE, BACKSLASH] = [0x20, 0x22, 0x5c];
+const [SPACE, QUOTE, ZERO, NINE, BACKSLASH] = [0x20, 0x22, 0x30, 0x39, 0x5c];
+const LARGEST_INDEX = 2 ** 32 - 2;
 
 /** Converting more to a bigint takes longer than linear time. Python's own default limit is the same. */
 const MAX_BIGINT_DIGITS = 4300;
@@ -74,11 +75,16 @@ class Reader {
       this.text[this.at++] === "[" ? [[], "]"] : [{}, "}"];
     if (this.take(close)) return container;
     let literals: Literals | undefined;
+    let sparse = false;
     do {
       const key = Array.isArray(container) ? container.length : this.key();
       if (key === undefined) return undefined;
       const value = this.value(depth);
       if (value === undefined) return undefined;
+      if (!sparse && typeof key === "string" && startsWithDigit(key)) {
+        makeSparse(container);
+        sparse = true;
+      }
       put(container, key, value);
       if (this.literal) (literals ??= new Map()).set(key, this.literal);
       else literals?.delete(key);
@@ -145,6 +151,14 @@ class Reader {
     let next = this.text[this.at];
     while (next === " " || next === "\n" || next === "\r" || next === "\t") next = this.text[++this.at];
   }
+}
+
+const startsWithDigit = (key: string) => key.charCodeAt(0) >= ZERO && key.charCodeAt(0) <= NINE;
+
+/** V8 gives `{"1000":0}` an array of 1,500 slots, unless the object has once had a very large index. */
+function makeSparse(container: object): void {
+  (container as Json[])[LARGEST_INDEX] = null;
+  Reflect.deleteProperty(container, LARGEST_INDEX);
 }
 
 function put(container: object, key: string | number, value: Json): void {

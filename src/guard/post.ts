@@ -37,7 +37,7 @@ export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promis
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       request.on("response", resolve).on("error", reject).end(text);
     });
-    const reading = readJson((await readStream(response, MAX_BODY_BYTES))?.replace(/^\ufeff/, "") ?? "");
+    const reading = readJson(new TextDecoder().decode(await readStream(response, MAX_BODY_BYTES).bytes));
     return {
       status: response.statusCode ?? 0,
       body: "value" in reading && isObject(reading.value) ? reading.value : {},

@@ -1,7 +1,9 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { isIPv6 } from "node:net";
+import { Outage } from "../base/options/handlers.js";
 import { reasonOf } from "../base/text/phrases.js";
+import { Backlog } from "./backlog.js";
 import { frameEnvelope } from "./frames.js";
 import { deliver, type Inbox } from "./inbox.js";
 import { reporter } from "./on-error.js";
@@ -32,11 +34,15 @@ export async function listenUdp(options: UdpOptions): Promise<UdpListener> {
   const { guard, port = UDP_PORT, host = LOOPBACK } = options;
   const onError = reporter(options.onError);
   const inHand = new Set<Promise<unknown>>();
+  const backlog = new Backlog();
+  const overload = new Outage(onError);
+  const drop = () => overload.begin(new Error("datagrams are arriving too fast, and some are being dropped"));
   const socket = socketFor(host).on("message", (datagram) => {
-    if (inHand.size >= MAX_IN_HAND) return;
-    const work = guard
-      .receiveText(datagram.toString())
-      .then((reply) => deliver(reply, options))
+    if (inHand.size === 0) overload.end();
+    if (inHand.size >= MAX_IN_HAND) return drop();
+    const work = backlog
+      .handle(datagram, async (text) => deliver(await guard.receiveText(text), options))
+      .then((delivered) => delivered ?? drop())
       .catch(onError)
       .finally(() => inHand.delete(work));
     inHand.add(work);

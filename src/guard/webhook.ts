@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
+import { Backlog } from "./backlog.js";
 import { MAX_BODY_BYTES, TOO_LARGE } from "./body.js";
 import { deliver, type Inbox } from "./inbox.js";
 import { reporter } from "./on-error.js";
@@ -23,6 +24,7 @@ interface Incoming {
   readonly method?: string;
   readonly path: string;
   readonly declaredLength: number;
+  readonly contentEncoding: string;
   readonly openBody: () => Readable;
 }
 
@@ -36,21 +38,29 @@ export const INBOX_PATH = "/beacon/inbox";
 export const BODY_TIMEOUT_MS = 10_000;
 /** How long a refused upload may go on, since cutting it off at once could destroy the answer unread. */
 const LINGER_MS = 2000;
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 export function createWebhook(options: WebhookOptions): Webhook {
   const { guard, agentId, timeout = BODY_TIMEOUT_MS } = options;
   const onError = reporter(options.onError);
+  const backlog = new Backlog();
 
-  async function route({ method, path, declaredLength, openBody }: Incoming): Promise<Outgoing> {
+  async function route(incoming: Incoming): Promise<Outgoing> {
+    const { method, path, declaredLength, contentEncoding, openBody } = incoming;
     if (path === "/beacon/health" && (method === "GET" || method === "HEAD")) {
       return json(200, { ok: true, beacon_version: "1.0.0", agent_id: agentId });
     }
     if (path !== INBOX_PATH || method !== "POST") return failure(404, "Not found");
-    const body = declaredLength > MAX_BODY_BYTES ? tooLarge() : await readBody(openBody(), timeout);
-    if (typeof body !== "string") return body;
-    const reply = await guard.receive(body);
-    if (!(await deliver(reply, options))) return failure(500, "Internal error");
-    return json(reply.status, reply.body, reply.retryAfter);
+    const body = declaredLength > MAX_BODY_BYTES ? tooLarge() : await readBody(openBody(), timeout, backlog);
+    if (!Buffer.isBuffer(body)) return body;
+    const outgoing = await backlog.handle(body, async (text) => {
+      const reply = await guard.receive(text);
+      if (!(await deliver(reply, options))) return failure(500, "Internal error");
+      // The header alone refuses nothing: a proxy may have left it on a body that it decompressed.
+      if (reply.body.results.length === 0 && isCompressed(body, contentEncoding)) return compressed();
+      return json(reply.status, reply.body, reply.retryAfter);
+    });
+    return outgoing ?? busy();
   }
 
   const answer = (incoming: Incoming) =>
@@ -65,11 +75,19 @@ export function createWebhook(options: WebhookOptions): Webhook {
         method: request.method,
         path: request.url?.split("?", 1)[0] ?? "",
         declaredLength: Number(request.headers["content-length"]),
+        contentEncoding: request.headers["content-encoding"] ?? "",
         openBody() {
           if (request.readableEnded) throw new Error("mount the Beacon webhook before any body parser");
           return request;
         },
-      }).then((outgoing) => respond(request, response, outgoing));
+      }).then((outgoing) => {
+        respond(request, response, outgoing);
+        if (response.writableLength === 0 || request.socket.destroyed) return;
+        // An answer repeats each kind and nonce, so it can be large, and its client may never read it.
+        const reservation = backlog.reserve(() => request.socket.destroy());
+        response.on("close", () => reservation.release());
+        reservation.resize(Buffer.byteLength(outgoing.text));
+      });
     },
     async fetch(request) {
       let body: Readable | undefined;
@@ -77,6 +95,7 @@ export function createWebhook(options: WebhookOptions): Webhook {
         method: request.method,
         path: new URL(request.url).pathname,
         declaredLength: Number(request.headers.get("content-length")),
+        contentEncoding: request.headers.get("content-encoding") ?? "",
         openBody: () => (body = request.body ? Readable.fromWeb(request.body) : Readable.from([])),
       });
       body?.destroy();
@@ -86,16 +105,28 @@ export function createWebhook(options: WebhookOptions): Webhook {
 }
 
 /** The body, or the answer to give when there is no reading it. */
-function readBody(stream: Readable, timeout: number): Promise<string | Outgoing> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(failure(408, "Request timed out")), timeout);
-    void readStream(stream, MAX_BODY_BYTES)
-      .then(
-        (text) => resolve(text ?? tooLarge()),
-        () => resolve(failure(400, "Request interrupted")),
-      )
-      .finally(() => clearTimeout(timer));
-  });
+async function readBody(stream: Readable, timeout: number, backlog: Backlog): Promise<Buffer | Outgoing> {
+  let refusal = tooLarge;
+  function giveUp(answer: () => Outgoing) {
+    refusal = answer;
+    reading.stop();
+  }
+  const reading = readStream(stream, MAX_BODY_BYTES, (bytes) => reservation.resize(bytes));
+  const reservation = backlog.reserve(() => giveUp(busy));
+  const timer = setTimeout(() => giveUp(() => failure(408, "Request timed out")), timeout);
+  try {
+    return (await reading.bytes) ?? refusal();
+  } catch {
+    return failure(400, "Request interrupted");
+  } finally {
+    clearTimeout(timer);
+    reading.stop();
+    reservation.release();
+  }
+}
+
+function isCompressed(body: Buffer, contentEncoding: string): boolean {
+  return !/^(identity)?$/i.test(contentEncoding) || body.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
 }
 
 function respond(request: IncomingMessage, response: ServerResponse, { status, headers, text }: Outgoing) {
@@ -124,3 +155,9 @@ function json(status: number, body: object, retryAfter?: number): Outgoing {
 
 const failure = (status: number, error: string) => json(status, { ok: false, error });
 const tooLarge = () => failure(TOO_LARGE.status, TOO_LARGE.error);
+const busy = () => json(503, { ok: false, error: "Too busy" }, 1);
+
+function compressed(): Outgoing {
+  const { headers, ...rest } = failure(415, "Compressed bodies are not accepted");
+  return { ...rest, headers: { ...headers, "accept-encoding": "identity" } };
+}

@@ -2,6 +2,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
+import { deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   createGuard,
@@ -73,6 +74,27 @@ describe.for(Object.keys(MOUNTS))("the webhook in a %s server", (mount) => {
     expect(await summary(await post(new Blob([body, body]).stream()))).toEqual([413, "Payload too large"]);
   });
 
+  test("answers 415 to a compressed body, and takes a plain one whatever its header says", async () => {
+    const { request } = await setUp();
+    const body = JSON.stringify(signed());
+    const post = (body, encoding) =>
+      request("/beacon/inbox", {
+        method: "POST",
+        body,
+        headers: encoding && { "content-encoding": encoding },
+      });
+    for (const [bytes, encoding] of [
+      [gzipSync(body), "gzip"],
+      [gzipSync(body)],
+      [deflateSync(body), "Deflate"],
+    ]) {
+      const response = await post(bytes, encoding);
+      expect([response.status, response.headers.get("accept-encoding")]).toEqual([415, "identity"]);
+    }
+    expect((await post("hello", "identity")).status).toBe(400);
+    expect((await post(body, "gzip")).status).toBe(200);
+  });
+
   test("times out a slow upload, and serves others meanwhile", async () => {
     const { post } = await setUp({ timeout: 500 });
     const slow = post(new ReadableStream({ start: (stream) => stream.enqueue(Buffer.from("{")) }));
@@ -94,6 +116,37 @@ describe.for(Object.keys(MOUNTS))("the webhook in a %s server", (mount) => {
     const { post, errors } = await setUp({ onEnvelope });
     const response = await post(JSON.stringify([signed({ text: "bad" }), signed({ text: "good" })]));
     expect([await summary(response), seen, errors]).toEqual([[500, "Internal error"], ["good"], ["secret"]]);
+  });
+});
+
+describe("a webhook's backlog", () => {
+  const post = (webhook, body) =>
+    webhook.fetch(new Request("http://127.0.0.1/beacon/inbox", { method: "POST", body, duplex: "half" }));
+
+  test("behind a slow handler large bodies wait, the oldest get 503 with their nonces unspent, and a small one passes", async () => {
+    let release;
+    const slow = new Promise((resolve) => (release = resolve));
+    const { webhook } = inbox({ onEnvelope: ({ text }) => text && slow });
+    const bodies = Array.from({ length: 50 }, () => JSON.stringify(signed({ text: "x".repeat(1_000_000) })));
+    const answers = bodies.map((body) => post(webhook, body));
+    const evicted = await Promise.race(answers.map((answer, index) => answer.then(() => index)));
+    const { status, headers } = await answers[evicted];
+    expect([status, headers.get("retry-after")]).toEqual([503, "1"]);
+    expect((await post(webhook, JSON.stringify(signed()))).status).toBe(200);
+    release();
+    expect(new Set((await Promise.all(answers)).map(({ status }) => status))).toEqual(new Set([200, 503]));
+    expect((await post(webhook, bodies[evicted])).status).toBe(200);
+  });
+
+  test("a thousand ordinary envelopes can be in a slow handler at once", async () => {
+    const handlers = [];
+    const onEnvelope = () =>
+      new Promise((done) => handlers.push(done) === 1000 && handlers.forEach((end) => end()));
+    const { webhook } = inbox({ onEnvelope });
+    const answers = await Promise.all(
+      Array.from({ length: 1000 }, () => post(webhook, JSON.stringify(signed()))),
+    );
+    expect(answers.filter(({ status }) => status === 200)).toHaveLength(1000);
   });
 });
 

@@ -29,9 +29,12 @@ export async function postTo(url, body) {
 
 export const reasonsOf = ({ body }) => body.results.map(({ reason }) => reason);
 
-/** Starts the built CLI without blocking, so that it can talk to a server in the test's own process. */
-export function start(args, { cwd = project(), env = {}, cli = CLI } = {}) {
-  const child = spawn(process.execPath, [cli, ...args], {
+/** Starts the built CLI without blocking, so that it can talk to a server in the test's own process.
+ * `shell` is a script that runs it as "$@". */
+export function start(args, { cwd = project(), env = {}, cli = CLI, shell } = {}) {
+  const command = [process.execPath, cli, ...args];
+  const [program, ...rest] = shell ? ["sh", "-c", shell, "sh", ...command] : command;
+  const child = spawn(program, rest, {
     cwd,
     env: { PATH: process.env.PATH, ACLINT_HOME: cwd, ...env },
     stdio: ["ignore", "pipe", "pipe"],

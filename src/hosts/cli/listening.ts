@@ -1,6 +1,5 @@
 // What `webhook serve` and `udp listen` share: the guard, its store, the output, and stopping well.
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { createGuard, type Guard } from "../../guard/guard.js";
 import { aclintHome } from "../../guard/home.js";
 import type { Inbox } from "../../guard/inbox.js";
@@ -11,7 +10,7 @@ import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { type ExitStatus, type FlagValues, wholeNumber } from "./command.js";
 import { jsonLine } from "./json-line.js";
-import { say } from "./output.js";
+import { boundedLog, lineWriter } from "./listener-output.js";
 
 export const listeningFlags = (port: number) =>
   ({
@@ -24,6 +23,8 @@ export const listeningFlags = (port: number) =>
     "max-nonces": { value: "N", help: "The most live nonces (default: 50000)" },
     "max-nonces-per-key": { value: "N", help: "The most live nonces for any one sender" },
   }) as const;
+
+const LOG_FLUSH_MS = 2000;
 
 type Flags = FlagValues<ReturnType<typeof listeningFlags>>;
 
@@ -47,9 +48,8 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
     flags[name] ? wholeNumber(`--${name}`, flags[name], 1) : undefined,
   );
   const urlAt = (port: number) => transport.url(`${host.includes(":") ? `[${host}]` : host}:${port}`);
-  // Anyone can cause a refusal, so having nobody left to tell of one must not end the process.
-  process.stderr.on("error", () => undefined);
-  const onError = (error: unknown) => say(reasonOf(error));
+  const log = boundedLog();
+  const onError = (error: unknown) => log(reasonOf(error));
 
   const store = await (flags.redis
     ? openRedisStore(flags.redis)
@@ -59,42 +59,49 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
       ...(flags.trust && { trust: flags.trust }),
       requireSignature: flags["require-signature"],
     };
-    const guard = tellingRefusals(createGuard({ store, maxNonces, maxNoncesPerKey, onError, ...policy }));
-    const write = promisify<string>(process.stdout.write.bind(process.stdout));
-    const inbox: Inbox = { guard, onEnvelope: (envelope) => write(`${jsonLine(envelope)}\n`), onError };
+    const guard = loggingRefusals(
+      createGuard({ store, maxNonces, maxNoncesPerKey, onError, ...policy }),
+      log,
+    );
+    const output = lineWriter();
+    const inbox: Inbox = { guard, onEnvelope: (envelope) => output.write(jsonLine(envelope)), onError };
     const listener = await transport.listen(inbox, host, port).catch((cause: unknown) => {
       const inUse = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
       throw new Error(`cannot listen on ${urlAt(port)}: ${inUse ? "the port is in use" : reasonOf(cause)}`, {
         cause,
       });
     });
-    const stopped = whenToStop();
-    say(`listening on ${urlAt(listener.port)}`);
+    const stopped = whenToStop(output.failed);
+    log(`listening on ${urlAt(listener.port)}`);
     const status = await stopped;
     await listener.close();
     return status;
   } finally {
     await store.close();
+    // Log lines that nobody reads would keep the process alive.
+    setTimeout(() => process.stdout.writableLength === 0 && process.exit(), LOG_FLUSH_MS).unref();
   }
 }
 
 /** A listener whose output has gone would spend nonces on envelopes that nobody receives. */
-function whenToStop(): Promise<ExitStatus> {
+function whenToStop(outputFailed: Promise<void>): Promise<ExitStatus> {
   return new Promise((resolve) => {
     process.once("SIGTERM", () => resolve(0)).once("SIGINT", () => resolve(0));
-    process.stdout.on("error", () => resolve(2));
+    void outputFailed.then(() => resolve(2));
   });
 }
 
-function tellingRefusals(guard: Guard): Guard {
-  function tell(reply: Reply) {
-    for (const { accepted, reason, kind, nonce } of reply.body.results) {
-      if (!accepted) say(`refused ${reason}: kind ${quote(kind)}, nonce ${quote(nonce)}`);
+function loggingRefusals(guard: Guard, log: (message: string) => void): Guard {
+  function logRefusals(reply: Reply) {
+    const { results, error = "" } = reply.body;
+    if (results.length === 0) log(`refused a message: ${error.toLowerCase()}`);
+    for (const { accepted, reason, kind, nonce } of results) {
+      if (!accepted) log(`refused ${reason}: kind ${quote(kind)}, nonce ${quote(nonce)}`);
     }
     return reply;
   }
   return {
-    receive: (body) => guard.receive(body).then(tell),
-    receiveText: (text) => guard.receiveText(text).then(tell),
+    receive: (body) => guard.receive(body).then(logRefusals),
+    receiveText: (text) => guard.receiveText(text).then(logRefusals),
   };
 }

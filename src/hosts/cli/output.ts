@@ -1,4 +1,4 @@
-import { fstatSync, writeSync } from "node:fs";
+import { fstatSync, writeFileSync } from "node:fs";
 import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 
@@ -13,15 +13,33 @@ export function print(text: string): void {
 /** For a command's only output. A short one skips setting up `process.stdout`, a tenth of a one-file run. */
 export function printOnce(text: string): void {
   try {
-    if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) return void writeSync(1, `${text}\n`);
+    if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) return void writeFileSync(1, `${text}\n`);
   } catch {
-    // Nothing was written, and the stream knows how to wait or how to fail.
+    // A pipe took none of it, or a file is full. The stream knows how to wait or how to fail.
   }
   print(text);
 }
 
 export function standardOutput(): NodeJS.WriteStream {
-  return process.stdout.off("error", onOutputError).on("error", onOutputError);
+  return strictStdout().off("error", onOutputError).on("error", onOutputError);
+}
+
+let checkedStdout: NodeJS.WriteStream | undefined;
+
+/** Node's stream for a file takes a partial write, as on a full disk, for a whole one. This one fails. */
+export function strictStdout(): NodeJS.WriteStream {
+  if (!checkedStdout && fstatSync(1).isFile()) {
+    process.stdout._write = (chunk: Buffer, _, done) => {
+      let failure: Error | undefined;
+      try {
+        writeFileSync(1, chunk);
+      } catch (error) {
+        failure = error as Error;
+      }
+      done(failure);
+    };
+  }
+  return (checkedStdout = process.stdout);
 }
 
 /** Tells the person something on one line of stderr. */
