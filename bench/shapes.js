@@ -33,6 +33,18 @@ export const PAST_LIMITS = [
     text: `a: &a ${"b".repeat(MIB)}\nb: [${"*a,".repeat(1000)}]`,
     refusal: "100000 nodes",
   },
+  {
+    name: "a million items of YAML",
+    file: "a.yaml",
+    text: `[${"x,".repeat(MIB - 1)}]`,
+    refusal: "1000000 YAML tokens",
+  },
+  {
+    name: "two million commas",
+    file: "a.yaml",
+    text: `[${",".repeat(2 * MIB - 2)}]`,
+    refusal: "1000000 YAML tokens",
+  },
   { name: "an alias cycle", file: "a.yaml", text: "a: &a {<<: *a}", refusal: "inside its own anchor" },
 ];
 

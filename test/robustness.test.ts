@@ -40,6 +40,16 @@ test.each(PAST_LIMITS)("$name is refused in a 256 MiB heap", ({ file, text, refu
   expect(stdout).toMatch(new RegExp(`^error\\[AC001\\]: .*${refusal}`));
 });
 
+test("a flood of YAML errors below the token limit is one finding, in a 256 MiB heap", () => {
+  const { stdout } = lintInSmallHeap(project({ "a.yaml": `[${",".repeat(900_000)}]` }), "a.yaml");
+  expect(stdout).toMatch(/^error\[AC001\]: invalid YAML: Unexpected ,[^]*1 error\n$/);
+});
+
+test("blank lines, comments and the words of a text are not tokens", () => {
+  const text = `${CLEAN}x-a: |\n  ${"a,".repeat(500_001)}\n${"\n#\n".repeat(340_000)}`;
+  expect(lintInSmallHeap(project({ "a.yaml": text }), "a.yaml").stdout).toContain("no findings");
+});
+
 test("a file far larger than memory is refused without being read", () => {
   const cwd = project({ "a.yaml": "" });
   truncateSync(join(cwd, "a.yaml"), 2 ** 36);

@@ -24,7 +24,8 @@ export default defineRule({
   severity: "warning",
   summary: "A key looks like a control, but the enforcer ignores it.",
   page,
-  reads: ["ignoredKeys"],
+  // With no known version the document may be anything, and its keys mean nothing to us.
+  reads: ["version", "ignoredKeys"],
 
   *check({ ignoredKeys }, { written: { violations } }) {
     const reported = new Set(violations.filter(({ at }) => at === "key").map(({ path }) => pointer(path)));

@@ -5,7 +5,9 @@ import { Lines } from "./lines.js";
 export const MAX_BYTES = 2 * 1024 * 1024;
 export const MAX_DEPTH = 100;
 export const MAX_ALIASED_NODES = 100_000;
-const MAX_FAULTS = 100;
+/** Only for YAML, which takes far more memory than JSON. It is set above what a 256 MiB heap can hold. */
+export const MAX_TOKENS = 1_000_000;
+export const MAX_FAULTS = 100;
 
 /** Thrown to leave a parser's recursion or callbacks at the first fault that ends the reading. */
 class Stop extends Error {}

@@ -56,7 +56,8 @@ export function parseJson(text: string): Source {
         onObjectBegin: begin,
         onArrayBegin: begin,
         onObjectEnd: end(({ entries }, span) => mapNode(entries, span)),
-        onArrayEnd: end(({ items }, span) => listNode(items, span)),
+        // An array that grew by `push` has room to spare, which a million small lists cannot afford.
+        onArrayEnd: end(({ items }, span) => listNode(items.slice(), span)),
         onObjectProperty: (name, offset, length) => {
           (open.at(-1) ?? top).pending = { name, key: spanOf(offset, length) };
         },

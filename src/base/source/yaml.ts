@@ -1,5 +1,5 @@
-import { Composer, CST, Lexer, Parser } from "yaml";
-import { Faults, MAX_DEPTH } from "./faults.js";
+import { Composer, CST, Lexer, type ParsedNode, Parser } from "yaml";
+import { Faults, MAX_DEPTH, MAX_FAULTS, MAX_TOKENS } from "./faults.js";
 import { type Comment, type Source, unreadable } from "./node.js";
 import { faultIn } from "./yaml-errors.js";
 import { type Embedding, YamlTree } from "./yaml-tree.js";
@@ -14,6 +14,12 @@ const MAX_STACK = MAX_DEPTH + 2;
 /** To PyYAML what follows is no longer a comment, so it could be a permission that no reviewer saw. */
 const HIDDEN_BREAK = /[\x85\u2028\u2029](?![\s\x85]*$)/;
 
+/** A file that is wrong from its start is refused for that, before its tokens are counted. */
+const COUNT_TOKENS_AFTER = 1000;
+
+/** Layout, comments and labels, which cost little to hold. */
+const UNCOUNTED = new Set<unknown>(["space", "newline", "comment", "anchor", "tag"]);
+
 /** Parses `text`, or the YAML that `embedding` places inside it. */
 export function parseYaml(text: string, embedding?: Embedding): Source {
   // YAML lets a lone CR end a line, but the package does not.
@@ -22,11 +28,19 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
   const tree = new YamlTree(yaml, faults, embedding);
   const comments: Comment[] = [];
 
-  function tokens(): CST.Token[] {
-    const parsed: CST.Token[] = [];
+  function refuseIfTooManyTokens(): void {
+    const offset = offsetOfExcessToken(yaml);
+    if (offset === undefined) return;
+    const message = `the file has more than the limit of ${MAX_TOKENS} YAML tokens`;
+    faults.stop(message, tree.span(offset, offset + 1), "keep bulky data in a file of its own");
+  }
+
+  function* tokens(): Generator<CST.Token> {
     const parser = new Parser();
     let previous = "";
+    let lexemes = 0;
     for (const lexeme of new Lexer().lex(yaml)) {
+      if (++lexemes === COUNT_TOKENS_AFTER) refuseIfTooManyTokens();
       const start = parser.offset;
       if (lexeme.startsWith("#") && previous !== CST.SCALAR) {
         const span = tree.span(start, start + lexeme.length);
@@ -36,17 +50,17 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
       }
       previous = lexeme;
       for (const token of parser.next(lexeme)) {
-        parsed.push(token);
-        // All that follows would be noise, and each error costs a stack trace.
-        if (token.type === "error") return parsed;
+        yield token;
+        // All that follows would be noise.
+        if (token.type === "error") return;
       }
       if (parser.stack.length > MAX_STACK) faults.tooDeep(tree.span(start, start + 1));
     }
-    return [...parsed, ...parser.end()];
+    yield* parser.end();
   }
 
   faults.collect(() => {
-    for (const document of new Composer(OPTIONS).compose(tokens(), true, yaml.length)) {
+    for (const document of composer().compose(tokens(), true, yaml.length)) {
       const fault = faultIn(yaml, document.errors);
       if (fault) faults.stop(fault.message, tree.span(fault.span.start, fault.span.end), fault.help);
       tree.add(document.contents);
@@ -55,4 +69,34 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
   if (faults.found.length > 0) return unreadable(text, faults.found);
   const documents = tree.documents.length > 0 ? tree.documents : [{ value: null, span: tree.span(0, 0) }];
   return { text, documents, comments, faults: [] };
+}
+
+/** Where the first token past the limit starts. Counting takes a fraction of the time to parse, and no memory. */
+function offsetOfExcessToken(yaml: string): number | undefined {
+  if (yaml.length <= MAX_TOKENS) return undefined;
+  let [count, offset, inScalar] = [0, 0, false];
+  for (const lexeme of new Lexer().lex(yaml)) {
+    // The lexer gives a plain or block scalar as a marker, and then its text.
+    const type: string | null = inScalar ? null : CST.tokenType(lexeme);
+    inScalar = type === "scalar";
+    if (inScalar || type === "doc-mode" || type === "flow-error-end") continue;
+    if (lexeme !== "" && !UNCOUNTED.has(type) && ++count > MAX_TOKENS) return offset;
+    offset += lexeme.length;
+  }
+  return undefined;
+}
+
+/**
+ * A composer that keeps its first errors and no warnings. Each costs a stack trace, and a file of commas has
+ * one for every byte. The package has no option for this, so its version is pinned and a test covers it.
+ */
+function composer(): Composer<ParsedNode> {
+  const composing = new Composer<ParsedNode>(OPTIONS);
+  const hooks = composing as unknown as { onError: (...args: [unknown, string, string, boolean?]) => void };
+  const { onError } = hooks;
+  let errors = 0;
+  hooks.onError = (place, code, message, isWarning) => {
+    if (!isWarning && ++errors <= MAX_FAULTS) onError(place, code, message);
+  };
+  return composing;
 }
