@@ -159,6 +159,12 @@ describe("--schema", () => {
     ).findings.map(({ message }) => message);
   const owner = { type: "object", required: ["team"], properties: { team: { type: "string" } } };
 
+  test("takes a pattern with a needless escape, and one with a Unicode property", () => {
+    const properties = { domain: { pattern: "^[a-z]+\\-[a-z]+$" }, "x-team": { pattern: "^\\p{Lu}" } };
+    expect(messagesUnder({ properties }, "domain: a-b\nx-team: Équipe")).toEqual([]);
+    expect(messagesUnder({ properties }, "domain: ab\nx-team: équipe")).toHaveLength(2);
+  });
+
   test.each([
     "http://json-schema.org/draft-07/schema#",
     "https://json-schema.org/draft/2019-09/schema",
