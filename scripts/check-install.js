@@ -1,7 +1,7 @@
 // Installs the package into empty projects, from its tarball and from git, and uses it as a newcomer would.
 import { buildSync } from "esbuild";
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -103,8 +103,13 @@ function check(name, installArguments) {
   return (...args) => run(cwd, [bin("aclint"), ...args], 2);
 }
 
-run(".", ["npm", "pack", "--pack-destination", scratch]);
-const tarball = join(scratch, `aclint-${MANIFEST.version}.tgz`);
+// As pre-commit does, this takes all of stdout for the tarball's name.
+const packed = execFileSync("npm", ["pack", "--pack-destination", scratch], {
+  encoding: "utf8",
+  stdio: "pipe",
+});
+assert.equal(packed.trim(), `aclint-${MANIFEST.version}.tgz`);
+const tarball = join(scratch, packed.trim());
 const refusal = check("tarball-eslint-9", [tarball, "eslint@9", "--omit=optional"]);
 assert.match(refusal("webhook", "serve", "--port", "0"), /npm install lmdb/);
 assert.match(

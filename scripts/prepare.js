@@ -2,7 +2,8 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-const run = (command) => execSync(command, { stdio: "inherit" });
+// All output goes to stderr: pre-commit takes the whole stdout of `npm pack` for the tarball's name.
+const run = (command) => execSync(command, { stdio: ["inherit", process.stderr, process.stderr] });
 
 // A global install from git, which is how pre-commit gets a hook, leaves the clone without the build's tools.
 if (!existsSync("node_modules")) {
