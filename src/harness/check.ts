@@ -10,6 +10,9 @@ export interface CheckResult {
   readonly observed: string;
 }
 
+/** What checks call aclint's own guard and enforcer, which are tested unless the user names a target. */
+export const BUNDLED = { guard: "the bundled guard", enforcer: "the bundled enforcer" } as const;
+
 /** A claim, and what became of it. */
 export interface Check extends Claim, CheckResult {
   /** Whether it goes beyond T1 to T4, the four tests of Beacon's own specification. */

@@ -1,4 +1,4 @@
-import type { Check } from "../harness/check.js";
+import { BUNDLED, type Check } from "../harness/check.js";
 import type { RuleInfo } from "../check/rule.js";
 import { urlOf } from "../base/package.js";
 import { printable } from "../base/text/escape.js";
@@ -14,10 +14,20 @@ const subjectOf = ({ file, target }: Check) => (file === undefined ? target : `$
 /** Contract checks are no part of Beacon, so the mark would say nothing about them. */
 const labelOf = ({ id, beyond, file }: Check) => (beyond && file === undefined ? `${id} *` : id);
 
-export function tallyChecks(checks: readonly Check[]): string {
+/** The result and what was tested, so that a pass is not taken for evidence about the user's agent. */
+export function summariseChecks(checks: readonly Check[], escape = printable): string {
   const failed = failuresIn(checks).length;
   const total = count(checks.length, "check");
-  return failed > 0 ? `${failed} of ${total} failed` : `All ${total} passed`;
+  const tally = failed > 0 ? `${failed} of ${total} failed` : `All ${total} passed`;
+  const targets = [...new Set(checks.map(({ target }) => target))];
+  const files = new Set(checks.flatMap(({ file }) => file ?? [])).size;
+  const withFiles = files > 0 ? `, with ${count(files, "contract")}` : "";
+  const onlyOurs = targets.every((target) => target === BUNDLED.guard || target === BUNDLED.enforcer);
+  const caveat = onlyOurs ? " They test aclint itself, and run none of your agent's code." : "";
+  return `${tally}, on ${listed(
+    targets.map((target) => escape(target)),
+    "and",
+  )}${withFiles}.${caveat}`;
 }
 
 /** The matrix: a block for the guard, and one for each contract. */
@@ -40,14 +50,12 @@ export function checksAsText(checks: readonly Check[], colour: boolean): string 
     const line = `  ${verdict}  ${row(labelOf(check), check.expected, check.observed)}`;
     return before && subjectOf(before) === subject ? [line] : [...heading, line];
   });
-  return [...lines.slice(1), "", paint("dim", BEYOND), `${tallyChecks(checks)}.`].join("\n");
+  return [...lines.slice(1), "", paint("dim", BEYOND), summariseChecks(checks)].join("\n");
 }
 
 /** A section for a job summary: one sentence, and a row for each failure. */
 export function checksAsMarkdown(checks: readonly Check[]): string {
-  const targets = listed([...new Set(checks.map(({ target }) => markdownText(target)))], "and");
-  const files = new Set(checks.flatMap(({ file }) => file ?? [])).size;
-  const sentence = `${tallyChecks(checks)}, on ${targets}${files > 0 ? `, with ${count(files, "contract")}` : ""}.`;
+  const sentence = summariseChecks(checks, markdownText);
   const failures = failuresIn(checks);
   const table = markdownTable(["Check", "Claim", "Tested", "Expected", "Observed"], failures, (check) =>
     [`❌ ${labelOf(check)}`, check.title, subjectOf(check), check.expected, check.observed].map(markdownText),

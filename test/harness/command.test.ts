@@ -16,7 +16,10 @@ test("with no target it tests the bundled guard, and the enforcer on each contra
     /^the bundled guard\n +check +expected +observed\n {2}pass {2}T1-replay +ok, replay_nonce +ok, replay_nonce\n/,
   );
   expect(stdout).toMatch(
-    /pass {2}floats \*[^]+\nagents\/a\/contract\.yaml, on the bundled enforcer\n[^]+All 16 checks passed\.\n$/,
+    /pass {2}floats \*[^]+\nagents\/a\/contract\.yaml, on the bundled enforcer\n[^]+All 16 checks passed, on /,
+  );
+  expect(stdout.trimEnd().split("\n").at(-1)).toBe(
+    "All 16 checks passed, on the bundled guard and the bundled enforcer, with 1 contract. They test aclint itself, and run none of your agent's code.",
   );
 });
 

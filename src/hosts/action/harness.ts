@@ -6,7 +6,7 @@ import {
   checksAsMarkdown,
   checksAsRules,
   checksAsText,
-  tallyChecks,
+  summariseChecks,
 } from "../../report/checks.js";
 import { count, reasonOf } from "../../base/text/phrases.js";
 import { fromRepositoryRoot } from "../../repository/paths.js";
@@ -27,7 +27,7 @@ export async function harnessStage(inputs: Inputs, files: readonly string[]): Pr
     const failed = checks.filter(({ passed }) => !passed);
     return {
       log: [
-        failed.length > 0 ? checksAsText(checks, false) : `Harness: ${tallyChecks(checks)}.`,
+        failed.length > 0 ? checksAsText(checks, false) : `Harness: ${summariseChecks(checks)}`,
         ...note,
       ].join("\n"),
       markdown: [checksAsMarkdown(checks), ...note].join("\n\n"),
