@@ -81,6 +81,15 @@ test("the workflows use only inputs that exist, and the Action's page lists them
   ).toEqual([]);
 });
 
+test("the README's workflow can upload in a private repository, from the default branch but not a merge queue", () => {
+  const { on, permissions, jobs } = parse(
+    blocksOf("README.md", "yaml").find(({ code }) => code.includes("upload-sarif")).code,
+  );
+  expect(permissions).toEqual({ contents: "read", actions: "read", "security-events": "write" });
+  expect(on.push).toEqual({ branches: ["main"] });
+  expect(jobs.aclint.steps.at(-1).if).toContain("github.event_name != 'merge_group'");
+});
+
 test("the rules' page has each rule as it is defined, and the tested example", () => {
   const page = pageOf("docs/rules.md");
   const rows = page.match(/^\| AC.*/gm).map((row) => row.replace(/ +/g, " "));
