@@ -33,6 +33,9 @@ import AC711 from "./ineffective-constraint/rule.js";
 import AC712 from "./ignored-control/rule.js";
 import AC801 from "./redundant-provisional/rule.js";
 import AC810 from "./provisional-contract/rule.js";
+import AC905 from "./bad-binding/rule.js";
+import AC907 from "./unmeasured-constraint/rule.js";
+import AC908 from "./misspelled-table/rule.js";
 
 export const RULES: readonly AnyRule[] = [
   AC000,
@@ -68,4 +71,7 @@ export const RULES: readonly AnyRule[] = [
   AC712,
   AC801,
   AC810,
+  AC905,
+  AC907,
+  AC908,
 ].map((rule) => ({ ...rule, url: urlOf(`rules/${rule.name}/README.md`) }));

@@ -10,12 +10,14 @@ export default defineRule({
   severity: "warning",
   summary: "A side effect changes a resource on which the agent has no permission.",
   page,
-  reads: ["permissions", "sideEffects"],
+  reads: ["permissions", "sideEffects", "table"],
 
-  *check({ permissions, sideEffects }) {
+  *check({ permissions, sideEffects, table }) {
+    const bound = new Set(table.bindings.flatMap(({ action }) => action?.value ?? []));
     const permitted = new NameIndex(permissions.declared, ({ resource }) => resource);
     const nearest = suggester(permissions.declared.flatMap(({ resource }) => resource ?? []));
-    for (const { name, resource, resourcePath } of sideEffects.declared) {
+    for (const { name, shortName = name, resource, resourcePath } of sideEffects.declared) {
+      if (bound.has(name) || bound.has(shortName)) continue;
       if (resource === undefined || permitted.hasRelated(resource)) continue;
       yield {
         path: resourcePath,

@@ -20,6 +20,7 @@ export const KINDS = [
   "state",
   "security",
   "ignored_key",
+  "table",
   "binding",
   "tool",
   "server",

@@ -5,7 +5,13 @@ import { Coverage } from "./coverage.js";
 import { groupByKeys } from "../base/group.js";
 import type { Approval, Constraint, Contract, Declaration } from "./model.js";
 import { normalise } from "./names.js";
-import { type BoundTool, denialOf, ToolBindings, type ToolDenial } from "./table/bindings.js";
+import {
+  type BoundTool,
+  type DeclaredAction,
+  denialOf,
+  ToolBindings,
+  type ToolDenial,
+} from "./table/bindings.js";
 
 export type { BoundTool, ToolDenial };
 
@@ -66,7 +72,7 @@ export class Policy {
     this.#sideEffects = groupByKeys(contract.sideEffects.declared, spellings);
     this.#constraints = groupByKeys(contract.constraints, ({ type }) => [type]);
     this.#coverage = new Coverage(contract.approvals);
-    this.#tools = new ToolBindings(contract, (action, type) => this.declarationsOf(action, type));
+    this.#tools = new ToolBindings(contract, (action) => this.actionNamed(action));
   }
 
   /** The declarations that a request may mean. It is typed loosely because JavaScript callers are. */
@@ -74,6 +80,13 @@ export class Policy {
     if (typeof action !== "string") return [];
     if (type === "side_effect") return this.#sideEffects.get(normalise(action)) ?? [];
     return type === "permission" || type === "read" ? (this.#permissions.get(normalise(action)) ?? []) : [];
+  }
+
+  /** What a name in the tool table stands for, if it is declared. */
+  actionNamed(action: string): DeclaredAction | undefined {
+    const type = this.declarationsOf(action, "side_effect").length > 0 ? "side_effect" : "permission";
+    const declarations = this.declarationsOf(action, type);
+    return declarations.length > 0 ? { type, declarations } : undefined;
   }
 
   /** The required approvals on those declarations, whatever their conditions. */

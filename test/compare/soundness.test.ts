@@ -2,7 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Policy } from "../../src/contract/policy.js";
 import { read } from "../../src/contract/read.js";
+import { ContractEnforcer } from "../../src/enforce/index.js";
 import { diffContracts } from "../../src/hosts/library/index.js";
+import { createMemoryStore } from "../../src/store/memory.js";
 
 const pick = fc.constantFrom;
 const few = (item) => fc.array(item, { maxLength: 3 });
@@ -120,4 +122,120 @@ test("every witness is a request whose answer moved the way that its change says
     }),
     { numRuns: 500 },
   );
+});
+
+const onlyNarrows = (before, after) =>
+  diffContracts(before, after).changes.every(({ direction }) => direction === "narrows");
+
+const row = fc.oneof(
+  pick(false, "pay", "bank:pay", "git:merge"),
+  some(
+    {
+      action: pick("pay", "bank:pay", "Git.Merge"),
+      allow_if: pick("a > 1", "(a>1)", "a > 2", "a > 1 || b > 1", "when it is safe"),
+      measures: some({ n: pick("a", "a + 1", "(a)"), m: pick("b") }),
+    },
+    "action",
+  ),
+);
+const table = fc.oneof(
+  { weight: 8, arbitrary: some({ tools: some({ one: row, two: row }) }, "tools") },
+  pick(undefined, { tools: { one: "pay", two: true } }),
+);
+const TOOL_CALLS = ["one", "two"].flatMap((tool) =>
+  DETAILS.map(({ args, measures }) => [tool, args ?? { a: 2, ...measures }]),
+);
+
+test("when nothing is reported as widened or unclear, no call of a tool gains anything", () => {
+  const withTables = fc
+    .tuple(pairs, table, table, pick("table", "rest", "both"))
+    .map(([[before, after], old, current, edited]) => [
+      { ...before, "x-aclint": old },
+      { ...(edited === "table" ? before : after), "x-aclint": edited === "rest" ? old : current },
+    ]);
+  let admitted = 0;
+  fc.assert(
+    fc.property(withTables, ([before, after]) => {
+      if (!onlyNarrows(before, after)) return;
+      const [was, now] = [before, after].map(
+        (data) => new Policy(read(data), data.provisional ? "draft" : "full"),
+      );
+      for (const call of TOOL_CALLS) {
+        const [old, current] = [was.decideTool(...call), now.decideTool(...call)];
+        if (current.decision === "DENIED") continue;
+        admitted++;
+        const leftBudget = old.type === "side_effect" && current.type === "permission";
+        if (leftBudget || RANKS[current.decision] > RANKS[old.decision]) expect.fail(JSON.stringify(call));
+      }
+    }),
+    { numRuns: 2000 },
+  );
+  expect(admitted).toBeGreaterThan(2000);
+});
+
+test("a bound action that stops being a side effect widens, although the contract declares less", () => {
+  const after = {
+    version: 1.2,
+    workflow: "a",
+    permissions: ["bank:pay"],
+    "x-aclint": { tools: { pay: "bank:pay" } },
+  };
+  expect(diffContracts({ ...after, side_effects: ["bank:pay"] }, after).changes).toMatchObject([
+    { direction: "widens", kind: "binding", subject: "pay" },
+    { direction: "narrows", kind: "side_effect" },
+  ]);
+});
+
+test("when no guardrail is reported as widened, the old ones admit every run of calls that the new ones do", async () => {
+  const small = fc.integer({ min: 1, max: 4 });
+  const guardrails = some({
+    fail_closed: fc.boolean(),
+    rate_limit: fc.record({ max_calls_per_minute: small }, { noNullPrototype: true }),
+    budgets: some(
+      { side_effects_per_window: small, window: pick("30s", "40s", "1m", "60s", "2m") },
+      "side_effects_per_window",
+      "window",
+    ),
+  });
+  const call = fc.record({
+    wait: pick(0, 0, 1, 10_000, 30_000, 40_000, 60_000),
+    storeFails: pick(...Array(9).fill(false), true),
+  });
+  const contractOf = (limits) => ({ version: 1.2, workflow: "a", side_effects: ["pay"], guardrails: limits });
+
+  async function admittedOf(contract, calls) {
+    let current = { time: 0, storeFails: false };
+    const memory = createMemoryStore();
+    const store = new Proxy(memory, {
+      get: (_, name) =>
+        typeof memory[name] === "function"
+          ? (...args) => (current.storeFails ? Promise.reject(new Error("down")) : memory[name](...args))
+          : memory[name],
+    });
+    const enforcer = ContractEnforcer.from(contract, { store, now: () => current.time, onWarning() {} });
+    const admitted = [];
+    for (current of calls)
+      if ((await enforcer.decide("pay", "side_effect")).decision === "ALLOWED") admitted.push(current);
+    return admitted;
+  }
+
+  let compared = 0;
+  await fc.assert(
+    fc.asyncProperty(
+      guardrails,
+      guardrails,
+      fc.array(call, { minLength: 15 }),
+      async (old, current, waits) => {
+        const [before, after] = [old, current].map(contractOf);
+        if (!onlyNarrows(before, after)) return;
+        compared++;
+        let time = 0;
+        const calls = waits.map(({ wait, storeFails }) => ({ time: (time += wait), storeFails }));
+        const admitted = await admittedOf(after, calls);
+        expect(await admittedOf(before, admitted)).toEqual(admitted);
+      },
+    ),
+    { numRuns: 1000 },
+  );
+  expect(compared).toBeGreaterThan(150);
 });

@@ -77,7 +77,9 @@ describe.each([
         suggestions.map(({ fix }) => ({ id, code, fix })),
       ),
     );
-    expect(new Set(offers.map(({ id }) => id))).toEqual(new Set(["AC000", "AC002", "AC112", "AC210"]));
+    expect(new Set(offers.map(({ id }) => id))).toEqual(
+      new Set(["AC000", "AC002", "AC112", "AC210", "AC905", "AC908"]),
+    );
     for (const { id, code, fix } of offers.filter((offer) => !offer.code.includes("guardrail"))) {
       expect(countOf(id, applied(code, fix)), code).toBe(countOf(id, code) - 1);
       expect(countOf("AC001", applied(code, fix))).toBe(0);

@@ -6,9 +6,11 @@ import { compareIgnoredKeys } from "./ignored-keys.js";
 import { compareConstraints, compareCountOwner, compareGuardrails } from "./limits.js";
 import { compareLifecycle, compareOversight, compareSecurity } from "./posture.js";
 import { compareResources } from "./resources.js";
+import { compareTables } from "./table.js";
 
 const COMPARISONS = [
   compareActions,
+  compareTables,
   compareIdleApprovals,
   compareConstraints,
   compareGuardrails,

@@ -5,13 +5,21 @@ import { compileExpression, type Evaluation, type Program } from "../condition.j
 import { type Binding, type Contract, type Declaration, TABLE_KEY, type ToolTable } from "../model.js";
 import { normalise } from "../names.js";
 
-/** A tool that the table binds to a declared action. */
-export interface BoundTool {
-  /** Normalised. */
-  readonly action: string;
+/** What a name in the table stands for. */
+export interface DeclaredAction {
   /** A name that is declared as both is a side effect, which is the stricter. */
   readonly type: "permission" | "side_effect";
   readonly declarations: readonly Declaration[];
+}
+
+/** Text that two names share if they stand for the same declarations, as `pay` and `bank:pay` may. */
+export const identityOf = ({ type, declarations }: DeclaredAction) =>
+  JSON.stringify([type, ...new Set(declarations.map(({ name }) => name).sort())]);
+
+/** A tool that the table binds to a declared action. */
+export interface BoundTool extends DeclaredAction {
+  /** Normalised. */
+  readonly action: string;
   readonly binding: Binding;
 }
 
@@ -30,7 +38,7 @@ export interface ToolDenial extends Partial<Pick<BoundTool, "action" | "type">> 
   readonly message: string;
 }
 
-type DeclarationFinder = (action: string, type: BoundTool["type"]) => readonly Declaration[];
+type ActionFinder = (action: string) => DeclaredAction | undefined;
 
 /** A contract's tool table, indexed to turn a call of a tool into a request. */
 export class ToolBindings {
@@ -41,12 +49,12 @@ export class ToolBindings {
 
   constructor(
     { table, constraints }: Pick<Contract, "constraints"> & { readonly table?: ToolTable },
-    declarationsOf: DeclarationFinder,
+    actionNamed: ActionFinder,
   ) {
     this.#table = table;
     this.#constrained = new Set(constraints.map(({ type }) => type));
     for (const binding of table?.bindings ?? [])
-      this.#rows.set(binding.tool, this.#resolve(binding, declarationsOf));
+      this.#rows.set(binding.tool, this.#resolve(binding, actionNamed));
   }
 
   /** The name is typed loosely because it comes from a model. */
@@ -91,14 +99,13 @@ export class ToolBindings {
     return { measures: Object.fromEntries(measured) };
   }
 
-  #resolve(binding: Binding, declarationsOf: DeclarationFinder): BoundTool | ToolDenial {
+  #resolve(binding: Binding, actionNamed: ActionFinder): BoundTool | ToolDenial {
     const { tool, measures } = binding;
     const action = binding.action?.value;
     if (action === undefined)
       return toolDenial(tool, "refused-tool", "is refused by the contract, whatever its arguments");
-    const type = declarationsOf(action, "side_effect").length > 0 ? "side_effect" : "permission";
-    const declarations = declarationsOf(action, type);
-    if (declarations.length === 0)
+    const declared = actionNamed(action);
+    if (!declared)
       return toolDenial(
         tool,
         "bad-binding",
@@ -112,7 +119,7 @@ export class ToolBindings {
         "bad-binding",
         `cannot be used, because no constraint has its measure ${quote(stray.type)}`,
       );
-    return { action, type, declarations, binding };
+    return { ...declared, action, binding };
   }
 
   /** Where the row has no entry for a constraint, an argument of the constraint's name is its measure. */
