@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import { PYTHON_GRAMMAR } from "./scripts/python-grammar.js";
 
 /** Rules import their own pages, as the build's text loader lets them. */
 const markdownAsText = {
@@ -9,6 +11,7 @@ const markdownAsText = {
 
 export default defineConfig({
   plugins: [markdownAsText],
+  define: { PYTHON_GRAMMAR: JSON.stringify(resolve(PYTHON_GRAMMAR)) },
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed.ts"],

@@ -5,6 +5,7 @@ import { basename } from "node:path";
 import { COMMON_OPTIONS, ENTRY_POINTS, MANIFEST } from "./esbuild-options.js";
 import "./generate.js";
 import { licencesOf } from "./licences.js";
+import { copyPythonGrammar } from "./python-grammar.js";
 
 const { dependencies, optionalDependencies, peerDependencies } = MANIFEST;
 
@@ -34,7 +35,8 @@ const linter = await build({
     re2js: "./scripts/lazy-re2.cjs",
   },
   // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
-  external: ["ajv", "write-file-atomic", "./cel.cjs", "./re2.cjs"],
+  external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs"],
+  define: { ...COMMON_OPTIONS.define, "import.meta.dirname": "__dirname" },
   supported: { "dynamic-import": false },
 });
 
@@ -51,4 +53,4 @@ const rest = await build({
   define: { LINTER_BUNDLE: JSON.stringify(basename(Object.keys(linter.metafile.outputs)[0])) },
 });
 chmodSync("lib/cli/main.cjs", 0o755);
-writeFileSync("lib/licenses.txt", licencesOf(library, linter, rest));
+writeFileSync("lib/licenses.txt", licencesOf(copyPythonGrammar("lib"), library, linter, rest));

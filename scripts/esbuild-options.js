@@ -39,6 +39,8 @@ export const COMMON_OPTIONS = {
   loader: { ".md": "text" },
   mainFields: ["module", "main"],
   plugins: [manifestInBrief],
+  // From lib/chunks/ and from lib/cli/.
+  define: { PYTHON_GRAMMAR: '"../tree-sitter-python.wasm"' },
   // The same code as `yaml`'s Node build, but it tree-shakes and does not read process.env for every token.
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
 };

@@ -2,6 +2,7 @@ import { reasonOf } from "../base/text/phrases.js";
 import { isWithin } from "../repository/paths.js";
 import { isMinified } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
+import { mayHoldTools, toolsInCode } from "./code/index.js";
 import { JSON_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
 import type { Inventory, OpenPlace, Place } from "./model.js";
 import { type Search, search, wholeFile } from "./search.js";
@@ -68,6 +69,8 @@ export class ToolFinder {
     const found = candidates
       .filter((file) => JSON_FILE.test(file))
       .map((file) => toolsInJson(file, this.#read(file)));
+    const code = candidates.filter((file) => !JSON_FILE.test(file));
+    found.push(await toolsInCode(code, this.view, this.root));
     return {
       tools: found.flatMap(({ tools }) => tools).sort(byPlace),
       open: [...open, ...found.flatMap((inventory) => inventory.open)].sort(byPlace),
@@ -85,7 +88,7 @@ export class ToolFinder {
     if (twin) return twin.#mayHoldTools(file);
     if (this.#plain.has(file)) return false;
     const content = this.#contents.get(file) ?? this.#source.read(file);
-    const mayHold = JSON_FILE.test(file) && mayHoldJsonTools(file, content);
+    const mayHold = (JSON_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);
     if (mayHold) this.#contents.set(file, content);
     else this.#plain.add(file);
     return mayHold;

@@ -1,0 +1,237 @@
+/** The parts of both standard libraries that code uses to gather tools. A filter keeps everything. */
+import {
+  each,
+  elementsOf,
+  entriesOf,
+  indexOf,
+  memberOf,
+  option,
+  setField,
+  setMember,
+  stringsOf,
+} from "./members.js";
+import {
+  atHand,
+  defer,
+  dictAt,
+  isOutside,
+  isPending,
+  listOf,
+  literalAt,
+  NOTHING,
+  opaque,
+  optionsOf,
+  spreadOf,
+  union,
+} from "./values.js";
+import type { Arguments, Dict, Known, List, Literal, Site, Value } from "./values.js";
+
+export interface BuiltinCall extends Arguments {
+  readonly site: Site;
+  readonly first: Value;
+  readonly second: Value;
+  readonly apply: (callee: Value, args: Value[]) => Value;
+}
+
+type Methods<Receiver> = ReadonlyMap<string, (receiver: Receiver, call: BuiltinCall) => Value>;
+
+/** A table whose keys list several names. */
+const table = <Entry>(rows: Record<string, Entry>) =>
+  new Map(
+    Object.entries(rows).flatMap(([names, entry]) => names.split(" ").map((name) => [name, entry] as const)),
+  );
+
+/** More strings than this, from one expression, are taken as unknown. */
+const MAX_STRINGS = 256;
+const MAX_STRING_LENGTH = 10_000;
+
+const copyOf = (value: Value) => listOf([spreadOf(value)]);
+const valuesOf = (value: Value) => defer(() => listOf(entriesOf(value).map((entry) => entry.value)), true);
+const keysOf = (value: Value) => defer(() => listOf(entriesOf(value).map((entry) => entry.key)), true);
+const pairsOf = (value: Value) =>
+  defer(() => listOf(entriesOf(value).map((entry) => listOf([entry.key, entry.value]))), true);
+
+function merge(target: Dict, sources: readonly (Value | undefined)[]): Dict {
+  for (const source of sources) if (source) target.spreads.push(source);
+  return target;
+}
+
+/** `dict(pairs)`, `dict(other, key=value)`, `new Map(pairs)` and `Object.fromEntries(pairs)`. */
+function toDict({ first, keywords, site }: BuiltinCall): Value {
+  const dict = dictAt(site);
+  for (const known of optionsOf(first)) {
+    if (known.kind !== "list") dict.spreads.push(known);
+    for (const pair of known.kind === "list" ? elementsOf(known, site) : []) {
+      setMember(dict, memberOf(pair, "0", site), memberOf(pair, "1", site));
+    }
+  }
+  for (const [name, { value, key }] of keywords?.fields ?? []) setField(dict, name, value, key);
+  return merge(dict, keywords?.spreads ?? []);
+}
+
+/** By a global's name, or by the path of an import. */
+export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
+  "Object.values": ({ first }) => valuesOf(first),
+  "Object.keys": ({ first }) => keysOf(first),
+  "Object.entries": ({ first }) => pairsOf(first),
+  "Object.fromEntries Map dict collections.OrderedDict": toDict,
+  "Object.assign": ({ first, args }) =>
+    each(first, (known) => (known.kind === "dict" ? merge(known, args.slice(1)) : known)),
+  "Object.freeze Promise.resolve Promise.all structuredClone String str JSON.stringify json.dumps copy.copy copy.deepcopy textwrap.dedent inspect.cleandoc dedent.default functools.partial react.useCallback":
+    ({ first }) => first,
+  "Array.from Set list tuple set frozenset sorted reversed": ({ first }) => copyOf(first),
+  "typing.cast filter": ({ second }) => second,
+  "aclint/ai-sdk.guardTools aclint/openai-agents.guardTools": ({ second }) => second,
+  "itertools.chain": ({ args }) => listOf(args.map(spreadOf)),
+  "react.useMemo": ({ first, apply }) => apply(first, []),
+  enumerate: ({ first, site }) => listOf(elementsOf(first, site).map((item) => listOf([opaque(site), item]))),
+  map: ({ first, second, site, apply }) =>
+    listOf(elementsOf(second, site).map((item) => apply(first, [item]))),
+  getattr: ({ first, second, args, site }) => union([indexOf(first, second, site), args[2] ?? NOTHING]),
+  // The wrapper takes the name and the docstring of what it wraps, and so stands for it.
+  "functools.wraps()": ({ first }) => first,
+  "pydantic.Field dataclasses.field": ({ first, keywords, apply }) =>
+    union([first, option(keywords, "default"), apply(option(keywords, "default_factory"), [])]),
+});
+
+const mapped = (list: Value, { first, site, apply }: BuiltinCall) =>
+  elementsOf(list, site).map((item) => apply(first, [item, opaque(site)]));
+
+/** JavaScript's `concat` and `flat` take lists and single items alike. */
+const flattened = (items: readonly Value[]) =>
+  listOf(
+    items.map((item) => spreadOf(each(item, (known) => (known.kind === "list" ? known : listOf([known]))))),
+  );
+
+/** These apply to a list that cannot be known too, so that their callbacks meet its unknown element. */
+export const ITERATING: Methods<Value> = table({
+  "map forEach": (list, call) => listOf(mapped(list, call)),
+  flatMap: (list, call) => flattened(mapped(list, call)),
+  reduce: (list, { first, second, site, apply }) =>
+    elementsOf(list, site).reduce((total, item) => apply(first, [total, item]), second),
+  then: (value, { first, apply }) => apply(first, [value]),
+});
+
+function add(list: List, items: List["items"]): Value {
+  for (const item of items) list.items.push(item);
+  return NOTHING;
+}
+
+/** The methods that change a collection. */
+export const MUTATING = /^(push|unshift|append|add|insert|extend|set|update|setdefault)$/;
+
+const LIST: Methods<List> = table({
+  "push unshift append add": (list, { args }) => add(list, flattened(args).items),
+  insert: (list, { second }) => add(list, [second]),
+  "extend update": (list, { first }) => add(list, [spreadOf(first)]),
+  concat: (list, { args }) => flattened([list, ...args]),
+  flat: (list, { site }) => flattened(elementsOf(list, site)),
+  "filter slice sort toSorted reverse toReversed values copy": copyOf,
+  "find findLast at pop shift": (list, { site }) => union(elementsOf(list, site)),
+  join: (list, { first, site }) => joined(list, first, site),
+});
+
+const DICT: Methods<Dict> = table({
+  "get pop": (dict, { first, second, site }) => union([indexOf(dict, first, site), second]),
+  "set setdefault": (dict, { first, second, site }) => {
+    setMember(dict, first, second);
+    return indexOf(dict, first, site);
+  },
+  update: (dict, { first, keywords }) => merge(dict, [first, keywords]),
+  values: valuesOf,
+  keys: keysOf,
+  "items entries": pairsOf,
+  "copy model_dump": (dict, { site }) => merge(dictAt(site), [dict]),
+  forEach: (dict, { first, apply }) =>
+    listOf(entriesOf(dict).map(({ key, value }) => apply(first, [value, key]))),
+});
+
+const changed = (text: Literal, change: (text: string) => string): Literal => ({
+  ...text,
+  value: change(String(text.value)),
+  madeOf: [text],
+});
+
+const STRING: Methods<Literal> = table({
+  "toLowerCase lower": (text) => changed(text, (value) => value.toLowerCase()),
+  "toUpperCase upper": (text) => changed(text, (value) => value.toUpperCase()),
+  "trim strip toString": (text) => changed(text, (value) => value.trim()),
+  "replace replaceAll": (text, { first, second, site }) => {
+    const [[from], [to]] = [stringsOf(first), stringsOf(second)];
+    const isShort = to && String(text.value).length * to.value.length < MAX_STRING_LENGTH;
+    return from && isShort
+      ? changed(text, (value) => value.replaceAll(from.value, () => to.value))
+      : opaque(site);
+  },
+  join: (text, { first, site }) => joined(first, text, site),
+});
+
+function joined(list: Value, separator: Value, site: Site): Value {
+  return defer(() =>
+    concatenate(
+      elementsOf(list, site)
+        .flatMap((item) => [separator, item])
+        .slice(1),
+      site,
+    ),
+  );
+}
+
+/** A method of a list, a dict or a string, if it is one that matters here. */
+export function callMethod(receiver: Known, name: string, call: BuiltinCall): Value | undefined {
+  switch (receiver.kind) {
+    case "list":
+      return (LIST.get(name) ?? ITERATING.get(name))?.(receiver, call);
+    case "dict":
+      return receiver.instanceOf || receiver.fields.has(name) || receiver.fallback
+        ? undefined
+        : DICT.get(name)?.(receiver, call);
+    case "literal":
+      return STRING.get(name)?.(receiver, call);
+    case "function":
+      if (name === "bind") return { ...receiver, self: call.first };
+      return name === "call" ? call.apply({ ...receiver, self: call.first }, call.args.slice(1)) : undefined;
+    case "opaque":
+      // agent.tools.append(tool), on an agent that was made without any
+      if (receiver.parent?.kind === "call" && /^(push|append|extend)$/.test(name)) {
+        setMember(receiver.parent, literalAt(call.site, receiver.name), flattened(call.args));
+        return NOTHING;
+      }
+      return ITERATING.get(name)?.(receiver, call);
+    case "call":
+      return ITERATING.get(name)?.(receiver, call);
+    case "class":
+      return undefined;
+  }
+}
+
+/** `a + b`, `a | b` and templates. A prompt is often built from imports, so those are followed only if it is read. */
+export function concatenate(parts: readonly Value[], site: Site): Value {
+  const known = parts.flatMap(atHand);
+  if (known.some(({ kind }) => kind === "list")) return listOf(parts.map(spreadOf));
+  if (known.some(({ kind }) => kind === "dict") && !known.some(({ kind }) => kind === "literal"))
+    return merge(dictAt(site), parts);
+  if (parts.some(isPending))
+    return defer(() =>
+      concatenate(
+        parts.map((part) => union(optionsOf(part))),
+        site,
+      ),
+    );
+  const unknown = known.find(isOutside);
+  // `a.get_tools() + b.get_tools()` keeps both of its sides.
+  if (unknown && !known.some(({ kind }) => kind === "literal")) return listOf(parts.map(spreadOf));
+  let texts = [{ value: "", madeOf: [] as Literal[] }];
+  for (const part of parts) {
+    const pieces = optionsOf(part).filter((piece) => piece.kind === "literal");
+    texts = texts.flatMap(({ value, madeOf }) =>
+      pieces.map((piece) => ({
+        value: (value + String(piece.value)).slice(0, MAX_STRING_LENGTH),
+        madeOf: [...madeOf.slice(-8), piece],
+      })),
+    );
+    if (texts.length > MAX_STRINGS) return opaque(site);
+  }
+  const exact = texts.map((text): Literal => ({ ...literalAt(site, text.value), madeOf: text.madeOf }));
+  return union(unknown || exact.length === 0 ? [...exact, opaque(site, "", unknown)] : exact);
+}

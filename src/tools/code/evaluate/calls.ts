@@ -1,0 +1,139 @@
+/** What a call gives, and what is noted of it. */
+import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
+import { each, memberOf } from "./members.js";
+import type { Frame } from "./run.js";
+import { atHand, defer, isOutside, NOTHING, opaque, optionsOf, union } from "./values.js";
+import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
+
+/** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
+function follow(value: Value, isUrgent: boolean, visit: (known: Known) => Value): Value {
+  if (isUrgent) return union(optionsOf(value).map(visit));
+  atHand(value);
+  return each(value, visit);
+}
+
+function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
+  const [first = NOTHING, second = NOTHING] = given.args;
+  return { ...given, first, second, site, apply: (callee, args) => callValue(frame, callee, { args }, site) };
+}
+
+export function callValue(frame: Frame, callee: Value, given: Arguments, site: Site, self?: Value): Value {
+  return follow(callee, site.source.mentionsTools(site.span), (known) => {
+    frame.run.spend();
+    if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
+    if (known.kind === "class") return known.instantiate(given, site);
+    // A decorator from a package, such as `@cache`, leaves the function callable.
+    if (known.kind === "call" && known.decorates) return callValue(frame, known.decorates, given, site, self);
+    return isOutside(known) ? callOutside(frame, known, given, site) : opaque(site);
+  });
+}
+
+export function callMember(frame: Frame, object: Value, name: string, given: Arguments, site: Site): Value {
+  const isMutating = frame.mentionsTools && MUTATING.test(name);
+  if (isMutating) frame.run.events++;
+  const call = builtinCall(frame, given, site);
+  return follow(object, isMutating || site.source.mentionsTools(site.span), (receiver) => {
+    const result = callMethod(receiver, name, call);
+    if (result) return result;
+    if (name === "then") return call.apply(call.first, [receiver]);
+    const method = memberOf(receiver, name, site);
+    return callValue(frame, method === NOTHING ? opaque(site, name) : method, given, site, receiver);
+  });
+}
+
+/** `Object.values`, for a global. */
+function globalName({ name, parent, parameterOf }: Opaque | Call): string {
+  if (parameterOf || parent?.parent) return "";
+  return parent ? `${parent.name}.${name}` : name;
+}
+
+export function callOutside(frame: Frame, callee: Opaque | Call, given: Arguments, site: Site): Value {
+  if (callee.kind === "call") {
+    const curried = FUNCTIONS.get(`${callee.path}()`);
+    if (curried) return curried(builtinCall(frame, callee, site));
+    // `server.tool()(peek)` is `@server.tool()`.
+    const [target] = given.args;
+    if (
+      target &&
+      site.source.isPython &&
+      given.args.length === 1 &&
+      !given.keywords &&
+      site.source.mentionsTools(callee.span)
+    ) {
+      return decorateWith(frame, callee, target, site);
+    }
+  }
+  const builtin = callee.kind === "opaque" && FUNCTIONS.get(callee.path || globalName(callee));
+  if (builtin) return builtin(builtinCall(frame, given, site));
+  const { name, path, parameterOf } = callee;
+  const { source, span, variable, within } = site;
+  const { args, keywords } = given;
+  return noted(frame, {
+    kind: "call",
+    source,
+    span,
+    variable,
+    within,
+    name,
+    path,
+    parent: callee,
+    parameterOf,
+    args,
+    keywords,
+  });
+}
+
+function noted({ run, mentionsTools }: Frame, call: Call): Call {
+  const isDescribed = call.keywords?.fields.has("name") && call.keywords.fields.has("description");
+  const isEvent =
+    isDescribed ||
+    call.source.mentionsTools(call.span) ||
+    (call.path !== "" && run.host.isFramework(call.path));
+  if (isEvent) run.events++;
+  if (isEvent || mentionsTools) run.sight(call);
+  return call;
+}
+
+function decorateWith(frame: Frame, decorator: Opaque | Call, target: Value, site: Site): Value {
+  if (decorator.kind === "call" && !decorator.decorates) {
+    decorator.decorates = target;
+    return decorator;
+  }
+  const given = decorator.kind === "call" ? decorator : { args: [] };
+  return noted(frame, {
+    ...decorator,
+    ...given,
+    ...site,
+    kind: "call",
+    parent: decorator.kind === "call" ? decorator.parent : decorator,
+    decorates: target,
+  });
+}
+
+/**
+ * Applies a decorator. `written` is the decorator as a call, for one that the repository defines: a home-made
+ * `@tool` marks a tool whatever its body does.
+ */
+export function decorate(
+  frame: Frame,
+  decorator: Value,
+  target: Value,
+  site: Site,
+  written: () => Call,
+): Value {
+  const isUrgent = site.source.mentionsTools(site.span);
+  const results = (isUrgent ? optionsOf(decorator) : atHand(decorator)).map((known) => {
+    if (isOutside(known) && !FUNCTIONS.has(`${known.path}()`))
+      return decorateWith(frame, known, target, site);
+    const result = callValue(frame, known, { args: [target] }, site);
+    if (isUrgent && !isOutside(known)) frame.run.sight({ ...written(), decorates: target });
+    // A wrapper that the repository defines keeps the name of what it wraps, or should.
+    const keep = (option: Known) => (option.kind === "function" && !isOutside(known) ? target : option);
+    return result === NOTHING
+      ? target
+      : isUrgent
+        ? each(result, keep)
+        : defer(() => each(result, keep), true);
+  });
+  return results.length > 0 ? union(results) : target;
+}

@@ -1,0 +1,190 @@
+/** Makes functions and classes that can be run. */
+import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
+import { callOutside, callValue } from "./calls.js";
+import { classMember, lineageOf, option, outsideBasesOf, setField } from "./members.js";
+import { type Frame, innerScope, lookup, type Scope } from "./run.js";
+import { atHand, defer, dictAt, listOf, NOTHING, opaque, optionsOf, spreadOf, union } from "./values.js";
+import type { Arguments, Class, Closure, Dict, Site, Value } from "./values.js";
+
+/** The evaluator, which imports this file. */
+export interface Interpreter {
+  evaluate(frame: Frame, node: Node): Value;
+  declare(frame: Frame, target: Node, value: Value): void;
+}
+
+/** A call this deep waits until its value is wanted. */
+const MAX_CALL_DEPTH = 24;
+
+const nameOf = (parameter: Node): string | undefined =>
+  parameter.op === "name"
+    ? parameter.name
+    : parameter.op === "either" && parameter.parts[0]
+      ? nameOf(parameter.parts[0])
+      : undefined;
+
+function bindParameters(
+  interpreter: Interpreter,
+  frame: Frame,
+  code: FunctionCode,
+  { args, keywords }: Arguments,
+  site: Site,
+) {
+  const names = code.parameters.map(nameOf);
+  code.parameters.forEach((parameter, index) => {
+    const name = names[index];
+    const value =
+      parameter.op === "spread"
+        ? listOf(args.slice(index))
+        : (args[index] ?? (name ? option(keywords, name) : NOTHING));
+    interpreter.declare(frame, parameter.op === "spread" ? parameter.value : parameter, value);
+  });
+  if (!code.otherKeywords) return;
+  const rest = dictAt(site);
+  for (const [name, { value, key }] of keywords?.fields ?? [])
+    if (!names.includes(name)) setField(rest, name, value, key);
+  rest.spreads.push(...(keywords?.spreads ?? []));
+  interpreter.declare(frame, code.otherKeywords, rest);
+}
+
+function assumeParameters(interpreter: Interpreter, frame: Frame, node: FunctionNode) {
+  const { parameters, otherKeywords } = node.code();
+  for (const parameter of otherKeywords ? [...parameters, otherKeywords] : parameters) {
+    const value = {
+      ...opaque({ source: frame.source, span: parameter }, nameOf(parameter)),
+      parameterOf: node,
+    };
+    interpreter.declare(frame, parameter.op === "spread" ? parameter.value : parameter, value);
+  }
+}
+
+const isStructure = ({ kind }: Value) => kind === "dict" || kind === "list" || kind === "class";
+
+export function makeFunction(
+  interpreter: Interpreter,
+  outer: Frame,
+  node: FunctionNode,
+  site: Site,
+): Closure {
+  const { run, source } = outer;
+  // A method does not see the other members of its class as variables.
+  const parent = (outer.scope.kind === "class" && outer.scope.parent) || outer.scope;
+  const mentionsTools = source.mentionsTools(node);
+  const within = node.name ?? site.variable ?? outer.within;
+
+  /** What it gave when run with no caller, for each `this`. */
+  const assumed = new Map<Value | undefined, Value>();
+
+  function execute(given: Arguments | undefined, self: Value | undefined): Value {
+    if (run.stack.includes(node)) return NOTHING;
+    const scope = innerScope(parent, "function");
+    const frame: Frame = { run, source, scope, within, mentionsTools, returned: [], yielded: [] };
+    if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
+    const { events } = run;
+    run.stack.push(node);
+    if (given) run.called.add(node);
+    if (given) bindParameters(interpreter, frame, node.code(), given, site);
+    else assumeParameters(interpreter, frame, node);
+    for (const statement of node.code().body) interpreter.evaluate(frame, statement);
+    run.stack.pop();
+    if (run.events === events) run.inert.add(node);
+    else run.inert.delete(node);
+    // A Python context manager gives what it yields, and a generator gives all of it.
+    const yielded = frame.yielded.length > 0 ? [listOf(frame.yielded.map(spreadOf))] : [];
+    return union([...frame.returned, ...yielded]);
+  }
+
+  function invoke(given: Arguments | undefined, self: Value | undefined, call: Site): Value {
+    if (!given) {
+      if (!assumed.has(self)) assumed.set(self, execute(given, self));
+      return assumed.get(self) ?? NOTHING;
+    }
+    const isIdle = source.isSearched ? run.inert.has(node) : !mentionsTools;
+    const isUrgent = call.source.mentionsTools(call.span) || (mentionsTools && given.args.some(isStructure));
+    const canWait =
+      run.stack.length >= MAX_CALL_DEPTH ||
+      (isIdle && !isUrgent && node.name?.name !== "constructor" && node.name?.name !== "__init__");
+    return canWait ? defer(() => execute(given, self)) : execute(given, self);
+  }
+
+  const closure: Closure = {
+    kind: "function",
+    ...site,
+    node,
+    lookup: (name) => lookup(parent, name),
+    invoke,
+  };
+  if (source.isSearched && outer.scope.kind !== "class") run.unvisited.push(closure);
+  return closure;
+}
+
+/** `super.name(...)`. A package's constructor is noted as a call, and its options become the instance's. */
+export function callSuper(frame: Frame, name: string, given: Arguments, site: Site): Value {
+  const self = lookup(frame.scope, "this") ?? NOTHING;
+  const results = optionsOf(lookup(frame.scope, "super") ?? NOTHING).map((base) => {
+    const method = base.kind === "class" ? classMember(base, name) : undefined;
+    if (method) return callValue(frame, method, given, site, self);
+    if (name !== "constructor") return opaque(site);
+    for (const instance of atHand(self))
+      if (instance.kind === "dict") constructByDefault(frame, instance, given, site);
+    return NOTHING;
+  });
+  return union(results);
+}
+
+/** With no constructor, a dataclass or a Pydantic model takes its fields as arguments. */
+function constructByDefault(frame: Frame, instance: Dict, given: Arguments, site: Site): void {
+  if (!instance.instanceOf) return;
+  for (const base of outsideBasesOf(instance.instanceOf)) {
+    const result = callOutside(frame, base, given, site);
+    if (result.kind === "call") result.isSuper = true;
+    instance.spreads.push(result);
+  }
+  if (!site.source.isPython) return;
+  const declared = lineageOf(instance.instanceOf)
+    .toReversed()
+    .flatMap(({ members }) => [...members.fields]);
+  const names = declared.filter(([, field]) => field.value.kind !== "function").map(([name]) => name);
+  given.args.forEach((argument, index) => setField(instance, names[index] ?? "", argument, site));
+  for (const [name, { value, key }] of given.keywords?.fields ?? []) setField(instance, name, value, key);
+}
+
+export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNode, site: Site): Class {
+  const { run } = outer;
+  const bases = node.bases.map((base) => interpreter.evaluate(outer, base));
+  for (const base of bases.flatMap(atHand)) if (base.kind === "class") run.called.add(base.node);
+  const around = innerScope(outer.scope, "block");
+  setField(around.variables, "super", union(bases), site);
+  const scope: Scope = innerScope(around, "class");
+  const frame = { ...outer, scope, within: node.name ?? outer.within };
+  for (const statement of node.body) interpreter.evaluate(frame, statement);
+  if (node.initializer)
+    setField(scope.variables, "#fields", makeFunction(interpreter, frame, node.initializer, site), site);
+  let first: Dict | undefined;
+
+  function instantiate(given: Arguments | undefined, call: Site): Dict {
+    if (first && !given) return first;
+    if (given) run.called.add(node);
+    const instance = dictAt(call, made);
+    first ??= instance;
+    // A subclass's field replaces the one above it.
+    for (const { members } of lineageOf(made).toReversed()) {
+      const initializer = members.fields.get("#fields")?.value;
+      if (initializer?.kind !== "function") continue;
+      const inherited = new Map(instance.fields);
+      instance.fields.clear();
+      initializer.invoke(undefined, instance, call);
+      for (const [name, field] of inherited) if (!instance.fields.has(name)) instance.fields.set(name, field);
+    }
+    const constructors = atHand(classMember(made, "constructor") ?? NOTHING).filter(
+      (item) => item.kind === "function",
+    );
+    for (const constructor of constructors) constructor.invoke(given, instance, call);
+    if (constructors.length === 0) constructByDefault(outer, instance, given ?? { args: [] }, call);
+    run.sight(instance);
+    return instance;
+  }
+
+  const made: Class = { kind: "class", ...site, node, bases, members: scope.variables, instantiate };
+  if (outer.source.isSearched) run.unvisited.push(made);
+  return made;
+}

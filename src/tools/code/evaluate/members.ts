@@ -1,0 +1,253 @@
+/** Reads and writes the parts of values. */
+import {
+  atHand,
+  defer,
+  dictAt,
+  isOutside,
+  listOf,
+  literalAt,
+  NOTHING,
+  opaque,
+  optionsOf,
+  union,
+} from "./values.js";
+import type { Call, Class, Dict, Field, Known, Literal, Origin, Value } from "./values.js";
+
+export const stringsOf = (value: Value) =>
+  optionsOf(value).filter(
+    (option): option is Literal & { value: string } =>
+      option.kind === "literal" && typeof option.value === "string",
+  );
+
+/** A second write adds to the first, since either may be the one that ran. */
+export function setField(dict: Dict, name: string, value: Value, key: Origin): void {
+  const field = dict.fields.get(name);
+  if (field) field.value = union([field.value, value]);
+  else dict.fields.set(name, { value, key, after: dict.spreads.length });
+}
+
+export function setMember(object: Value, key: Value, value: Value): void {
+  for (const target of optionsOf(object)) {
+    if (target.kind === "list") target.items.push(value);
+    const dict =
+      target.kind === "class"
+        ? target.members
+        : target.kind === "call"
+          ? (target.keywords ??= dictAt(target))
+          : target;
+    if (dict.kind !== "dict") continue;
+    for (const name of optionsOf(key)) {
+      if (name.kind === "literal") setField(dict, String(name.value), value, name);
+      else dict.computed.push({ key: name, value });
+    }
+  }
+}
+
+/** A class and those above it that the repository defines, nearest first. */
+export function lineageOf(start: Class): Class[] {
+  const lineage = new Set([start]);
+  for (const { bases } of lineage) {
+    for (const base of bases.flatMap((item) => optionsOf(item))) if (base.kind === "class") lineage.add(base);
+  }
+  return [...lineage];
+}
+
+/** The classes from packages that a class extends. */
+export const outsideBasesOf = (start: Class) =>
+  lineageOf(start).flatMap(({ bases }) => bases.flatMap((base) => optionsOf(base)).filter(isOutside));
+
+export function classMember(start: Class, name: string): Value | undefined {
+  return (
+    start.members.fields.get(name) ??
+    lineageOf(start)
+      .find(({ members }) => members.fields.has(name))
+      ?.members.fields.get(name)
+  )?.value;
+}
+
+/** The objects among a call's arguments, and its keywords: wherever its options may be. */
+const optionBagsOf = (call: Call, follow: (value: Value) => Known[]) => [
+  ...(call.keywords ? [call.keywords] : []),
+  ...call.args.flatMap((argument) => follow(argument)).filter((argument) => argument.kind === "dict"),
+];
+
+/**
+ * What is plainly written under a name: in an object, in whatever it spreads, or among a call's options.
+ * Spreads that cannot be known are added to `unknown`.
+ */
+export function written(
+  owner: Known,
+  name: string,
+  unknown?: Known[],
+  follow: (value: Value) => Known[] = optionsOf,
+): Value[] {
+  const found: Value[] = [];
+  const owners = new Set([owner]);
+  for (const next of owners) {
+    if (next.kind === "call") for (const bag of optionBagsOf(next, follow)) owners.add(bag);
+    if (isOutside(next)) unknown?.push(next);
+    if (next.kind !== "dict") continue;
+    const field = next.fields.get(name);
+    const own = field?.value ?? (next.instanceOf && classMember(next.instanceOf, name));
+    if (own) found.push(own);
+    for (const spread of next.spreads.slice(field?.after))
+      for (const other of follow(spread)) owners.add(other);
+  }
+  return found;
+}
+
+function bind(value: Value, self: Dict | Class): Value {
+  if (value.kind !== "function" || value.self) return value;
+  return value.node.role === "getter"
+    ? defer(() => value.invoke({ args: [] }, self, value), true)
+    : { ...value, self };
+}
+
+function dictMember(dict: Dict, name: string, at: Origin): Value {
+  const unknown: Known[] = [];
+  const found = written(dict, name, unknown);
+  // `from . import agent`, in the package's own __init__.py, finds itself still being worked out.
+  const isCircular = (value: Value) => value.kind === "deferred" && !value.compute && !value.value;
+  if (found.some((value) => !isCircular(value))) return union(found.map((value) => bind(value, dict)));
+  const fallback = dict.fallback?.(name);
+  if (fallback) return fallback;
+  if (dict.instanceOf && name === "__class__") return dict.instanceOf;
+  return union([
+    ...dict.computed.map((entry) => entry.value),
+    ...unknown.filter(isOutside).map((spread) => opaque(at, name, spread)),
+  ]);
+}
+
+function knownMember(object: Known, name: string, at: Origin): Value {
+  switch (object.kind) {
+    case "dict":
+      return dictMember(object, name, at);
+    case "list": {
+      const item = object.items[Number(name)];
+      if (!/^\d+$/.test(name)) return opaque(at, name);
+      return item && !object.items.some(({ kind }) => kind === "spread")
+        ? (item as Value)
+        : union(elementsOf(object, at));
+    }
+    case "literal":
+      // A member of a Python enum stands for its value.
+      return name === "value" ? object : opaque(at, name);
+    case "class":
+    case "function": {
+      const own = object.kind === "class" ? classMember(object, name) : undefined;
+      if (own && object.kind === "class") return bind(own, object);
+      const id = object.node.name ?? object.variable;
+      if (id && (name === "__name__" || name === "name"))
+        return literalAt({ source: object.source, span: id }, id.name);
+      const doc = name === "__doc__" && (object.kind === "class" ? object.node.doc : object.node.code().doc);
+      return doc ? literalAt(object, doc) : opaque(at, name);
+    }
+    case "call": {
+      // `defineTool({ name }).name` is, near enough, the name that it was given.
+      const found = written(object, name, undefined, atHand);
+      if (found.length > 0) return union(found);
+      const isOwnName = object.decorates && /^(__name__|name|__doc__)$/.test(name);
+      return object.decorates && isOwnName ? memberOf(object.decorates, name, at) : opaque(at, name, object);
+    }
+    case "opaque":
+      return opaque(at, name, object);
+  }
+}
+
+/** Applies `read` to each thing that a value may be. What is deferred stays so. */
+export function each(value: Value, read: (known: Known) => Value): Value {
+  if (value.kind === "deferred" && value.compute)
+    return defer(() => union(optionsOf(value).map(read)), value.isCheap);
+  if (value.kind !== "union" && value.kind !== "deferred") return read(value);
+  const pending: Value[] = [];
+  const known = optionsOf(value, (deferred) => !pending.push(deferred));
+  return union([...known.map(read), ...pending.map((deferred) => each(deferred, read))]);
+}
+
+export const memberOf = (object: Value, name: string, at: Origin): Value =>
+  each(object, (known) => knownMember(known, name, at));
+
+/** `object[key]`. With a key that cannot be known, it is any of the values. */
+export function indexOf(object: Value, key: Value, at: Origin): Value {
+  return each(key, (name) => {
+    if (name.kind === "literal") return memberOf(object, String(name.value), at);
+    return each(object, (known) => {
+      // `Agent[Context]` is still `Agent`.
+      if (
+        known.kind === "class" ||
+        (known.kind === "opaque" && known.source.isPython && /^[A-Z][a-z]/.test(known.name))
+      )
+        return known;
+      return union(
+        known.kind === "dict" ? entriesOf(known).map((entry) => entry.value) : elementsOf(known, at),
+      );
+    });
+  });
+}
+
+export interface Entry {
+  /** A string, or whatever hides the key. */
+  readonly key: Value;
+  readonly value: Value;
+}
+
+/** The entries of an object and of all that it spreads. A spread that cannot be known is one unknown entry. */
+export function entriesOf(object: Value): Entry[] {
+  const entries: Entry[] = [];
+  const overridden = new Set<string>();
+  const owners = new Set(optionsOf(object));
+  const isSingle = owners.size === 1;
+  for (const owner of owners) {
+    if (isOutside(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
+    const dict = owner.kind === "class" ? owner.members : owner;
+    if (dict.kind !== "dict") continue;
+    const isOutermost = isSingle && owners.size === 1;
+    for (const [name, field] of dict.fields) {
+      if (!overridden.has(name)) entries.push(entryOf(name, field));
+      if (isOutermost && field.after === dict.spreads.length) overridden.add(name);
+    }
+    for (const entry of dict.computed) entries.push(entry);
+    for (const spread of dict.spreads) for (const other of optionsOf(spread)) owners.add(other);
+  }
+  return entries;
+}
+
+export const entryOf = (name: string, { key, value }: Field): Entry => ({ key: literalAt(key, name), value });
+
+/** What a loop over a value meets. A loop over a dict meets its keys, and one over an enum its members. */
+export function elementsOf(collection: Value, at: Origin): Value[] {
+  const elements: Value[] = [];
+  const seen = new Set<Known>();
+  const pending: ReturnType<typeof listOf>["items"] = [{ kind: "spread", value: collection }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (next.kind !== "spread") elements.push(next);
+    for (const known of next.kind === "spread" ? optionsOf(next.value).toReversed() : []) {
+      if (seen.has(known)) continue;
+      seen.add(known);
+      for (const item of itemsOf(known, at).toReversed()) pending.push(item);
+    }
+  }
+  return elements;
+}
+
+function itemsOf(known: Known, at: Origin) {
+  if (known.kind === "list") return known.items;
+  if (known.kind === "class") return entriesOf(known).map((entry) => entry.value);
+  if (known.kind !== "dict") return isOutside(known) ? [opaque(at, "", known)] : [];
+  // In JavaScript, the only dict that a loop can walk is a Map.
+  return entriesOf(known).map(({ key, value }) => (at.source.isPython ? key : listOf([key, value])));
+}
+
+/** The first of some names that an object, an instance or a call's options have. */
+export function option(owner: Value | undefined, ...names: string[]): Value {
+  const owners = optionsOf(owner ?? NOTHING);
+  for (const name of names) {
+    const found = union(
+      owners.flatMap((known) =>
+        written(known, name).map((value) => (known.kind === "dict" ? bind(value, known) : value)),
+      ),
+    );
+    if (found !== NOTHING) return found;
+  }
+  return NOTHING;
+}

@@ -1,0 +1,212 @@
+/** What the evaluator knows of a value. No code is run: a value is only as exact as the text allows. */
+import type { Span } from "../../../base/source/node.js";
+import type { ClassNode, FunctionNode, NameNode } from "../ir.js";
+
+export type Value = Literal | List | Dict | Closure | Class | Opaque | Call | Union | Deferred;
+
+export interface SourceFile {
+  readonly path: string;
+  readonly isPython: boolean;
+  /** It is one of the files that were asked about, and not only imported by one. */
+  readonly isSearched: boolean;
+  /** The packages that it imports. */
+  readonly packages: Set<string>;
+  /** Whether a part of its text has a word such as "tool". */
+  mentionsTools(span: Span): boolean;
+}
+
+export interface Origin {
+  readonly source: SourceFile;
+  readonly span: Span;
+}
+
+/** The names that stand around an expression, for a tool or an agent that has none of its own. */
+export interface Holder {
+  /** The variable or key that it is assigned to. */
+  readonly variable?: NameNode;
+  /** The nearest function that has a name. */
+  readonly within?: NameNode;
+}
+
+export type Site = Origin & Holder;
+
+export interface Literal extends Origin {
+  readonly kind: "literal";
+  readonly value: string | number | boolean;
+  /** The strings that it was put together from. */
+  readonly madeOf?: readonly Literal[];
+}
+
+/** A spread is kept as a reference, so that a long chain of them is not copied at every link. */
+export interface List {
+  readonly kind: "list";
+  readonly items: (Value | { readonly kind: "spread"; readonly value: Value })[];
+}
+
+export interface Field {
+  value: Value;
+  /** Where its key was written. */
+  readonly key: Origin;
+  /** How many spreads came before it. Those cannot override it. */
+  readonly after: number;
+}
+
+/** An object, a dict, a Map, an instance, a module or a scope. */
+export interface Dict extends Site {
+  readonly kind: "dict";
+  readonly fields: Map<string, Field>;
+  readonly spreads: Value[];
+  /** Entries whose keys cannot be known. */
+  readonly computed: { readonly key: Value; readonly value: Value }[];
+  readonly instanceOf?: Class;
+  /** For a module, what a name that it does not define stands for. */
+  fallback?: (key: string) => Value | undefined;
+}
+
+export interface Arguments {
+  readonly args: readonly Value[];
+  readonly keywords?: Dict;
+}
+
+export interface Closure extends Site {
+  readonly kind: "function";
+  readonly node: FunctionNode;
+  readonly self?: Value;
+  /** A variable that its body can see. */
+  readonly lookup: (name: string) => Value | undefined;
+  /** With no arguments given, the parameters are unknown. */
+  readonly invoke: (given: Arguments | undefined, self: Value | undefined, site: Site) => Value;
+}
+
+export interface Class extends Site {
+  readonly kind: "class";
+  readonly node: ClassNode;
+  readonly bases: readonly Value[];
+  readonly members: Dict;
+  readonly instantiate: (given: Arguments | undefined, site: Site) => Value;
+}
+
+interface Outside extends Site {
+  /** The last word of its path. */
+  readonly name: string;
+  /** How it is reached from an import, as in `ai.tool` or `agents.Agent().clone`. Empty if it is not. */
+  readonly path: string;
+  /** What it is a member or an element of, or what was called to get it. */
+  readonly parent?: Opaque | Call;
+  /** It comes from a parameter of a function that was run with no caller. */
+  readonly parameterOf?: FunctionNode;
+}
+
+/** Something from a package, a global, or anything else that the repository's text does not give. */
+export interface Opaque extends Outside {
+  readonly kind: "opaque";
+  /** It comes from a file that is already reported as unreadable. */
+  readonly isReported?: boolean;
+}
+
+/** The result of calling something opaque. Frameworks are recognised by these. */
+export interface Call extends Outside, Arguments {
+  readonly kind: "call";
+  /** Also holds what is assigned to the result later, as in `agent.tools = []`. */
+  keywords?: Dict;
+  /** The function or class under it, if it is a decorator. */
+  decorates?: Value;
+  /** It is a package's constructor, called for an instance of a subclass. */
+  isSuper?: boolean;
+}
+
+export interface Union {
+  readonly kind: "union";
+  readonly options: readonly Value[];
+}
+
+/** An import or a call that is followed only if its value is wanted, so that most files are never parsed. */
+export interface Deferred {
+  readonly kind: "deferred";
+  /** Following it parses no file that would not be parsed anyway. */
+  readonly isCheap: boolean;
+  compute: (() => Value) | undefined;
+  value?: Value;
+}
+
+/** A value that is neither a choice nor put off. */
+export type Known = Exclude<Value, Union | Deferred>;
+
+/** `null`, `undefined` and `None`. */
+export const NOTHING: Union = { kind: "union", options: [] };
+
+export function union(options: readonly Value[]): Value {
+  const present = options.filter((option) => option !== NOTHING);
+  return present.length > 1 ? { kind: "union", options: present } : (present[0] ?? NOTHING);
+}
+
+export const literalAt = ({ source, span }: Origin, value: Literal["value"]): Literal => ({
+  kind: "literal",
+  source,
+  span,
+  value,
+});
+
+export const listOf = (items: List["items"]): List => ({ kind: "list", items });
+export const spreadOf = (value: Value) => ({ kind: "spread", value }) as const;
+
+export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Class): Dict => ({
+  kind: "dict",
+  source,
+  span,
+  variable,
+  within,
+  fields: new Map(),
+  spreads: [],
+  computed: [],
+  instanceOf,
+});
+
+export const isOutside = (value: Value): value is Opaque | Call =>
+  value.kind === "opaque" || value.kind === "call";
+
+/** An unknown value. It remembers what it came from, so that an open place can name its cause. */
+export function opaque({ source, span }: Origin, name = "", parent?: Opaque | Call): Opaque {
+  const path = parent?.path ? `${parent.path}${parent.kind === "call" ? "()" : ""}.${name}` : "";
+  return { kind: "opaque", source, span, name, path, parent, parameterOf: parent?.parameterOf };
+}
+
+export const defer = (compute: () => Value, isCheap = false): Deferred => ({
+  kind: "deferred",
+  isCheap,
+  compute,
+});
+
+/** A value that depends on itself, through a cycle of imports, is nothing until it is known. */
+function force(deferred: Deferred): Value {
+  const { compute } = deferred;
+  deferred.compute = undefined;
+  if (compute) deferred.value = compute();
+  return deferred.value ?? NOTHING;
+}
+
+/** Each thing that a value may be. `follow` says which deferred values to work out; others are left out. */
+export function optionsOf(value: Value, follow?: (deferred: Deferred) => boolean): Known[] {
+  if (value.kind !== "union" && value.kind !== "deferred") return [value];
+  const found: Known[] = [];
+  const seen = new Set<Value>();
+  const pending: Value[] = [value];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (seen.has(next)) continue;
+    seen.add(next);
+    if (next.kind === "union") for (const option of next.options.toReversed()) pending.push(option);
+    else if (next.kind !== "deferred") found.push(next);
+    else if (!next.compute || (follow?.(next) ?? true)) pending.push(force(next));
+  }
+  return found;
+}
+
+/** What a value may be, as far as that is known without parsing another file or running another function. */
+export const atHand = (value: Value) => optionsOf(value, (deferred) => deferred.isCheap);
+
+export const isPending = (value: Value) => value.kind === "deferred" && value.compute !== undefined;
+
+/** The function or class under any decorators from packages. */
+export function undecorated(value: Known): Known[] {
+  return value.kind === "call" && value.decorates ? optionsOf(value.decorates).flatMap(undecorated) : [value];
+}

@@ -1,0 +1,140 @@
+import type { Effect } from "../../model.js";
+import {
+  argument,
+  type Call,
+  callerName,
+  elementsOf,
+  entriesOf,
+  type Framework,
+  has,
+  hasUnknownSpread,
+  isNamed,
+  type Opening,
+  option,
+  optionsOf,
+  stringsOf,
+  textOf,
+  union,
+} from "../framework.js";
+import { serversIn } from "../mcp-servers.js";
+
+const BUILT_IN = new Map<string, Effect>([
+  ...[
+    "Read",
+    "Glob",
+    "Grep",
+    "LS",
+    "NotebookRead",
+    "WebFetch",
+    "WebSearch",
+    "BashOutput",
+    "AskUserQuestion",
+  ].map((name) => [name, "read"] as const),
+  ...["Bash", "KillBash", "KillShell", "Write", "Edit", "MultiEdit", "NotebookEdit"].map(
+    (name) => [name, "destructive"] as const,
+  ),
+]);
+
+const isLocalServer = (server: Parameters<typeof isNamed>[0]) =>
+  isNamed(server, "createSdkMcpServer", "create_sdk_mcp_server");
+
+/** JavaScript passes its options to `query`. Python makes them with a class. */
+function optionsIn(call: Call) {
+  if (call.source.isPython) return /^Claude\w+Options$/.test(call.name) ? call : undefined;
+  return isNamed(call, "query")
+    ? option(call, "options")
+    : /(create|resume)Session$/.test(call.name)
+      ? call
+      : undefined;
+}
+
+/** `Bash(git log:*)` is a rule for the tool `Bash`. `mcp__mail__*` is no single tool. */
+function builtIn(rule: string) {
+  const name = rule.replace(/\(.*/s, "");
+  const isTool = /^[\w-]+$/.test(name) && !/^mcp__(?!.+__)/.test(name);
+  return isTool ? { effect: BUILT_IN.get(name), isGuess: true } : undefined;
+}
+
+export const claudeAgentSdk: Framework = {
+  id: "claude-agent-sdk",
+  packages: /^(@anthropic-ai\/claude-(agent-sdk|code)|claude_(agent|code)_sdk)\./,
+  words: /claude.(agent.sdk|code)/,
+
+  // tool("peek", "text", shape, run)
+  // @tool("peek", "text", shape)
+  tool: (call) => isNamed(call, "tool") && { name: argument(call, 0, "name") },
+
+  // createSdkMcpServer({ name: "box", tools: [peek] })
+  toolset: (call) =>
+    isLocalServer(call) && {
+      tools: option(call, "tools"),
+      rename: (name) => `mcp__${textOf(option(call, "name")) ?? textOf(call.args[0]) ?? "?"}__${name}`,
+    },
+
+  // query({ options: { mcpServers: { mail: box }, allowedTools: ["Bash"] } })
+  agent(call) {
+    const options = optionsIn(call);
+    if (!options) return undefined;
+    const agent = callerName(call);
+    // The server goes by its key, and not by its own name.
+    const servers = entriesOf(option(options, "mcpServers", "mcp_servers")).flatMap(({ key, value }) =>
+      optionsOf(value)
+        .filter(isLocalServer)
+        .map((server) => ({
+          agent,
+          tools: option(server, "tools"),
+          rename: (name: string) => `mcp__${textOf(key) ?? "?"}__${name}`,
+        })),
+    );
+    const helpers = entriesOf(option(options, "agents")).map(({ value }) => option(value, "tools"));
+    const lists = [option(options, "tools"), option(options, "allowedTools", "allowed_tools"), ...helpers];
+    const denied = stringsOf(
+      union(elementsOf(option(options, "disallowedTools", "disallowed_tools"), call)),
+    ).map((rule) => rule.value);
+    const tools = union(lists.flatMap((list) => optionsOf(list)).filter(({ kind }) => kind !== "dict"));
+    return [
+      ...servers,
+      {
+        agent,
+        tools,
+        builtIn: (rule) =>
+          denied.includes(rule) || servers.some(({ rename }) => rule.startsWith(rename("")))
+            ? undefined
+            : builtIn(rule),
+        rename: (rule) => rule.replace(/\(.*/s, ""),
+      },
+    ];
+  },
+
+  open(call) {
+    const options = optionsIn(call);
+    if (!options) return undefined;
+    const open: (Opening | false)[] = serversIn(option(options, "mcpServers", "mcp_servers"), isLocalServer);
+    const mode = stringsOf(option(options, "permissionMode", "permission_mode")).find(({ value }) =>
+      /^(bypassPermissions|acceptEdits)$/.test(value),
+    );
+    const isRestricted =
+      has(options, "tools") && optionsOf(option(options, "tools")).every(({ kind }) => kind === "list");
+    return [
+      ...open,
+      // `allowedTools` only waives approval.
+      !isRestricted && {
+        reason: "with no list in `tools`, every built-in tool is offered",
+        key: "built-in tools",
+      },
+      elementsOf(option(options, "settingSources", "setting_sources"), call).length > 0 && {
+        reason: "settings files can add tools and servers",
+        key: "settings files",
+      },
+      hasUnknownSpread(options) && {
+        reason: "options that cannot be worked out may add tools",
+        key: "computed",
+      },
+      mode && {
+        reason: `the permission mode ${mode.value} runs tools without asking`,
+        key: `permission mode ${mode.value}`,
+        at: mode,
+      },
+    ];
+  },
+};

@@ -1,0 +1,73 @@
+import {
+  agentName,
+  argument,
+  type Call,
+  elementsOf,
+  flagOf,
+  type Framework,
+  has,
+  isNamed,
+  nameOf,
+  option,
+  optionsOf,
+  union,
+} from "../framework.js";
+import { serverIn } from "../mcp-servers.js";
+
+/** A toolset's `tool_filter`, if it is a plain list of names. */
+function filterOf(call: Call) {
+  const filter = option(call, "tool_filter", "toolFilter");
+  const names = optionsOf(filter).every(({ kind }) => kind === "list")
+    ? optionsOf(union(elementsOf(filter, call)))
+    : [];
+  return names.every(({ kind }) => kind === "literal") ? names : [];
+}
+
+export const googleAdk: Framework = {
+  id: "google-adk",
+  packages: /^(google\.adk\.|@google\/adk)/,
+  words: /code_?executor/,
+  library: {
+    google_search: ["google_search", "read"],
+    GOOGLE_SEARCH: ["google_search", "read"],
+    GoogleSearchTool: ["google_search", "read"],
+    url_context: ["url_context", "read"],
+    load_memory: ["load_memory", "read"],
+    load_artifacts: ["load_artifacts", "read"],
+    load_web_page: ["load_web_page", "read"],
+    exit_loop: ["exit_loop", "read"],
+    VertexAiSearchTool: ["vertex_ai_search", "read"],
+    VertexAiRagRetrieval: ["rag_retrieval", "read"],
+    BuiltInCodeExecutor: ["code_execution", "destructive"],
+    VertexAiCodeExecutor: ["code_execution", "destructive"],
+    ContainerCodeExecutor: ["code_execution", "destructive"],
+    UnsafeLocalCodeExecutor: ["code_execution", "destructive"],
+  },
+
+  tool(call) {
+    const approval = flagOf(call, "require_confirmation", "requireConfirmation");
+    // FunctionTool(wipe, require_confirmation=True)
+    // new FunctionTool({ name: "wipe" })
+    if (call.name.endsWith("FunctionTool")) return { name: nameOf(call), approval };
+    // AgentTool(agent=helper)
+    if (isNamed(call, "AgentTool"))
+      return optionsOf(has(call, "agent") ? option(call, "agent") : argument(call, 0)).map((agent) => ({
+        name: has(agent, "name") ? option(agent, "name") : agent,
+      }));
+    // McpToolset(connection_params=server, tool_filter=["read_file"])
+    return /toolset$/i.test(call.name) && filterOf(call).map((name) => ({ name, approval }));
+  },
+
+  // LangchainTool(tool=wikipedia)
+  toolset: (call) => isNamed(call, "LangchainTool", "CrewaiTool") && { tools: argument(call, 0, "tool") },
+
+  // Agent(name="support", tools=[peek], code_executor=BuiltInCodeExecutor())
+  agent: (call) =>
+    call.name.endsWith("Agent") && {
+      agent: agentName(call, "name"),
+      tools: union([option(call, "tools"), option(call, "code_executor", "codeExecutor")]),
+    },
+
+  // McpToolset(connection_params=StdioServerParameters(command="npx"))
+  open: (call) => /^mcptoolset$/i.test(call.name) && filterOf(call).length === 0 && serverIn(call),
+};

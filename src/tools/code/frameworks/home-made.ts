@@ -1,0 +1,94 @@
+import {
+  type Call,
+  type Dict,
+  flagOf,
+  type Framework,
+  has,
+  nameOf,
+  option,
+  optionsOf,
+  stringsOf,
+} from "../framework.js";
+
+const SCHEMA_KEYS = [
+  "parameters",
+  "inputSchema",
+  "input_schema",
+  "args_schema",
+  "argsSchema",
+  "parametersJsonSchema",
+  "parameterSchema",
+  "paramsSchema",
+];
+/** These are schemas only beside something that runs, or in something that is called a tool. */
+const VAGUE_SCHEMA_KEYS = ["schema", "params", "args", "input", "inputs"];
+const RUN_KEYS = [
+  "execute",
+  "handler",
+  "run",
+  "func",
+  "fn",
+  "function",
+  "call",
+  "invoke",
+  "callback",
+  "_run",
+  "__call__",
+];
+const APPROVAL_FLAGS = [
+  "needsApproval",
+  "needs_approval",
+  "requiresApproval",
+  "requires_approval",
+  "requireApproval",
+];
+
+/** Providers take letters, digits, `_`, `-` and `.` in a name, and no spaces. */
+const TOOL_NAME = /^[A-Za-z_][\w.-]{0,127}$/;
+
+function isCalledTool(value: Call | Dict): boolean {
+  const names =
+    value.kind === "call" ? [value.name] : [value.instanceOf?.node.name?.name, value.variable?.name];
+  return names.some((name) => /tool(_?(def|definition|spec))?$/i.test(name ?? ""));
+}
+
+/** A name, a description and a parameter schema. */
+function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
+  const name = option(own, "name", "toolName", "tool_name");
+  if (
+    !has(own, "description", "get_description") ||
+    !stringsOf(name).some((text) => TOOL_NAME.test(text.value))
+  )
+    return undefined;
+  const runs = optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
+  const signs = [runs, has(own, ...VAGUE_SCHEMA_KEYS), isCalledTool(value)].filter(Boolean).length;
+  return (
+    (has(own, ...SCHEMA_KEYS) || signs >= 2) && {
+      name,
+      approval: flagOf(value, ...APPROVAL_FLAGS),
+      isGuess: true,
+    }
+  );
+}
+
+export const homeMade: Framework = {
+  id: "home-made",
+
+  // { name: "peek", description: "text", parameters, execute }
+  // class Peek(Tool): name = "peek"; description = "text"; parameters = {}
+  object: (object) => shapedTool(object, object),
+
+  tool(call) {
+    // @tool
+    // @registry.register_tool("peek")
+    if (
+      call.decorates &&
+      /^(\w*_)?tool$|[a-z]Tool$|^Tool$/.test(call.name) &&
+      !/^(call|list|on|before|after|wrap|handle|log|trace|track)_?/.test(call.name)
+    ) {
+      return { name: nameOf(call), approval: flagOf(call, ...APPROVAL_FLAGS), isGuess: true };
+    }
+    // registry.register(name="peek", description="text", parameters=schema)
+    return shapedTool(call, call.keywords);
+  },
+};

@@ -1,0 +1,27 @@
+import type { Framework } from "../framework.js";
+import { claudeAgentSdk } from "./claude-agent-sdk.js";
+import { crewai } from "./crewai.js";
+import { googleAdk } from "./google-adk.js";
+import { homeMade } from "./home-made.js";
+import { langchain } from "./langchain.js";
+import { mastra } from "./mastra.js";
+import { mcp } from "./mcp.js";
+import { openaiAgents } from "./openai-agents.js";
+import { pydanticAi } from "./pydantic-ai.js";
+import { rawSchema } from "./raw-schema.js";
+import { vercelAi } from "./vercel-ai.js";
+
+/** Where two could claim the same code, the earlier one does. */
+export const FRAMEWORKS: readonly Framework[] = [
+  mcp,
+  vercelAi,
+  mastra,
+  openaiAgents,
+  langchain,
+  googleAdk,
+  crewai,
+  pydanticAi,
+  claudeAgentSdk,
+  rawSchema,
+  homeMade,
+];

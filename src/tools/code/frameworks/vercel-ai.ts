@@ -1,0 +1,67 @@
+import {
+  agentName,
+  callerName,
+  flagOf,
+  type Framework,
+  has,
+  isNamed,
+  option,
+  optionsOf,
+  resultOf,
+  textOf,
+  type Value,
+} from "../framework.js";
+import { serverIn } from "../mcp-servers.js";
+
+/** `toolApproval: { buy: "user-approval" }`, or one function for every tool. It overrides the tool's own flag. */
+function approvalIn(setting: Value, name: string) {
+  const isGeneral = optionsOf(setting).some(({ kind }) => kind === "function");
+  const answers = optionsOf(resultOf(isGeneral ? setting : option(setting, name)));
+  if (answers.length === 0) return undefined;
+  const holds = answers.map(
+    (answer) => (textOf(answer) ?? textOf(option(answer, "type"))) === "user-approval",
+  );
+  return holds.includes(true) && { flag: "toolApproval", isConditional: holds.includes(false) };
+}
+
+export const vercelAi: Framework = {
+  id: "vercel-ai",
+  packages: /^(ai[./]|@ai-sdk\/|@convex-dev\/agent)/,
+  library: {
+    webSearch: ["web_search", "read"],
+    webSearchPreview: ["web_search_preview", "read"],
+    webFetch: ["web_fetch", "read"],
+    googleSearch: ["google_search", "read"],
+    urlContext: ["url_context", "read"],
+    fileSearch: ["file_search", "read"],
+    imageGeneration: ["image_generation", "write"],
+    codeInterpreter: ["code_interpreter", "destructive"],
+    codeExecution: ["code_execution", "destructive"],
+    bash: ["bash", "destructive"],
+    shell: ["shell", "destructive"],
+    localShell: ["local_shell", "destructive"],
+    applyPatch: ["apply_patch", "destructive"],
+    computer: ["computer", "destructive"],
+    textEditor: ["str_replace_based_edit_tool", "destructive"],
+  },
+
+  // tool({ inputSchema, needsApproval: true, execute })
+  tool: (call) =>
+    isNamed(call, "tool", "dynamicTool", "createTool") && { approval: flagOf(call, "needsApproval") },
+
+  // streamText({ tools: { peek } })
+  // new ToolLoopAgent({ tools: { peek } })
+  agent(call) {
+    const isAgent = call.name.endsWith("Agent");
+    if (!has(call, "tools") || !(isAgent || /^(generate|stream)(Text|UI)$/.test(call.name))) return undefined;
+    return {
+      agent: isAgent ? agentName(call, "id", "name") : callerName(call),
+      tools: option(call, "tools"),
+      isKeyed: true,
+      approval: (name) => approvalIn(option(call, "toolApproval"), name),
+    };
+  },
+
+  // createMCPClient({ transport })
+  open: (call) => call.name.endsWith("createMCPClient") && serverIn(call),
+};

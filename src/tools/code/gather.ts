@@ -1,0 +1,280 @@
+/** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
+import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
+import { isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
+import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
+import {
+  type Framework,
+  isNamed,
+  type Opening,
+  resultOf,
+  type Toolset,
+  unknownToolkit,
+} from "./framework.js";
+import { serverIn } from "./mcp-servers.js";
+import { entryTool, frameworkOf, libraryTool, type Match, recognise } from "./recognise.js";
+
+export interface Member {
+  readonly match: Match;
+  /** The key that names it, where the framework goes by keys. */
+  readonly key?: Literal;
+  /** What stands under that key, which may add to the tool: `{ ...peek, needsApproval: true }`. */
+  readonly holder?: Known;
+  /** The toolsets that it passed through, from the innermost. */
+  readonly through: readonly Toolset[];
+}
+
+export interface Gathered {
+  readonly members: Member[];
+  /** Parts that cannot be known, and that no open place stands for yet. */
+  readonly unknown: (Opaque | Call | Dict)[];
+  /** Servers and toolkits, each of which is an open place of its own. */
+  readonly open: (Call | Dict)[];
+}
+
+/** The tools that were declared on a server or a toolset, as with `@toolset.tool`. */
+export type Owned = ReadonlyMap<Known, readonly Match[]>;
+
+const empty = (): Gathered => ({ members: [], unknown: [], open: [] });
+
+/** A value, and all that it is a member or a result of. */
+function chainOf(value: Opaque | Call): (Opaque | Call)[] {
+  const chain = [];
+  for (let link: Opaque | Call | undefined = value; link; link = link.parent) chain.push(link);
+  return chain;
+}
+
+export class Gatherer {
+  readonly #framework: Framework;
+  readonly #owned: Owned;
+  readonly #at: Origin;
+  /** What is being taken apart now, so that a value that holds itself ends. */
+  readonly #path = new Set<Known>();
+  readonly #done = new Map<Known, Gathered>();
+
+  constructor(framework: Framework, owned: Owned, at: Origin) {
+    this.#framework = framework;
+    this.#owned = owned;
+    this.#at = at;
+  }
+
+  toolset(toolset: Toolset, into = empty()): Gathered {
+    const inner = empty();
+    if (toolset.isKeyed) this.#keyed(resultOf(toolset.tools), inner);
+    else this.#gather(toolset.tools, inner, toolset);
+    return absorb(into, {
+      ...inner,
+      members: inner.members.map((item) => ({ ...item, through: [...item.through, toolset] })),
+    });
+  }
+
+  #gather(value: Value, into: Gathered, toolset?: Toolset): Gathered {
+    for (const known of optionsOf(value)) {
+      if (this.#path.has(known)) continue;
+      this.#path.add(known);
+      const found = this.#done.get(known) ?? this.#known(known, toolset);
+      this.#done.set(known, found);
+      this.#path.delete(known);
+      absorb(into, found);
+    }
+    return into;
+  }
+
+  #known(known: Known, toolset?: Toolset): Gathered {
+    const into = empty();
+    const { tools, toolsets, openings } = recognise(known);
+    for (const match of [...tools, ...(this.#owned.get(known) ?? [])])
+      into.members.push({ match, through: [] });
+    for (const inner of toolsets) this.toolset(inner, into);
+    if (openings.length > 0) into.open.push(known as Call | Dict);
+    if (into.members.length > 0 || toolsets.length > 0 || into.open.length > 0) return into;
+
+    const add = (match: Omit<Match, "framework">) =>
+      into.members.push({ match: { framework: this.#framework, ...match }, through: [] });
+    const hosted =
+      (known.kind === "dict" && !known.instanceOf) || isNamed(known, "Tool")
+        ? entryTool(known as Dict | Call)
+        : undefined;
+    if (hosted?.name === "mcp") return { ...into, unknown: [known as Dict] };
+    if (hosted) return { ...into, members: [{ match: hosted, through: [] }] };
+    switch (known.kind) {
+      case "list":
+        for (const element of elementsOf(known, this.#at)) this.#gather(element, into, toolset);
+        break;
+      case "literal": {
+        const definition = typeof known.value === "string" && toolset?.builtIn?.(known.value);
+        if (definition) add({ name: known, ...definition, value: known });
+        break;
+      }
+      case "function":
+        // In Python a plain function is a tool. In JavaScript it gives the tools when asked.
+        if (known.source.isPython && known.node.name) add({ value: known });
+        else this.#gather(resultOf(known), into, toolset);
+        break;
+      case "class": {
+        const [match] = recognise(optionsOf(known.instantiate(undefined, known))[0] ?? known).tools;
+        add(match ?? { value: known });
+        break;
+      }
+      case "dict": {
+        const name = option(known, "name");
+        const wrapped = known.fields.has("name") ? empty() : this.#among(known.spreads);
+        if (wrapped.members.length > 0) absorb(into, wrapped);
+        else if (name !== NOTHING) add({ name, value: known });
+        else if (known.instanceOf)
+          this.#wrapper(
+            known,
+            [...known.fields.values()].map((field) => field.value),
+            into,
+          );
+        else for (const entry of entriesOf(known)) this.#entry(entry.key, entry.value, into);
+        break;
+      }
+      default:
+        this.#outside(known, into);
+    }
+    return into;
+  }
+
+  /** In an object of tools, the key names only those that have no name of their own. */
+  #entry(key: Value, value: Value, into: Gathered): void {
+    const found = this.#gather(value, empty());
+    const [name] = stringsOf(key);
+    const named = (item: Member) =>
+      item.match.value.kind === "call" && item.match.name === undefined ? { key: name, ...item } : item;
+    absorb(into, { ...found, members: found.members.map(named) });
+  }
+
+  /** What some values hold, leaving out those that hold no tool, such as a wrapper's options. */
+  #among(values: readonly Value[]): Gathered {
+    const into = empty();
+    for (const known of values.flatMap((value) => optionsOf(value))) {
+      if (known.kind === "function" && !(known.source.isPython && known.node.name)) continue;
+      if (
+        known.kind === "class" ||
+        (known.kind === "dict" && known.instanceOf && recognise(known).tools.length === 0)
+      )
+        continue;
+      const found = this.#gather(known, empty());
+      // Outside a list, a mere `name` does not make an object a tool, and nor does a capital make a class one.
+      const isFirm = ({ match }: Member) =>
+        known.kind === "list" || match.value.kind === "function" || recognise(match.value).tools.length > 0;
+      if (found.open.length > 0 || found.members.some(isFirm)) absorb(into, found);
+    }
+    return into;
+  }
+
+  #wrapper(wrapper: Call | Dict, inside: readonly Value[], into: Gathered): void {
+    const found = this.#among(inside);
+    if (found.members.length > 0 || found.open.length > 0) absorb(into, found);
+    else into.unknown.push(wrapper);
+  }
+
+  #outside(value: Opaque | Call, into: Gathered): void {
+    // `client.tools()` and `peek.bind(...)` stand for what they are called on.
+    for (const link of chainOf(value).slice(1)) {
+      const { tools, toolsets, openings } = recognise(link);
+      if (tools.length + toolsets.length + openings.length > 0) return void this.#gather(link, into);
+    }
+    const ready = value.kind === "opaque" ? libraryTool(value) : undefined;
+    if (ready) return void into.members.push({ match: ready, through: [] });
+    if (value.kind === "call") {
+      const keywords = [...(value.keywords?.fields ?? [])].filter(([name]) =>
+        /^(tools?|func|fn|function|function_declarations)$/.test(name),
+      );
+      const found = this.#among(
+        value.decorates ? undecorated(value) : [...value.args, ...keywords.map(([, field]) => field.value)],
+      );
+      if (found.members.length > 0 || found.open.length > 0) return void absorb(into, found);
+    }
+    if (isSingleTool(value)) {
+      const name = option(value, "name");
+      const framework = frameworkOf(value.path) ?? this.#framework;
+      into.members.push({
+        match: { framework, value, name: name === NOTHING ? value.name : name },
+        through: [],
+      });
+    } else into.unknown.push(value);
+  }
+
+  #keyed(value: Value, into: Gathered): void {
+    for (const known of optionsOf(value)) {
+      if (known.kind !== "dict") this.#keyedOutside(known, into);
+      for (const entry of known.kind === "dict" ? entriesOf(known) : []) {
+        for (const key of optionsOf(entry.key)) {
+          if (key.kind === "literal") this.#named(key, entry.value, into);
+          else if (key.kind === "opaque" && key.name === "" && key.parent?.span === key.span)
+            this.#keyedOutside(key.parent, into);
+          else if (this.#gather(entry.value, empty()).members.length > 0) this.#gather(entry.value, into);
+          else if (isOutside(key)) this.#keyedOutside(key, into);
+        }
+      }
+    }
+  }
+
+  /** A wrapper around a whole object of tools keeps their keys. */
+  #keyedOutside(known: Known, into: Gathered): void {
+    const isObjectOfTools = (value: Value) =>
+      optionsOf(value).some(({ kind }) => kind === "dict") && this.#among([value]).members.length > 0;
+    const objects =
+      known.kind === "call" && recognise(known).tools.length === 0 ? known.args.filter(isObjectOfTools) : [];
+    if (this.#path.has(known)) return;
+    if (objects.length > 0) {
+      this.#path.add(known);
+      for (const object of objects) this.#keyed(object, into);
+      this.#path.delete(known);
+    } else if (
+      isOutside(known) &&
+      isSingleTool(known) &&
+      !chainOf(known).some((link) => recognise(link).openings.length > 0)
+    )
+      into.unknown.push(known);
+    else this.#gather(known, into);
+  }
+
+  /** Whatever stands under a key is a tool, even if nothing else of it can be read. */
+  #named(key: Literal, value: Value, into: Gathered): void {
+    for (const known of optionsOf(value)) {
+      if (!("span" in known) || known.kind === "literal") continue;
+      const isBare =
+        known.kind === "dict" && (known.fields.has("description") || known.fields.has("inputSchema"));
+      const { members } = isBare && known.spreads.length === 0 ? empty() : this.#among([known]);
+      const bare: Member = { match: { framework: this.#framework, value: known }, through: [] };
+      for (const item of members.length > 0 ? members : [bare])
+        into.members.push({ ...item, key, holder: known });
+    }
+  }
+}
+
+function absorb(into: Gathered, { members, unknown, open }: Gathered): Gathered {
+  for (const item of members) into.members.push(item);
+  for (const item of unknown) into.unknown.push(item);
+  for (const item of open) into.open.push(item);
+  return into;
+}
+
+/** A package's class, or a thing that it exports, whose name does not promise several tools. */
+function isSingleTool(value: Opaque | Call): boolean {
+  const isDirect =
+    value.path !== "" &&
+    !value.path.includes("()") &&
+    !value.path.endsWith(".") &&
+    !/^[@~#]\//.test(value.path);
+  if (!isDirect || /tool_?(s|kit|set|spec)/i.test(value.name) || value.name === "default") return false;
+  return value.kind === "opaque"
+    ? frameworkOf(value.path) !== undefined || /tool$/i.test(value.name)
+    : /^[A-Z]|[tT]ool$/.test(value.name);
+}
+
+/** The open place for a part that cannot be known. Its key has no local name, so that a rename is no change. */
+export function openingFor(value: Opaque | Call | Dict): Opening {
+  if (value.kind === "dict" && value.fields.has("type")) return serverIn(value);
+  if (value.kind === "dict")
+    return { reason: "the tools of this object cannot be worked out", key: "computed" };
+  const chain = chainOf(value);
+  const imported = chain.findLast((link) => link.kind === "call") ?? chain.find((link) => link.name !== "");
+  if (imported?.path && /^\w+$/.test(imported.name) && /tool/i.test(imported.name))
+    return { ...unknownToolkit(imported.name), at: imported };
+  if (value.parameterOf)
+    return { reason: "the tools come from a caller that was not found", key: "computed" };
+  return { reason: "the tools are worked out at run time", key: "computed" };
+}

@@ -1,0 +1,234 @@
+/**
+ * The small language that JavaScript and Python are both lowered to, so that one evaluator serves them.
+ * It has no conditions: every branch is kept, because a tool that is offered on any branch is a tool.
+ */
+import type { Comment, Span } from "../../base/source/node.js";
+
+export type Node =
+  | LiteralNode
+  | NameNode
+  | MemberNode
+  | CallNode
+  | RecordNode
+  | FunctionNode
+  | ClassNode
+  | AssignNode
+  | LoopNode
+  | ImportNode
+  | GroupNode
+  | UnaryNode
+  | DecorateNode;
+
+export interface LiteralNode extends Span {
+  readonly op: "literal";
+  readonly value: string | number | boolean;
+}
+
+export interface NameNode extends Span {
+  readonly op: "name";
+  readonly name: string;
+}
+
+/** `object.key` and `object[key]`. */
+export interface MemberNode extends Span {
+  readonly op: "member";
+  readonly object: Node;
+  readonly key: Node;
+}
+
+/** A call, with or without `new`. */
+export interface CallNode extends Span {
+  readonly op: "call";
+  readonly callee: Node;
+  readonly args: readonly Node[];
+  readonly keywords?: RecordNode;
+}
+
+/** An object or a dict. An entry without a key is a spread. */
+export interface RecordNode extends Span {
+  readonly op: "record";
+  readonly entries: readonly { readonly key?: Node; readonly value: Node }[];
+}
+
+/** An `either` among the parameters is a target and its default, as it is in any other pattern. */
+export interface FunctionCode {
+  readonly parameters: readonly Node[];
+  /** Python's `**kwargs`. */
+  readonly otherKeywords?: Node;
+  readonly body: readonly Node[];
+  /** Python's docstring. */
+  readonly doc?: string;
+}
+
+export interface FunctionNode extends Span {
+  readonly op: "function";
+  readonly name?: NameNode;
+  readonly role?: "arrow" | "getter";
+  /** Lowered on first use, since most functions of a file that is only imported never run. */
+  readonly code: () => FunctionCode;
+}
+
+/** The body assigns the members. In both languages the constructor is called `constructor`. */
+export interface ClassNode extends Span {
+  readonly op: "class";
+  readonly name?: NameNode;
+  readonly bases: readonly Node[];
+  readonly body: readonly Node[];
+  /** Sets JavaScript's instance fields, before the constructor runs. */
+  readonly initializer?: FunctionNode;
+  readonly doc?: string;
+}
+
+export interface AssignNode extends Span {
+  readonly op: "assign";
+  /** A name, a member, or a list or record of targets. */
+  readonly target: Node;
+  readonly value: Node;
+  /** `block` makes a new variable. `function` reuses one of the same function, and `outer` any that is visible. */
+  readonly scope: "block" | "function" | "outer";
+}
+
+/** Its value is the list of its body's values, so it is a comprehension too. */
+export interface LoopNode extends Span {
+  readonly op: "loop";
+  readonly target: Node;
+  readonly source: Node;
+  readonly body: Node;
+}
+
+export interface ImportNode extends Span {
+  readonly op: "import";
+  readonly specifier: string;
+  /** The `b` of Python's `from a import b`, which may be a module of its own. */
+  readonly wanted?: string;
+}
+
+export interface GroupNode extends Span {
+  /**
+   * `concat` joins strings, lists or dicts. `either` is any one of its parts, and with none it is null.
+   * `sequence` is its last part, and `block` is a sequence with a scope. `unknown` runs its parts and
+   * gives a value that cannot be known.
+   */
+  readonly op: "list" | "concat" | "either" | "sequence" | "block" | "unknown";
+  readonly parts: readonly Node[];
+}
+
+export interface UnaryNode extends Span {
+  /** `export-all` is `export * from` and `from a import *`. */
+  readonly op: "spread" | "return" | "yield" | "export-all";
+  readonly value: Node;
+}
+
+export interface DecorateNode extends Span {
+  readonly op: "decorate";
+  readonly decorator: Node;
+  readonly target: Node;
+}
+
+/** One file, lowered. */
+export interface Script {
+  readonly body: readonly Node[];
+  readonly comments: () => Comment[];
+  /** Where the first syntax error is. The body then holds what could still be read. */
+  readonly errorAt?: number;
+}
+
+export const UNREADABLE: Script = { body: [], comments: () => [], errorAt: 0 };
+
+export const literal = ({ start, end }: Span, value: LiteralNode["value"]): LiteralNode => ({
+  op: "literal",
+  start,
+  end,
+  value,
+});
+
+export const named = ({ start, end }: Span, name: string): NameNode => ({ op: "name", start, end, name });
+
+export const group = (op: GroupNode["op"], { start, end }: Span, parts: readonly Node[] = []): GroupNode => ({
+  op,
+  start,
+  end,
+  parts,
+});
+
+export const unary = (op: UnaryNode["op"], { start, end }: Span, value: Node): UnaryNode => ({
+  op,
+  start,
+  end,
+  value,
+});
+
+export const member = (span: Span, object: Node, key: Node | string): MemberNode => ({
+  op: "member",
+  start: span.start,
+  end: span.end,
+  object,
+  key: typeof key === "string" ? literal(span, key) : key,
+});
+
+export const call = ({ start, end }: Span, callee: Node, args: Node[], keywords?: RecordNode): CallNode => ({
+  op: "call",
+  start,
+  end,
+  callee,
+  args,
+  keywords,
+});
+
+export const assign = (target: Node, value: Node, scope: AssignNode["scope"]): AssignNode => ({
+  op: "assign",
+  start: target.start,
+  end: target.end,
+  target,
+  value,
+  scope,
+});
+
+export const loop = ({ start, end }: Span, target: Node, source: Node, body: Node): LoopNode => ({
+  op: "loop",
+  start,
+  end,
+  target,
+  source,
+  body,
+});
+
+/** Applies decorators from the innermost outwards. */
+export const decorated = (target: Node, decorators: readonly Node[]): Node =>
+  decorators.reduceRight<Node>(
+    (inner, decorator) => ({
+      op: "decorate",
+      start: decorator.start,
+      end: decorator.end,
+      decorator,
+      target: inner,
+    }),
+    target,
+  );
+
+/** The nodes directly inside a node. */
+export function childrenOf(node: Node): readonly Node[] {
+  if ("parts" in node) return node.parts;
+  switch (node.op) {
+    case "literal":
+    case "name":
+    case "import":
+      return [];
+    case "member":
+      return [node.object, node.key];
+    case "call":
+      return [node.callee, ...node.args, ...(node.keywords ? [node.keywords] : [])];
+    case "record":
+      return node.entries.map((entry) => entry.value);
+    case "function":
+      return node.code().body;
+    case "class":
+      return node.body;
+    case "loop":
+      return [node.source, node.body];
+    case "decorate":
+      return [node.target];
+    default:
+      return [node.value];
+  }
+}

@@ -1,0 +1,83 @@
+/** An MCP server that code starts or connects to. Every framework spells its settings in much the same way. */
+import { quote } from "../../base/text/escape.js";
+import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
+import { type Known, listOf, NOTHING, optionsOf, type Origin, union, type Value } from "./evaluate/values.js";
+import type { Opening } from "./framework.js";
+
+const NESTED = [
+  "params",
+  "server_params",
+  "serverparams",
+  "connection_params",
+  "serverParams",
+  "transport",
+  "requestInit",
+  "tool_config",
+];
+const MAX_PARTS = 20;
+
+/** A value that may be several strings is all of them, so that a change to any one is seen. */
+const shown = (value: Value) =>
+  optionsOf(value)
+    .map((known) => (known.kind === "literal" ? String(known.value) : "?"))
+    .join(" or ");
+
+const shownMap = (value: Value) =>
+  Object.fromEntries(entriesOf(value).map((entry) => [shown(entry.key), shown(entry.value)]));
+
+/** The call or object, and those inside it that hold its settings. */
+function partsOf(settings: Known): Known[] {
+  const parts = new Set([settings]);
+  for (const part of parts) {
+    const inner = [...NESTED.map((name) => option(part, name)), ...(part.kind === "call" ? part.args : [])];
+    for (const known of inner.flatMap((value) => optionsOf(value))) {
+      if ((known.kind === "call" || known.kind === "dict") && parts.size < MAX_PARTS) parts.add(known);
+    }
+  }
+  return [...parts];
+}
+
+export function serverIn(settings: Known & Origin, name?: string): Opening {
+  const parts = partsOf(settings);
+  const setting = (...names: string[]) =>
+    parts.map((part) => option(part, ...names)).find((value) => value !== NOTHING) ?? NOTHING;
+  // MCPServerStdio("npx", ["-y", "server"]) and new URL("https://...")
+  const positional =
+    settings.kind === "literal"
+      ? [settings]
+      : parts.flatMap((part) =>
+          part.kind === "call" && (part === settings || /url|transport/i.test(part.name)) ? part.args : [],
+        );
+  const [first] = stringsOf(union(positional));
+  const isUrl = first?.value.includes("://");
+  const command = shown(setting("command", "fullCommand")) || (isUrl ? "" : first?.value);
+  const url = (isUrl && first?.value) || shown(setting("url", "server_url", "serverUrl", "baseUrl"));
+  const lists =
+    setting("args") === NOTHING
+      ? optionsOf(union(positional)).filter(({ kind }) => kind === "list")
+      : [setting("args")];
+  const label = name ?? stringsOf(setting("server_label", "serverLabel"))[0]?.value;
+  return {
+    reason: `the tools of ${label ? `the MCP server ${quote(label)}` : "an MCP server"} are not known`,
+    key: label ? `server ${label}` : "server",
+    at: settings,
+    parts: parts.slice(1),
+    server: {
+      name: label,
+      command: command || undefined,
+      args: elementsOf(union(lists.length > 0 ? lists : [listOf([])]), settings).map(shown),
+      url: url || undefined,
+      env: shownMap(setting("env")),
+      headers: shownMap(setting("headers")),
+    },
+  };
+}
+
+/** `{ files: { command: "npx" } }`. */
+export function serversIn(byName: Value, isLocal: (server: Known) => boolean = () => false): Opening[] {
+  return entriesOf(byName).flatMap(({ key, value }) =>
+    optionsOf(value).flatMap((server) =>
+      "span" in server && !isLocal(server) ? serverIn(server, stringsOf(key)[0]?.value) : [],
+    ),
+  );
+}

@@ -1,0 +1,284 @@
+/** Lowers Python. Walking the tree costs about as much as parsing, so a function is lowered when it runs. */
+import type { Parser, Node as Syntax } from "web-tree-sitter";
+import * as ir from "../ir.js";
+import { assign, group, literal, member, named, type Node, unary } from "../ir.js";
+import { firstError, lowerImport, partsOf, spanOf, unescape } from "./syntax.js";
+
+const NOTHING = group("either", { start: 0, end: 0 });
+/** These change how a method is called, and not what it is. */
+const METHOD_DECORATORS = /^@(?:\w+\.)?(?:staticmethod|classmethod|abstractmethod|override|dataclass\b.*)$/s;
+const GETTER_DECORATORS = /^@(?:\w+\.)?(?:cached_)?property$/;
+
+export function lowerPython(text: string, parser: Parser): ir.Script {
+  const root = parser.parse(text)?.rootNode;
+  if (!root) return ir.UNREADABLE;
+  const comments = () =>
+    root
+      .descendantsOfType("comment")
+      .map((node) => ({ text: node.text.slice(1).trimEnd(), span: spanOf(node) }));
+  try {
+    return {
+      body: new Lowering(text).all(root),
+      comments,
+      errorAt: root.hasError ? firstError(root) : undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { body: [], comments, errorAt: 0 };
+  }
+}
+
+class Lowering {
+  readonly #text: string;
+  /** The names that the function being lowered declares `global` or `nonlocal`. */
+  readonly #outer = new Set<string>();
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  all(parent: Syntax | null | undefined): Node[] {
+    return partsOf(parent).map((node) => this.#lower(node));
+  }
+
+  #lower(node: Syntax | null | undefined): Node {
+    if (!node) return NOTHING;
+    const span = spanOf(node);
+    const { type } = node;
+    switch (type) {
+      case "identifier":
+        return named(span, this.#text.slice(span.start, span.end));
+      case "string":
+        return this.#string(node);
+      case "integer":
+        return literal(span, Number(this.#text.slice(span.start, span.end)));
+      case "true":
+      case "false":
+        return literal(span, type === "true");
+      case "none":
+      case "pass_statement":
+        return NOTHING;
+      case "attribute": {
+        const [object = NOTHING, key] = this.all(node);
+        if (key?.op !== "name") return object;
+        return member(span, object, literal(key, key.name === "__init__" ? "constructor" : key.name));
+      }
+      case "subscript": {
+        const [object, key] = partsOf(node);
+        return key?.type === "slice"
+          ? this.#lower(object)
+          : member(span, this.#lower(object), this.#lower(key));
+      }
+      case "call":
+        return this.#call(node);
+      case "list":
+      case "tuple":
+      case "set":
+      case "expression_list":
+      case "pattern_list":
+      case "tuple_pattern":
+      case "list_pattern":
+        return group("list", span, this.all(node));
+      case "list_splat":
+      case "list_splat_pattern":
+        return unary("spread", span, this.#lower(partsOf(node)[0]));
+      case "dictionary":
+        return { op: "record", ...span, entries: partsOf(node).map((item) => this.#entry(item)) };
+      case "pair":
+        return group("list", span, this.all(node));
+      case "list_comprehension":
+      case "set_comprehension":
+      case "generator_expression":
+        return this.#comprehension(node);
+      case "dictionary_comprehension":
+        return ir.call(span, named(span, "dict"), [this.#comprehension(node)]);
+      case "concatenated_string":
+        return group("concat", span, this.all(node));
+      case "binary_operator":
+        return group(
+          /^[+|]$/.test(node.childForFieldName("operator")?.type ?? "") ? "concat" : "unknown",
+          span,
+          this.all(node),
+        );
+      case "boolean_operator":
+        return group("either", span, this.all(node));
+      case "conditional_expression": {
+        const [then = NOTHING, test = NOTHING, otherwise = NOTHING] = this.all(node);
+        return group("sequence", span, [test, group("either", span, [then, otherwise])]);
+      }
+      case "expression_statement":
+      case "parenthesized_expression":
+      case "await":
+      case "as_pattern_target":
+        return this.all(node)[0] ?? NOTHING;
+      case "assignment":
+      case "augmented_assignment":
+      case "named_expression":
+        return this.#assignment(node, type === "augmented_assignment");
+      case "as_pattern": {
+        const [value = NOTHING, target = NOTHING] = this.all(node);
+        return assign(target, value, "function");
+      }
+      case "global_statement":
+      case "nonlocal_statement":
+        for (const name of partsOf(node)) this.#outer.add(name.text);
+        return NOTHING;
+      case "return_statement":
+        return unary("return", span, this.#lower(partsOf(node)[0]));
+      case "yield": {
+        const value = this.#lower(partsOf(node)[0]);
+        return unary("yield", span, node.child(1)?.type === "from" ? unary("spread", span, value) : value);
+      }
+      case "for_statement": {
+        const [target = NOTHING, source = NOTHING, ...body] = this.all(node);
+        return ir.loop(span, target, source, group("sequence", span, body));
+      }
+      case "import_statement":
+      case "import_from_statement":
+        return lowerImport(node);
+      case "lambda":
+        return this.#function(node);
+      case "function_definition":
+      case "class_definition":
+        return this.#definition(node, []);
+      case "decorated_definition": {
+        const decorators = partsOf(node);
+        const definition = decorators.pop();
+        return definition ? this.#definition(definition, decorators) : NOTHING;
+      }
+      case "type":
+      case "case_pattern":
+      case "future_import_statement":
+        return group("unknown", span);
+      default:
+        // Branches, `with`, `try` and operators: their parts all run.
+        return group("unknown", span, this.all(node));
+    }
+  }
+
+  #string(node: Syntax): Node {
+    const span = spanOf(node);
+    const source = this.#text.slice(span.start, span.end);
+    const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|.)/.exec(source) ?? [];
+    const cook = (text: string) => (/r/i.test(prefix) ? text : unescape(text));
+    if (!/f/i.test(prefix)) return literal(span, cook(source.slice(opening.length, -quote.length)));
+    const parts = partsOf(node).slice(1, -1);
+    return group(
+      "concat",
+      span,
+      parts.map((part) =>
+        part.type === "interpolation" ? this.#lower(partsOf(part)[0]) : literal(span, cook(part.text)),
+      ),
+    );
+  }
+
+  /** `key: value`, `key=value` or `**value`. */
+  #entry(node: Syntax): ir.RecordNode["entries"][number] {
+    const [key = NOTHING, value] = this.all(node);
+    if (!value) return { value: key };
+    return {
+      key: node.type === "keyword_argument" && key.op === "name" ? literal(key, key.name) : key,
+      value,
+    };
+  }
+
+  #call(node: Syntax): Node {
+    const span = spanOf(node);
+    const [first, list] = partsOf(node);
+    const callee = this.#lower(first);
+    if (callee.op === "name" && callee.name === "super") return callee;
+    if (list?.type !== "argument_list") return ir.call(span, callee, [this.#lower(list)]);
+    const args: Node[] = [];
+    const entries: ir.RecordNode["entries"][number][] = [];
+    for (const item of partsOf(list)) {
+      if (item.type === "keyword_argument" || item.type === "dictionary_splat")
+        entries.push(this.#entry(item));
+      else args.push(this.#lower(item));
+    }
+    return ir.call(span, callee, args, entries.length > 0 ? { op: "record", ...span, entries } : undefined);
+  }
+
+  /** Its conditions are left out, as every other condition is. */
+  #comprehension(node: Syntax): Node {
+    const span = spanOf(node);
+    const [element, ...clauses] = partsOf(node);
+    return clauses
+      .filter((clause) => clause.type === "for_in_clause")
+      .reduceRight((body, clause) => {
+        const [target = NOTHING, source = NOTHING] = this.all(clause);
+        return ir.loop(span, target, source, body.op === "loop" ? unary("spread", span, body) : body);
+      }, this.#lower(element));
+  }
+
+  #assignment(node: Syntax, isAugmented: boolean): Node {
+    const parts = partsOf(node);
+    const target = this.#lower(parts[0]);
+    // `name: str` has no value, but gives a dataclass's field its place in the order.
+    const value = parts.at(-1)?.type === "type" ? NOTHING : this.#lower(parts.at(-1));
+    const scope = target.op === "name" && this.#outer.has(target.name) ? "outer" : "function";
+    return assign(target, isAugmented ? group("concat", target, [target, value]) : value, scope);
+  }
+
+  #definition(node: Syntax, decorators: Syntax[]): Node {
+    const id = this.#lower(node.childForFieldName("name"));
+    if (id.op !== "name") return NOTHING;
+    const lines = decorators.map((decorator) => decorator.text.replace(/\s*#.*$/, "").trim());
+    const role = lines.some((line) => GETTER_DECORATORS.test(line)) ? "getter" : undefined;
+    const applied = decorators
+      .filter(
+        (_, index) => ![METHOD_DECORATORS, GETTER_DECORATORS].some((kind) => kind.test(lines[index] ?? "")),
+      )
+      .map((decorator) => this.#lower(partsOf(decorator)[0]));
+    const value = node.type === "class_definition" ? this.#class(node, id) : this.#function(node, id, role);
+    return assign(
+      id.name === "__init__" ? named(id, "constructor") : id,
+      ir.decorated(value, applied),
+      "function",
+    );
+  }
+
+  #class(node: Syntax, name: ir.NameNode): Node {
+    const bases = partsOf(node.childForFieldName("superclasses"))
+      .filter((base) => base.type !== "keyword_argument")
+      .map((base) => this.#lower(base));
+    const body = this.all(node.childForFieldName("body"));
+    return { op: "class", ...spanOf(node), name, bases, body, doc: docOf(body) };
+  }
+
+  #function(node: Syntax, name?: ir.NameNode, role?: "getter"): Node {
+    let code: ir.FunctionCode | undefined;
+    return {
+      op: "function",
+      ...spanOf(node),
+      name,
+      role,
+      code: () => (code ??= new Lowering(this.#text).#code(node)),
+    };
+  }
+
+  #code(node: Syntax): ir.FunctionCode {
+    const parameters: Node[] = [];
+    let otherKeywords: Node | undefined;
+    for (const written of partsOf(node.childForFieldName("parameters"))) {
+      const item = (written.type === "typed_parameter" && partsOf(written)[0]) || written;
+      const { type } = item;
+      if (type === "dictionary_splat_pattern") otherKeywords = this.all(item)[0];
+      else if (type.endsWith("default_parameter")) {
+        const parts = partsOf(item);
+        parameters.push(group("either", spanOf(item), [this.#lower(parts[0]), this.#lower(parts.at(-1))]));
+      } else if (!type.endsWith("separator")) parameters.push(this.#lower(item));
+    }
+    const block = node.childForFieldName("body");
+    const body =
+      node.type === "lambda" ? [unary("return", spanOf(node), this.#lower(block))] : this.all(block);
+    const doc = docOf(body);
+    const [self] = parameters;
+    if (self?.op === "name" && (self.name === "self" || self.name === "cls")) {
+      parameters.shift();
+      body.unshift(assign(self, named(self, "this"), "block"));
+    }
+    return { parameters, otherKeywords, body, doc };
+  }
+}
+
+const docOf = ([first]: readonly Node[]) => (first?.op === "literal" ? String(first.value) : undefined);

@@ -1,0 +1,45 @@
+/** Finds the module that an import means. `sys.path` cannot be known, so the usual layouts are tried. */
+import { dirname, join } from "node:path";
+import type { Project } from "../project.js";
+
+/** A module's file, and the folder of its submodules. A namespace package has no file. */
+export interface PythonModule {
+  readonly file?: string;
+  readonly folder?: string;
+}
+
+export function moduleAt(project: Project, path: string): PythonModule | undefined {
+  const initializer = join(path, "__init__.py");
+  if (project.isFile(initializer)) return { file: initializer, folder: path };
+  if (project.isFile(`${path}.py`)) return { file: `${path}.py` };
+  return project.isFolder(path) ? { folder: path } : undefined;
+}
+
+/**
+ * `isInstalled` says that a package of this name is likely, as with `agents` and `mcp`. A folder of the same
+ * name then wins only where Python itself would take it.
+ */
+export function resolvePython(
+  project: Project,
+  { specifier, wanted }: { readonly specifier: string; readonly wanted?: string },
+  importer: string,
+  isInstalled: boolean,
+): PythonModule | undefined {
+  const [, dots = "", name = ""] = /^(\.*)(.*)/s.exec(specifier) ?? [];
+  const steps = name.split(".");
+  if (dots) return moduleAt(project, join(dirname(importer), "../".repeat(dots.length - 1), ...steps, "."));
+
+  const folders = project.foldersAbove(importer);
+  const isPackage = (folder: string) => project.isFile(join(folder, "__init__.py"));
+  const roots = folders.filter((folder) => !isPackage(folder));
+  const guesses = isInstalled
+    ? []
+    : [...folders.filter(isPackage), ...roots.map((folder) => join(folder, "src"))];
+  for (const root of [...roots, ...guesses]) {
+    const found = moduleAt(project, join(root, ...steps));
+    if (!found || found.file === importer) continue;
+    // A mere folder is a match only if it holds what is asked for.
+    if (found.file ?? (wanted && found.folder && moduleAt(project, join(found.folder, wanted)))) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,58 @@
+import { dirname, join } from "node:path";
+import type { RepositoryView } from "../../repository/view.js";
+import type { Inventory } from "../model.js";
+import { Collector } from "./collect.js";
+import { visitUncalled } from "./evaluate/evaluator.js";
+import { Modules } from "./evaluate/modules.js";
+import { Project } from "./project.js";
+import { frameworkOf } from "./recognise.js";
+import type { ScriptReader } from "./scripts.js";
+import { MODEL_WORDS, TOOL_WORDS } from "./words.js";
+
+const MANIFESTS = ["package.json", "deno.json", "pyproject.toml", "requirements.txt", "setup.py", "Pipfile"];
+
+/** Whether a file is in a package whose manifest, or one of whose searched files, names a model's provider. */
+function modelTest(project: Project, files: readonly string[]): (file: string) => boolean {
+  const manifestsIn = (folder: string) => MANIFESTS.map((name) => join(folder, name)).filter(project.isFile);
+  const packageOf = (file: string) =>
+    project.foldersAbove(file).find((folder) => manifestsIn(folder).length > 0) ?? "";
+  const namesModel = (file: string) => MODEL_WORDS.test(project.textOf(file));
+  let talking: Set<string> | undefined;
+  const answers = new Map<string, boolean>();
+  return (file) => {
+    const answer =
+      answers.get(dirname(file)) ??
+      (project.foldersAbove(file).flatMap(manifestsIn).some(namesModel) ||
+        (talking ??= new Set(files.filter(namesModel).map(packageOf))).has(packageOf(file)));
+    answers.set(dirname(file), answer);
+    return answer;
+  };
+}
+
+export function search(
+  files: readonly string[],
+  view: RepositoryView,
+  root: string,
+  read: ScriptReader,
+): Inventory {
+  const project = new Project(view, root);
+  const isFramework = (path: string) => frameworkOf(path) !== undefined;
+  const modules = new Modules({
+    project,
+    read,
+    searched: new Set(files),
+    toolWords: TOOL_WORDS,
+    isFramework,
+  });
+  const { run } = modules;
+  for (const file of files) modules.exportsOf(file);
+  visitUncalled({ run });
+
+  const collector = new Collector(run, modelTest(project, files));
+  collector.collect();
+  for (const origin of modules.unparsed) collector.open({ reason: origin.reason, key: "unparsed" }, origin);
+  for (const origin of run.abandoned.filter(({ source }) => source.isSearched)) {
+    collector.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
+  }
+  return collector.inventory();
+}

@@ -1,0 +1,19 @@
+/** The words that say which files, and which parts of a file, are worth evaluating. */
+import { FRAMEWORKS } from "./frameworks/index.js";
+
+/** "tool", but not as in `tooltip`, `toolbar`, `functools` or `devtools`. */
+const TOOL =
+  /tool(?<!functool|itertool|setuptool|devtool|dev-tool|reduxjs\/tool)(?!tip|bar|ing|chain)|mcp|input_?schema/;
+
+export const TOOL_WORDS = new RegExp(
+  [TOOL, ...FRAMEWORKS.flatMap(({ words }) => words ?? [])].map((words) => words.source).join("|"),
+  "gi",
+);
+
+/** The keys of a home-made tool, in a file that may never say "tool". */
+export const hasSchemaKeys = (text: string) =>
+  /\bparameters["']?\s*[:=]/.test(text) && /\bdescription["']?\s*[:=]/.test(text);
+
+/** What a manifest or a file says if its package talks to a model. */
+export const MODEL_WORDS =
+  /openai|anthropic|claude|gemini|genai|generative-?ai|ollama|litellm|openrouter|mistral|groq|cohere|bedrock|deepseek|langchain|langgraph|llama|crewai|pydantic.ai|mastra|google.adk|ai-sdk|"ai"|modelcontextprotocol|\bmcp\b|fastmcp|chat\/completions|tool_calls|\bllms?\b/i;
