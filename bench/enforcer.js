@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import { judged, median, scratchFolder, table } from "./measure.js";
 
 const [ROUNDS, CALLS_PER_ROUND, MEMORY_CALLS] = [31, 1000, 1_000_000];
-const TARGETS = { file: 3, embedded: 1 };
+const TARGETS = { file: 3, embedded: 1, tool: 2 };
 
 if (!globalThis.gc) throw new Error("run this with node --expose-gc");
 
@@ -65,17 +65,18 @@ async function timed(work) {
 }
 
 /** The median of rounds that each time both sides back to back, so that a busy machine slows both. */
-async function readsPerDecision(enforcer, request) {
+async function readsPerCall(callMany) {
   const ratios = [];
   for (let round = 0; round < ROUNDS; round++) {
     const reading = await timed(() => {
       for (let call = 0; call < CALLS_PER_ROUND; call++) readFileSync(file);
     });
-    ratios.push((await timed(() => decideMany(enforcer, request, CALLS_PER_ROUND))) / reading);
+    ratios.push((await timed(() => callMany(CALLS_PER_ROUND))) / reading);
   }
   return median(ratios);
 }
 
+const readsPerDecision = (enforcer, request) => readsPerCall((calls) => decideMany(enforcer, request, calls));
 const cell = (ratio, target) => judged(ratio.toFixed(2), ratio <= target);
 
 const costs = [];
@@ -88,6 +89,20 @@ table(
   `Cost of a decision, in \`readFileSync\` calls on its ${readFileSync(file).length}-byte contract:`,
   ["Decision", `File-backed (target ${TARGETS.file})`, `Embedded (target ${TARGETS.embedded})`],
   costs,
+);
+
+const tools = { readNote: { action: "docs:items:read", allow_if: 'within(path, "/srv/notes")' } };
+const withTable = ContractEnforcer.from({ ...definition, "x-aclint": { tools } }, options());
+const toolCost = await readsPerCall(async (calls) => {
+  // A call that is not allowed throws.
+  for (let call = 0; call < calls; call++) {
+    await withTable.callTool("readNote", { path: `/srv/notes/${call}.md` }, () => call, { user: "ada" });
+  }
+});
+table(
+  "Cost of `callTool`, in the same unit:",
+  ["Call", `Embedded (target ${TARGETS.tool})`],
+  [["Allowed by an `allow_if` with `within`, for a user", cell(toolCost, TARGETS.tool)]],
 );
 
 const enforcer = ContractEnforcer.from(definition, options());

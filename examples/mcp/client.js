@@ -1,37 +1,42 @@
-// Calls server.js over stdio. Run: node examples/mcp/client.js
+// Calls server.js over stdio, and plays the person who approves. Run: node examples/mcp/client.js
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { createIdentity, signEnvelope } from "aclint/beacon";
-import { ContractEnforcer } from "aclint/runtime";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-// In real use this key stays on a person's machine, where `aclint approve` does the signing below.
-const releaseManager = createIdentity();
+const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const home = mkdtempSync(join(tmpdir(), "aclint-example-"));
+process.on("exit", () => rmSync(home, { recursive: true }));
 
-const client = new Client({ name: "example", version: "1.0.0" });
-await client.connect(
-  new StdioClientTransport({
-    command: process.execPath,
-    args: [fileURLToPath(new URL("server.js", import.meta.url))],
-    env: { RELEASE_MANAGER_KEY: releaseManager.publicKey },
-  }),
-);
-
-async function call(name, args) {
-  const { content, isError } = await client.callTool({ name, arguments: args });
-  console.log(`${name}: ${isError ? "error: " : ""}${content[0].text}`);
+/** The release manager's terminal. In real use their identity is encrypted, or on another machine. */
+function aclint(...args) {
+  const command = [pathOf("../../lib/cli/main.cjs"), ...args, "--format", "json"];
+  return JSON.parse(execFileSync(process.execPath, command, { env: { ACLINT_HOME: home }, stdio: "pipe" }));
 }
 
-const args = { service: "web" };
-await call("status", args);
-await call("destroy", args);
-await call("deploy", args);
+const { pubkey } = aclint("identity", "new");
 
-const { hash } = await ContractEnforcer.load(new URL("contract.yaml", import.meta.url));
-const approval = signEnvelope(
-  { kind: "approval", contract_hash: hash, action: "cluster:deploy", args },
-  releaseManager,
-);
-await call("submit_approval", { envelope: JSON.stringify(approval) });
-await call("deploy", args);
-await client.close();
+/** Starts a new server process, and calls these tools. */
+async function session(...tools) {
+  const client = new Client({ name: "example", version: "1.0.0" });
+  const env = { RELEASE_MANAGER_KEY: pubkey, STATE_FOLDER: join(home, "state") };
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [pathOf("server.js")], env }));
+  for (const name of tools) {
+    const { content } = await client.callTool({ name, arguments: { service: "web" } });
+    console.log(`${name}: ${content[0].text}`);
+  }
+  await client.close();
+}
+
+await session("status", "destroy", "deploy");
+
+const [request] = aclint("approvals", "list").requests;
+aclint("approvals", "approve", request.id);
+console.log(`approved ${request.tool} with ${JSON.stringify(request.args)}`);
+
+await session("deploy");
+// The approval is used up, also for a server that starts afresh.
+await session("deploy");

@@ -21,3 +21,9 @@ recovery: { strategy: rollback }
 replay: { mode: idempotent }
 observability: { level: audit }
 risk: { level: high }
+x-aclint:
+  sources: [server.js]
+  tools:
+    status: cluster:read
+    deploy: cluster:deploy
+    destroy: false

@@ -1,7 +1,5 @@
 import { fileURLToPath } from "node:url";
 import { refuseUnknown } from "../base/options/plain-data.js";
-import { quote } from "../base/text/escape.js";
-import { idleApprovals } from "../contract/coverage.js";
 import type { ActionType } from "../contract/policy.js";
 import { Approvers } from "./approvals/approvers.js";
 import { Granter } from "./approvals/granter.js";
@@ -12,6 +10,7 @@ import { type Decision, publicDecision, throwUnlessAllowed } from "./calls/decis
 import { isAsyncGeneratorFunction, iterablePromise, runAndRecord } from "./calls/running-call.js";
 import type { AgentContract } from "./loading/agent-contract.js";
 import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading/loading.js";
+import { setupWarnings } from "./loading/setup-warnings.js";
 import { type EnforcerOptions, settingsOf, userOf } from "./options.js";
 import { answerRequest } from "./requests/answer-request.js";
 import { type ToolCallOptions, ToolCalls } from "./tools/tool-calls.js";
@@ -83,12 +82,7 @@ export class ContractEnforcer {
     this.#decider = new Decider(loaded, settings, approvers);
     this.#granter = new Granter(this.#decider);
     this.toolCalls = new ToolCalls(this.#decider);
-
-    const { approvals, permissions, sideEffects } = loaded.contract;
-    for (const { action } of idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])) {
-      const message = `the approval ${quote(action)} covers no declared action, so it holds nothing`;
-      settings.warn({ code: "APPROVAL_COVERS_NOTHING", severity: "medium", message });
-    }
+    for (const warning of setupWarnings(loaded.contract)) settings.warn(warning);
   }
 
   /** SHA-256, in hex, of the contract's file or of an embedded contract's `JSON.stringify`. */

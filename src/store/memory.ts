@@ -35,11 +35,17 @@ export function createMemoryStore(): Store {
     queue: (kind, key) => new HeapQueue(heaps[kind], key),
     requests: new Map(),
   };
-  return storeOver(
+  const store = storeOver(
     (work) => Promise.resolve(work(tables)),
     () => Promise.resolve(),
   );
+  memoryStores.add(store);
+  return store;
 }
+
+const memoryStores = new WeakSet<Store>();
+
+export const isMemoryStore = (store: Store) => memoryStores.has(store);
 
 export const earliestFirst = (one: { at: number }, other: { at: number }): number => one.at - other.at;
 

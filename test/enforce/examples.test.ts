@@ -21,12 +21,14 @@ test("tools of the AI SDK are allowed, denied, and held until approved", () => {
   ]);
 });
 
-test("an MCP client's calls are allowed, denied, and held until approved", () => {
+test("an MCP client's calls are allowed, denied, and held until approved, and an approval serves one server", () => {
+  const held = expect.stringMatching(/^deploy: The tool did not run: .* approval from "release_manager"/);
   expect(run("examples/mcp/client.js")).toEqual([
     "status: web is healthy",
-    `destroy: error: "cluster:destroy" is not declared in the contract's side_effects`,
-    'deploy: error: "cluster:deploy" requires human approval from "release_manager"',
-    "submit_approval: accepted",
+    expect.stringMatching(/^destroy: The tool did not run: .* is refused by the contract/),
+    held,
+    'approved deploy with {"service":"web"}',
     "deploy: deployed web",
+    held,
   ]);
 });

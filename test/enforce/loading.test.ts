@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { copyFileSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -104,24 +104,44 @@ describe("integrity", () => {
 
   test.each([
     ["is gone", () => {}],
-    ["became a link to an identical file", (file) => symlinkSync(`${file}.copy`, file)],
+    ["became a link to another contract", (file) => symlinkSync(contractFile({ approvals: [] }), file)],
     ["became a named pipe", (file) => execFileSync("mkfifo", [file])],
   ])("a file that %s denies", async (_, replace) => {
     const file = contractFile();
     const { enforcer } = await fileAgent(file);
-    copyFileSync(file, `${file}.copy`);
     rmSync(file);
     replace(file);
     expect(await enforcer.decide("comment", "side_effect")).toMatchObject(tampered);
   });
 
-  test("a link may be loaded, but not pointed elsewhere", async () => {
+  test("a link may be pointed at the same bytes, and at no others", async () => {
     const link = join(project(), "contract.yaml");
     symlinkSync(contractFile(), link);
     const { ask } = await fileAgent(link);
+    const answers = [];
+    for (const target of [contractFile(), contractFile({ approvals: [] })]) {
+      rmSync(link);
+      symlinkSync(target, link);
+      answers.push(await ask("comment"));
+    }
+    expect(answers).toEqual(["ALLOWED", "DENIED"]);
+  });
+
+  test("a Kubernetes ConfigMap may be synced, as long as the contract in it is the same", async () => {
+    const volume = project();
+    function sync(revision, fields) {
+      mkdirSync(join(volume, revision));
+      renameSync(contractFile(fields), join(volume, revision, "contract.yaml"));
+      symlinkSync(revision, join(volume, "..data_tmp"));
+      renameSync(join(volume, "..data_tmp"), join(volume, "..data"));
+    }
+    sync("..1");
+    symlinkSync("..data/contract.yaml", join(volume, "contract.yaml"));
+    const { ask } = await fileAgent(join(volume, "contract.yaml"));
+    sync("..2");
+    rmSync(join(volume, "..1"), { recursive: true });
     expect(await ask("comment")).toBe("ALLOWED");
-    rmSync(link);
-    symlinkSync(contractFile(), link);
+    sync("..3", { approvals: [] });
     expect(await ask("comment")).toBe("DENIED");
   });
 });

@@ -7,7 +7,8 @@ const [lead, deputy, finance, stranger] = [1, 2, 3, 4].map((seed) => createIdent
 const approvers = { Lead: [lead.publicKey.toUpperCase(), deputy.publicKey], finance: finance.publicKey };
 
 function signing(fields, options) {
-  const it = agent(fields, { approvers, ...options });
+  // The copy passes for a durable store, of which there is no warning.
+  const it = agent(fields, { approvers, store: { ...createMemoryStore() }, ...options });
   const sign = (signer, payload) =>
     signEnvelope(
       { kind: "approval", contract_hash: it.enforcer.hash, ts: it.clock.now / 1000, ...payload },

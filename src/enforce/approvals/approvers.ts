@@ -6,6 +6,7 @@ import type { Approval } from "../../contract/model.js";
 import { normalise } from "../../contract/names.js";
 import { isPlainObject } from "../../base/options/plain-data.js";
 import { quote } from "../../base/text/escape.js";
+import { isMemoryStore } from "../../store/memory.js";
 import type { GrantScope } from "./grants.js";
 import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
@@ -40,6 +41,11 @@ export class Approvers {
       // `open` reports a failure of the store in its result.
       onError: (error) => (this.#storeError = error),
     });
+    if (isMemoryStore(store)) {
+      const message =
+        "approvers is used with the memory store, so each new process takes a used approval again, and aclint approvals cannot see the requests; pass a durable store";
+      warn({ code: "APPROVERS_WITH_MEMORY_STORE", severity: "high", message });
+    }
     for (const name of namesIn(contract.approvals.filter(({ required }) => required))) {
       if (this.#keysByName.get(name)?.length) continue;
       const message = `approvers has no key for ${quote(name)}, so what that approver must allow stays held`;

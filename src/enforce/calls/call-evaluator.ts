@@ -5,6 +5,7 @@ import { type ActionType, Policy, type ToolDenial, type Verdict } from "../../co
 import { type GrantScope, scopeFinder } from "../approvals/grants.js";
 import type { ViolationCode } from "../errors.js";
 import type { Enforceable } from "../loading/loading.js";
+import type { Warn } from "../warnings.js";
 import {
   allowed,
   type AuditedDecision,
@@ -16,6 +17,7 @@ import {
   unmeasurable,
   violation,
 } from "./decisions.js";
+import { MeasureCheck } from "./measure-check.js";
 import { snapshot, type Snapshot } from "./snapshot.js";
 
 export interface Call {
@@ -64,8 +66,10 @@ const TOOL_DENIALS: Readonly<Record<ToolDenial["reason"], ViolationCode>> = {
 export class CallEvaluator {
   readonly policy: Policy;
   readonly scopeOf: (action: unknown) => GrantScope | undefined;
+  readonly #measureCheck: MeasureCheck | undefined;
 
-  constructor(private readonly loaded: Enforceable) {
+  constructor(private readonly loaded: Enforceable, warn?: Warn) {
+    this.#measureCheck = warn && new MeasureCheck(loaded.contract.constraints, warn);
     this.policy = new Policy(loaded.contract, loaded.mode);
     this.scopeOf = scopeFinder(this.policy, loaded.mode);
   }
@@ -92,7 +96,9 @@ export class CallEvaluator {
     const args = copy.copied ? copy.value : OPAQUE;
     let verdict;
     try {
-      verdict = this.policy.decide({ action, type, args, measures: measuresOf(call.measures, args) });
+      const measures = measuresOf(call.measures, args);
+      verdict = this.policy.decide({ action, type, args, measures });
+      this.#measureCheck?.check(action, call.args, measures);
     } catch (cause) {
       // The cause may quote an argument, so it stays out of the audit log.
       return deny(unmeasurable(action, "its measures threw, or are not a plain object", { cause }));

@@ -20,7 +20,7 @@ export class Decider {
     readonly settings: EnforcerSettings,
     readonly approvers: Approvers | undefined,
   ) {
-    this.evaluator = new CallEvaluator(loaded);
+    this.evaluator = new CallEvaluator(loaded, settings.warn);
     this.state = new EnforcerState(loaded, settings);
     this.log = new AuditLog(loaded, settings);
   }

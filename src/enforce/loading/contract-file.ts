@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync, realpathSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { readBounded } from "../../base/source/file.js";
 import { reasonOf } from "../../base/text/phrases.js";
 
@@ -8,11 +8,13 @@ export interface WatchedFile {
   readonly change: () => string | undefined;
 }
 
-/** Compares the bytes every time: an edit can keep the size and the mtime, and a watcher reports too late. */
+/**
+ * Compares the bytes every time, because an edit can keep the size and the mtime, and a watcher reports too
+ * late. Only the bytes count: Kubernetes and many deploy tools swap links to a file that has not changed.
+ */
 export function watchFile(absolutePath: string): WatchedFile {
-  const target = realpathSync.native(absolutePath);
-  const bytes = withOpen(target, readBounded);
-  // One byte more, so that a single read also shows whether the file has grown.
+  const bytes = withOpen(absolutePath, readBounded);
+  // The buffer is one byte longer, so that a single read also shows whether the file has grown.
   const scratch = Buffer.alloc(bytes.length + 1);
   const isSame = (descriptor: number) =>
     bytes.compare(scratch, 0, readSync(descriptor, scratch, 0, scratch.length, 0)) === 0;
@@ -20,8 +22,7 @@ export function watchFile(absolutePath: string): WatchedFile {
     bytes,
     change() {
       try {
-        if (realpathSync.native(absolutePath) !== target) return "its path now leads to another file";
-        return withOpen(target, isSame) ? undefined : "its content changed after it was loaded";
+        return withOpen(absolutePath, isSame) ? undefined : "its content changed after it was loaded";
       } catch (error) {
         return `it can no longer be read (${reasonOf(error)})`;
       }

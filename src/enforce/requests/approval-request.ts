@@ -78,12 +78,12 @@ export function keyOf({ stateKey, contractHash, user, tool, args }: RequestedCal
   return hexDigest({ stateKey, contractHash, user, tool, args }, KEY_LENGTH);
 }
 
-/** The key, and then a hash of the content. So a request cannot change between being shown and being approved. */
+/** A hash of the content, and then the key. So a request cannot change between being shown and being approved. */
 export function idOf(content: RequestContent): string {
-  return keyOf(content) + hexDigest(content, CHECK_LENGTH);
+  return hexDigest(content, CHECK_LENGTH) + keyOf(content);
 }
 
-export const keyInId = (id: string) => id.slice(0, KEY_LENGTH);
+export const keyInId = (id: string) => id.slice(CHECK_LENGTH);
 
 /** A snapshot of arguments as the text that an approver sees, or why a person could not be shown them. */
 export function argsText(args: unknown = {}): { text: string } | { flaw: string } {
