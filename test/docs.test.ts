@@ -31,9 +31,12 @@ test.each(["README.md", "docs/cli.md", "docs/diff.md", "docs/eslint.md", "docs/r
   },
 );
 
-test.each(["docs/enforcer.md", "docs/state.md"])("the examples in %s do what they say, in order", (page) => {
-  follow(blocksOf(page).filter((block) => !needsRedis(block)));
-});
+test.each(["docs/enforcer.md", "docs/approvals.md", "docs/state.md"])(
+  "the examples in %s do what they say, in order",
+  (page) => {
+    follow(blocksOf(page).filter((block) => !needsRedis(block) && block.language !== "text"));
+  },
+);
 
 test.skipIf(NO_REDIS)("the Redis example does what it says", async () => {
   follow(blocksOf("docs/state.md").filter(needsRedis), { env: { REDIS_URL: (await startRedis()).url } });

@@ -23,7 +23,9 @@ const { pubkey } = aclint("identity", "new");
 async function session(...tools) {
   const client = new Client({ name: "example", version: "1.0.0" });
   const env = { RELEASE_MANAGER_KEY: pubkey, STATE_FOLDER: join(home, "state") };
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [pathOf("server.js")], env }));
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [pathOf("server.js")], env }),
+  );
   for (const name of tools) {
     const { content } = await client.callTool({ name, arguments: { service: "web" } });
     console.log(`${name}: ${content[0].text}`);

@@ -18,8 +18,20 @@ const guarded = (name, run) => (args) => enforcer.callTool(name, args, run);
 
 serveStdio(() => {
   const server = new McpServer({ name: "release-tools", version: "1.0.0" });
-  server.registerTool("status", { inputSchema }, guarded("status", ({ service }) => reply(`${service} is healthy`)));
-  server.registerTool("deploy", { inputSchema }, guarded("deploy", ({ service }) => reply(`deployed ${service}`)));
-  server.registerTool("destroy", { inputSchema }, guarded("destroy", ({ service }) => reply(`destroyed ${service}`)));
+  server.registerTool(
+    "status",
+    { inputSchema },
+    guarded("status", ({ service }) => reply(`${service} is healthy`)),
+  );
+  server.registerTool(
+    "deploy",
+    { inputSchema },
+    guarded("deploy", ({ service }) => reply(`deployed ${service}`)),
+  );
+  server.registerTool(
+    "destroy",
+    { inputSchema },
+    guarded("destroy", ({ service }) => reply(`destroyed ${service}`)),
+  );
   return server;
 });

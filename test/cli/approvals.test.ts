@@ -38,13 +38,22 @@ const PENDING = "APPROVAL_PENDING";
 
 const PLACES = [
   { name: "LMDB", open: "openLmdbStore", flag: "--state", place: project },
-  { name: "Redis", open: "openRedisStore", flag: "--redis", place: async () => (await startRedis()).url, skip: NO_REDIS },
+  {
+    name: "Redis",
+    open: "openRedisStore",
+    flag: "--redis",
+    place: async () => (await startRedis()).url,
+    skip: NO_REDIS,
+  },
 ];
 
 /** A contract, a store, a way to start agents on them, and the approver's terminal. */
 async function deployment({ open, flag, place }, fields) {
   const [file, where] = [contractFile(billingContract(fields)), await place()];
-  const terminal = (home = dirname(file)) => (...args) => aclint(args, { cwd: home, env: { ACLINT_HOME: home } });
+  const terminal =
+    (home = dirname(file)) =>
+    (...args) =>
+      aclint(args, { cwd: home, env: { ACLINT_HOME: home } });
   const approvals = (args, home) => terminal(home)("approvals", ...args, flag, where);
 
   function start(options = {}) {
@@ -75,10 +84,16 @@ for (const place of PLACES) {
         { agent: "billing", tool: "refund", action: "bank:refund", args: { order: "A17" }, user: "ada" },
         [],
       ]);
-      expect(approvals(["approve", request.id])).toMatchObject({ status: 0, stdout: expect.stringContaining('"order": "A17"') });
+      expect(approvals(["approve", request.id])).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining('"order": "A17"'),
+      });
       const { call } = start();
       expect([await call({ user: "bo" }), await call(), await call()]).toEqual([PENDING, "ran", PENDING]);
-      expect(approvals(["approve", request.id])).toMatchObject({ status: 2, stderr: expect.stringContaining("no request") });
+      expect(approvals(["approve", request.id])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("no request"),
+      });
     });
 
     test("four processes waiting on one request run it once", async () => {
@@ -101,7 +116,10 @@ for (const place of PLACES) {
       const { stdout } = approvals(["reject", id, "--reason", "paid already", "--format", "json"]);
       expect(JSON.parse(stdout)).toMatchObject({ id, status: "rejected", reason: "paid already" });
       expect(await next()).toBe("APPROVAL_REJECTED");
-      expect(approvals(["approve", id])).toMatchObject({ status: 2, stderr: expect.stringContaining("rejection stands") });
+      expect(approvals(["approve", id])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("rejection stands"),
+      });
       expect([await call(), list()]).toEqual(["APPROVAL_REJECTED", []]);
     });
 
@@ -112,7 +130,10 @@ for (const place of PLACES) {
       const [{ id }] = list();
       child.kill("SIGUSR2");
       expect(await next()).toBe("REQUEST_EXPIRED");
-      expect(approvals(["approve", id])).toMatchObject({ status: 2, stderr: expect.stringContaining("expired") });
+      expect(approvals(["approve", id])).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("expired"),
+      });
     });
 
     test("with approvers, only an approver's signature runs the call", async () => {
@@ -151,7 +172,11 @@ test("what a model wrote stays text, and nothing in it is hidden", async () => {
   const { id } = await heldIn(join(home, "state"), args, { user: "ada\n  tool  getInvoice" });
   const run = (...words) => aclint(["approvals", ...words], { env: { ACLINT_HOME: home } }).stdout;
   expect(run("list")).toBe(run("show", id));
-  expect(run("show", id).replace(id, "ID").replace(/\d{4}-\S+Z/, "TIME")).toBe(String.raw`request ID
+  expect(
+    run("show", id)
+      .replace(id, "ID")
+      .replace(/\d{4}-\S+Z/, "TIME"),
+  ).toBe(String.raw`request ID
   agent      billing
   user       "ada\n  tool  getInvoice"
   tool       refund (bank:refund)
@@ -170,10 +195,15 @@ test("what a model wrote stays text, and nothing in it is hidden", async () => {
 
 test("the arguments that are shown parse back to exactly those that will run", async () => {
   const text = fc.string({ unit: "binary" });
-  const arguments_ = fc.dictionary(text, fc.oneof(text, fc.jsonValue({ stringUnit: "binary" })), { minKeys: 1 });
+  const arguments_ = fc.dictionary(text, fc.oneof(text, fc.jsonValue({ stringUnit: "binary" })), {
+    minKeys: 1,
+  });
   const shownExactly = fc.asyncProperty(arguments_, async (args) => {
     const store = runtime.createMemoryStore();
-    const id = await billing({ store }, { constraints: [], "x-aclint": { tools: { refund: "bank:refund" } } }).hold("refund", args);
+    const id = await billing(
+      { store },
+      { constraints: [], "x-aclint": { tools: { refund: "bank:refund" } } },
+    ).hold("refund", args);
     const shown = requestAsText(await new RequestQueue(store.requests, () => START).byId(id));
     expect(shown).not.toMatch(/(?![ \n])[\p{C}\p{Z}\p{M}\p{Default_Ignorable_Code_Point}]/u);
     const lines = shown.split("\n  arguments\n")[1].split("\n");
@@ -185,7 +215,11 @@ test("the arguments that are shown parse back to exactly those that will run", a
 test("a request that cannot be read is reported, and hides no other", async () => {
   const folder = project();
   const { store, id } = await heldIn(folder, {});
-  await store.requests.add({ key: "new", owner: "", expiresAt: Date.now() + 1e6, revision: "1", text: '{"version":2}' }, 1, Date.now());
+  await store.requests.add(
+    { key: "new", owner: "", expiresAt: Date.now() + 1e6, revision: "1", text: '{"version":2}' },
+    1,
+    Date.now(),
+  );
   expect(aclint(["approvals", "list", "--state", folder])).toEqual({
     status: 2,
     stdout: expect.stringContaining(id),

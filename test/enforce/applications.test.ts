@@ -45,10 +45,19 @@ describe("a gated async generator", () => {
       count: tool({ inputSchema, execute: enforcer.gate("comment", "side_effect", count) }),
       list: tool({ inputSchema, execute: enforcer.gate("comment", "side_effect", ({ upTo }) => [upTo]) }),
     };
-    const content = Object.keys(tools).map((toolName) => ({ type: "tool-call", toolCallId: toolName, toolName, input: '{"upTo":3}' }));
+    const content = Object.keys(tools).map((toolName) => ({
+      type: "tool-call",
+      toolCallId: toolName,
+      toolName,
+      input: '{"upTo":3}',
+    }));
     const usage = { inputTokens: {}, outputTokens: {} };
     const doGenerate = { content, finishReason: { unified: "tool-calls" }, usage, warnings: [] };
-    const { toolResults } = await generateText({ model: new MockLanguageModelV3({ doGenerate }), tools, prompt: "Count" });
+    const { toolResults } = await generateText({
+      model: new MockLanguageModelV3({ doGenerate }),
+      tools,
+      prompt: "Count",
+    });
     expect(toolResults.map(({ output }) => output)).toEqual([3, [3]]);
   });
 });

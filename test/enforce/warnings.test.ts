@@ -17,16 +17,23 @@ test.each([
 ])("%j is warned of once, and changes no decision", async (fields, advice) => {
   const { ask, warnings } = agent({ ...fields, version: 1.1 });
   expect(await times(2, () => ask("comment"))).toEqual(["ALLOWED", "ALLOWED"]);
-  expect(warnings).toEqual([{ code: "MISSPELLED_KEY", severity: "high", message: expect.stringContaining(advice) }]);
+  expect(warnings).toEqual([
+    { code: "MISSPELLED_KEY", severity: "high", message: expect.stringContaining(advice) },
+  ]);
 });
 
 test.each([
   ["gate", (enforcer) => enforcer.gate("comment", "side_effect", () => 1)({ Amount: 1e6 })],
-  ["enforce", (enforcer) => enforcer.enforce("comment", "side_effect", { args: { amount: 1e6 }, measures: {} })],
+  [
+    "enforce",
+    (enforcer) => enforcer.enforce("comment", "side_effect", { args: { amount: 1e6 }, measures: {} }),
+  ],
 ])("through %s, an argument named like a constraint and not measured is warned of once", async (_, call) => {
   const { enforcer, warnings } = agent(LIMITED);
   await times(3, () => call(enforcer));
-  expect(warnings).toMatchObject([{ code: "ARGUMENT_NOT_MEASURED", message: expect.stringContaining('"amount"') }]);
+  expect(warnings).toMatchObject([
+    { code: "ARGUMENT_NOT_MEASURED", message: expect.stringContaining('"amount"') },
+  ]);
 });
 
 test("a measure that no constraint has is warned of once, and endless names are not", async () => {
@@ -42,7 +49,10 @@ test("a measure that no constraint has is warned of once, and endless names are 
 
 test("a measured argument, a constraint with no limit and arguments that cannot be read are quiet", async () => {
   const { enforcer, warnings } = agent(LIMITED);
-  await enforcer.enforce("comment", "side_effect", { args: { amount: 1, note: "" }, measures: { AMOUNT: 1 } });
+  await enforcer.enforce("comment", "side_effect", {
+    args: { amount: 1, note: "" },
+    measures: { AMOUNT: 1 },
+  });
   const { proxy, revoke } = Proxy.revocable({}, {});
   await enforcer.enforce("comment", "side_effect", { args: new Proxy(proxy, { ownKeys: () => revoke() }) });
   expect(warnings).toEqual([]);
@@ -66,9 +76,14 @@ test.each([
   ["acceptSigned", "grant", { approvers }, (enforcer) => enforcer.acceptSigned(signed(enforcer))],
   ["acceptSigned", "claim", { approvers }, (enforcer) => enforcer.acceptSigned(signed(enforcer))],
 ])("%s on a store whose %s fails throws, is logged, and warns", async (_, method, options, act) => {
-  const store = { ...createMemoryStore(), [method]: () => Promise.reject(new Error("store_unavailable: disk full")) };
+  const store = {
+    ...createMemoryStore(),
+    [method]: () => Promise.reject(new Error("store_unavailable: disk full")),
+  };
   const { enforcer, warnings } = agent({}, { store, ...options });
   await expect(act(enforcer)).rejects.toThrow("store_unavailable");
   expect(enforcer.getAuditLog()).toMatchObject([{ type: "approval", decision: "DENIED" }]);
-  expect(warnings).toMatchObject([{ code: "STORE_UNAVAILABLE", message: expect.stringContaining("disk full") }]);
+  expect(warnings).toMatchObject([
+    { code: "STORE_UNAVAILABLE", message: expect.stringContaining("disk full") },
+  ]);
 });

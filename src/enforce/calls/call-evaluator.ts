@@ -68,7 +68,10 @@ export class CallEvaluator {
   readonly scopeOf: (action: unknown) => GrantScope | undefined;
   readonly #measureCheck: MeasureCheck | undefined;
 
-  constructor(private readonly loaded: Enforceable, warn?: Warn) {
+  constructor(
+    private readonly loaded: Enforceable,
+    warn?: Warn,
+  ) {
     this.#measureCheck = warn && new MeasureCheck(loaded.contract.constraints, warn);
     this.policy = new Policy(loaded.contract, loaded.mode);
     this.scopeOf = scopeFinder(this.policy, loaded.mode);

@@ -20,7 +20,9 @@ export class MeasureCheck {
     constraints: readonly Constraint[],
     private readonly warn: Warn,
   ) {
-    const limiting = constraints.filter(({ minimum, maximum, allowed }) => (minimum ?? maximum ?? allowed) !== undefined);
+    const limiting = constraints.filter(
+      ({ minimum, maximum, allowed }) => (minimum ?? maximum ?? allowed) !== undefined,
+    );
     this.#types = constraints.map(({ type }) => type);
     this.#watched = new Set(limiting.map(({ type }) => type));
   }
