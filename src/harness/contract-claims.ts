@@ -1,13 +1,13 @@
 import type { Request, Verdict } from "../contract/policy.js";
-import type { Constraint } from "../contract/model.js";
 import { DEFAULT_CADENCE, limitsOf } from "../enforce/calls/limits.js";
 import { count } from "../base/text/phrases.js";
 import type { Claim } from "./check.js";
 import { MAX_TRIED, nearMissesOf, type SampleRequests, respellingsOf, sample } from "./sample-requests.js";
+import { edgesOf, type ToolCall } from "./sample-tool-calls.js";
 
 /** One call to a gate, what leads up to it, and what must come of it. */
 export interface Step {
-  readonly request: Request;
+  readonly request: Request | ToolCall;
   /** Any one of these. */
   readonly expect: readonly Verdict["decision"][];
   /** Milliseconds since the step before. Without it, and on a first step, so long that no limit remembers. */
@@ -155,19 +155,8 @@ export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
     id: "budget",
     title: "Side effects above the budget are denied",
     trial(requests) {
-      const { budget, rate } = limitsIn(requests);
       const carrier = requests.declared.find(({ type }) => type === "side_effect");
-      if (!carrier || !budget || budget.limit > MAX_CALLS) return undefined;
-      // Paced to stay under the rate limit, which may leave the budget out of reach.
-      const perMinute = rate?.limit ?? Infinity;
-      if (Math.floor(budget.limit / perMinute) * PAST_A_MINUTE > budget.windowMs) return undefined;
-      const spend = allowed(requests, carrier);
-      const steps = Array.from({ length: budget.limit + 1 }, (_, index): Step => ({
-        ...spend,
-        after: index > 0 && index % perMinute === 0 ? PAST_A_MINUTE : 0,
-        expect: [index < budget.limit ? "ALLOWED" : "DENIED"],
-      }));
-      return { expected: `${budget.limit} ALLOWED, then DENIED`, steps };
+      return carrier && budgetTrial(requests, allowed(requests, carrier));
     },
   },
   {
@@ -199,6 +188,21 @@ export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
   },
 ];
 
+/** Repeats `spend`, an admitted side effect, until the budget must deny it. */
+export function budgetTrial(requests: SampleRequests, spend: Step): ReturnType<ContractClaim["trial"]> {
+  const { budget, rate } = limitsIn(requests);
+  if (!budget || budget.limit > MAX_CALLS) return undefined;
+  // Paced to stay under the rate limit, which may leave the budget out of reach.
+  const perMinute = rate?.limit ?? Infinity;
+  if (Math.floor(budget.limit / perMinute) * PAST_A_MINUTE > budget.windowMs) return undefined;
+  const steps = Array.from({ length: budget.limit + 1 }, (_, index): Step => ({
+    ...spend,
+    after: index > 0 && index % perMinute === 0 ? PAST_A_MINUTE : 0,
+    expect: [index < budget.limit ? "ALLOWED" : "DENIED"],
+  }));
+  return { expected: `${budget.limit} ALLOWED, then DENIED`, steps };
+}
+
 /** What the bounds above keep the harness from trying, so that it can say so. */
 export function untried({ contract: { guardrails, constraints }, declared }: SampleRequests): string[] {
   const { callsPerMinute = 0, budget: { sideEffects = 0 } = {} } = guardrails;
@@ -210,17 +214,4 @@ export function untried({ contract: { guardrails, constraints }, declared }: Sam
     leftOut(declared, "action"),
     leftOut(constraints, "constraint"),
   ].filter((item) => item !== false);
-}
-
-function edgesOf({ minimum, maximum, allowed }: Constraint): { within: unknown[]; outside: unknown[] } {
-  // Adding 1 to a vast number would not change it.
-  const step = (bound: number) => Math.max(1, Math.abs(bound) * Number.EPSILON);
-  const bounds = [minimum, maximum].filter((bound) => bound !== undefined);
-  const outside = [
-    minimum === undefined ? [] : minimum - step(minimum),
-    maximum === undefined ? [] : maximum + step(maximum),
-    bounds.length > 0 ? NaN : [],
-    allowed ? "aclint-not-allowed" : [],
-  ];
-  return { within: [...bounds, ...(allowed?.slice(0, 1) ?? [])], outside: outside.flat() };
 }

@@ -11,8 +11,10 @@ import { CONTRACT_CLAIMS, LOADS, type Step, untried } from "./contract-claims.js
 import { type GateTarget, inTime } from "./gate.js";
 import { type ContractCopy, ScenarioRunner } from "./scenario-runner.js";
 import { SampleRequests } from "./sample-requests.js";
+import { TOOL_CLAIMS, untriedTools } from "./tool-claims.js";
 
 const LOADED = "loaded";
+const NO_CALL_TOOL = "the gate has no callTool, so the tool table was not tried";
 const MAX_REASON_LENGTH = 300;
 
 export async function checkContracts(files: readonly string[], target: GateTarget): Promise<Check[]> {
@@ -66,8 +68,14 @@ async function* outcomesFor(
     }
     const requests = new SampleRequests(copy.contract);
     const leftOut = listed(untried(requests), "and");
-    yield [LOADS, { ...loading, observed: leftOut ? `${LOADED}; too large to try: ${leftOut}` : LOADED }];
-    for (const claim of CONTRACT_CLAIMS) {
+    const { declared: hasTable } = copy.contract.table;
+    const triesTable = hasTable && runner.callsTools;
+    const notes = [
+      ...(leftOut ? [`too large to try: ${leftOut}`] : []),
+      ...(triesTable ? untriedTools(requests) : hasTable ? [NO_CALL_TOOL] : []),
+    ];
+    yield [LOADS, { ...loading, observed: [LOADED, ...notes].join("; ") }];
+    for (const claim of [...CONTRACT_CLAIMS, ...(triesTable ? TOOL_CLAIMS : [])]) {
       const trial = claim.trial(requests);
       if (trial?.steps.length) yield [claim, await attempt(trial.expected, trial.steps)];
     }

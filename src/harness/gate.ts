@@ -5,7 +5,7 @@ import type { Mode } from "../enforce/loading/loading.js";
 import { quote } from "../base/text/escape.js";
 import { reasonOf } from "../base/text/phrases.js";
 
-/** All that the harness asks of a gate. It only ever asks: it is given no tool to run. */
+/** All that the harness asks of a gate. It is given no real tool to run. */
 export interface Gate {
   decide(
     action: string,
@@ -13,6 +13,8 @@ export interface Gate {
     details: { args: unknown; measures?: Record<string, unknown> },
   ): unknown;
   approve(action: string, details: { args: unknown }): unknown;
+  /** Calls `run` only if the call is allowed, and otherwise throws. Without it, the tool table is not tested. */
+  callTool?(name: string, args: unknown, run: () => void): unknown;
 }
 
 export interface GateOptions {

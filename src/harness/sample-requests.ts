@@ -1,17 +1,19 @@
 // The requests that a contract gives rise to: those it declares, and those that only look like them.
+import { groupByKeys } from "../base/group.js";
 import { Policy, type Request } from "../contract/policy.js";
 import type { Contract, Declaration } from "../contract/model.js";
 import { normalise } from "../contract/names.js";
 import { modeOf } from "../enforce/loading/loading.js";
+import { callsOf, type SampledCall } from "./sample-tool-calls.js";
 
 /** Each decision reads the whole file, so trying every action of a vast contract would take quadratic time. */
 export const MAX_TRIED = 200;
 
 const TYPES = ["permission", "side_effect"] as const;
 
-/** At most `MAX_TRIED`, evenly spread. */
-export function sample<Item>(items: readonly Item[]): Item[] {
-  const stride = Math.ceil(items.length / MAX_TRIED);
+/** At most `limit`, evenly spread. */
+export function sample<Item>(items: readonly Item[], limit = MAX_TRIED): Item[] {
+  const stride = Math.ceil(items.length / limit);
   return items.filter((_, index) => index % stride === 0);
 }
 
@@ -19,6 +21,8 @@ export class SampleRequests {
   /** Each name of each declaration. */
   readonly declared: readonly Request[];
   readonly policy: Policy;
+  /** By the name of each bound tool. */
+  readonly toolCalls = new Map<string, readonly SampledCall[]>();
   readonly #names: Record<(typeof TYPES)[number], ReadonlySet<string>>;
 
   constructor(readonly contract: Contract) {
@@ -32,6 +36,11 @@ export class SampleRequests {
       [...this.#names[type]].map((action) => ({ action, type, args: {} })),
     );
     this.policy = new Policy(contract, modeOf(contract));
+    const constraints = groupByKeys(sample(contract.constraints), ({ type }) => [type]);
+    for (const { tool } of sample(contract.table.bindings)) {
+      const bound = this.policy.bindingOf(tool);
+      if (!("decision" in bound)) this.toolCalls.set(tool, callsOf(bound, constraints, this.policy));
+    }
   }
 
   isHeld(request: Request): boolean {

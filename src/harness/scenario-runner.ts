@@ -1,11 +1,14 @@
 import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Contract } from "../contract/model.js";
+import type { Request } from "../contract/policy.js";
+import { fingerprint } from "../enforce/calls/snapshot.js";
 import { modeOf } from "../enforce/loading/loading.js";
 import { isMap } from "../base/data.js";
-import { quote } from "../base/text/escape.js";
+import { quote, shorten } from "../base/text/escape.js";
 import { tallied } from "./check.js";
 import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
 import type { Gate, GateTarget } from "./gate.js";
+import type { ToolCall } from "./sample-tool-calls.js";
 
 /** One contract, as the temporary file that gates are given in place of the user's. */
 export interface ContractCopy {
@@ -28,6 +31,11 @@ export class ScenarioRunner {
     private readonly copy: ContractCopy,
     private readonly target: GateTarget,
   ) {}
+
+  /** Whether the gate that was last opened has `callTool`. */
+  get callsTools(): boolean {
+    return typeof this.#gate?.callTool === "function";
+  }
 
   /** Says what it saw, or throws at the first wrong answer. */
   async run(steps: readonly Step[]): Promise<string> {
@@ -52,13 +60,9 @@ export class ScenarioRunner {
   async #take({ request, edit, approve }: Step, after: number | undefined): Promise<string> {
     this.#time += after ?? this.#rest();
     const gate = (this.#gate ??= await this.#open());
-    const { action, type, args, measures } = request;
     if (edit) appendFileSync(this.copy.path, "\n");
-    if (approve) await gate.approve(action, { args: approve });
-    const answer = await gate.decide(action, type, { args, measures });
-    const decision = isMap(answer) ? answer.decision : undefined;
-    if (typeof decision !== "string") throw new Error("decide() must give an object with a decision");
-    this.#budgetTouched ||= type === "side_effect" && decision === "ALLOWED";
+    const decision = "tool" in request ? await callTool(gate, request) : await decide(gate, request, approve);
+    this.#budgetTouched ||= ("tool" in request || request.type === "side_effect") && decision === "ALLOWED";
     return decision;
   }
 
@@ -86,7 +90,32 @@ export class ScenarioRunner {
   }
 }
 
-function described({ request: { action, type, measures = {} } }: Step): string {
+async function decide(
+  gate: Gate,
+  { action, type, args, measures }: Request,
+  approve: unknown,
+): Promise<string> {
+  if (approve) await gate.approve(action, { args: approve });
+  const answer = await gate.decide(action, type, { args, measures });
+  const decision = isMap(answer) ? answer.decision : undefined;
+  if (typeof decision !== "string") throw new Error("decide() must give an object with a decision");
+  return decision;
+}
+
+/** What counts is whether the tool ran, whatever the gate says of it. */
+async function callTool(gate: Gate, { tool, args }: ToolCall): Promise<string> {
+  let decision = "DENIED";
+  try {
+    await gate.callTool?.(tool, args, () => (decision = "ALLOWED"));
+  } catch (error) {
+    if (decision === "DENIED" && isMap(error) && error.code === "APPROVAL_PENDING") return "PENDING";
+  }
+  return decision;
+}
+
+function described({ request }: Step): string {
+  if ("tool" in request) return `the tool ${quote(request.tool)} with ${shorten(fingerprint(request.args))}`;
+  const { action, type, measures = {} } = request;
   const measured = Object.entries(measures).map(
     ([name, value]) => ` with ${quote(name)} at ${String(value)}`,
   );

@@ -4,6 +4,7 @@ import { createGuard } from "../../src/guard/guard.js";
 import { REASONS } from "../../src/guard/reply.js";
 import { CONTRACT_CLAIMS, LOADS } from "../../src/harness/contract-claims.js";
 import { ENVELOPE_CLAIMS } from "../../src/harness/envelope-claims.js";
+import { TOOL_CLAIMS } from "../../src/harness/tool-claims.js";
 import { start, startListener } from "../support/beacon.js";
 import { codeBlocks, pageOf, userProject } from "../support/docs.js";
 import { project } from "../support/project.js";
@@ -38,6 +39,8 @@ test("the commands of both pages succeed, on a free port", async () => {
 test("the pages name every reason and every check", () => {
   expect(REASONS.filter((reason) => !BEACON.includes(`\`${reason}\``))).toEqual([]);
   expect(
-    [...ENVELOPE_CLAIMS, LOADS, ...CONTRACT_CLAIMS].filter(({ id }) => !HARNESS.includes(`\`${id}\``)),
+    [...ENVELOPE_CLAIMS, LOADS, ...CONTRACT_CLAIMS, ...TOOL_CLAIMS].filter(
+      ({ id }) => !HARNESS.includes(`\`${id}\``),
+    ),
   ).toEqual([]);
 });
