@@ -5,7 +5,7 @@ import { snapshot } from "../calls/snapshot.js";
 import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
 import { outageWarner } from "../warnings.js";
-import { type AuditEntry, clip, labelOf, type Outcome, RequiredAuditError } from "./audit.js";
+import { type AuditEntry, type AuditSink, clip, labelOf, type Outcome, RequiredAuditError } from "./audit.js";
 
 /** What an entry is about. */
 export interface AuditedCall {
@@ -52,28 +52,30 @@ export class AuditLog {
   }
 
   /** Waits for the sink, so that a record precedes its action and a slow sink builds up no queue. */
-  async record(call: AuditedCall, decided: AuditedDecision, attempt: Attempt): Promise<LoggedDecision> {
+  record(call: AuditedCall, decided: AuditedDecision, attempt: Attempt): LoggedDecision | Promise<LoggedDecision> {
     const entry = this.#entryOf(call, decided, attempt);
     this.#keep(entry);
-    const { onAudit: sink, now } = this.settings;
-    if (!sink) return { decided };
-
-    const sent = copyOf(entry);
-    const failure = await this.#send(() => sink(sent));
-    if (failure instanceof RequiredAuditError && !decided.error) {
-      const denial = overGuardrail("AUDIT_FAILED", call.action, failure.message, { cause: failure });
-      Object.assign(entry, this.#entryOf(call, denial, attempt));
-      return { decided: denial };
-    }
-    if (!sink.recordOutcome) return { decided };
-    const recordOutcome: OutcomeRecorder = async (status) => {
-      await this.#send(() => sink.recordOutcome?.(sent, { time: now(), status }));
-    };
-    return { decided, recordOutcome };
+    const sink = this.settings.onAudit;
+    return sink ? this.#deliver(sink, entry, decided, attempt) : { decided };
   }
 
   entries(): AuditEntry[] {
     return [...this.#ring.slice(this.#oldest), ...this.#ring.slice(0, this.#oldest)].map(copyOf);
+  }
+
+  async #deliver(sink: AuditSink, entry: AuditEntry, decided: AuditedDecision, attempt: Attempt): Promise<LoggedDecision> {
+    const sent = copyOf(entry);
+    const failure = await this.#send(() => sink(sent));
+    if (failure instanceof RequiredAuditError && !decided.error) {
+      const denial = overGuardrail("AUDIT_FAILED", entry.action, failure.message, { cause: failure });
+      Object.assign(entry, this.#entryOf(entry, denial, attempt));
+      return { decided: denial };
+    }
+    if (!sink.recordOutcome) return { decided };
+    const recordOutcome: OutcomeRecorder = async (status) => {
+      await this.#send(() => sink.recordOutcome?.(sent, { time: this.settings.now(), status }));
+    };
+    return { decided, recordOutcome };
   }
 
   #entryOf(call: AuditedCall, decided: AuditedDecision, attempt: Attempt): AuditEntry {

@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import { digest } from "../../store/format.js";
 import type { Count, Limit, Store } from "../../store/store.js";
 import { excess } from "./limits.js";
-import type { Warn } from "../warnings.js";
 
 export interface Invocation {
   readonly id: string;
@@ -23,9 +22,8 @@ export function downgradeMessage(limit: Limit): string {
 /** Notices an agent that claims to run on a person's request, and runs in a loop. */
 export class Cadence {
   constructor(
-    private readonly limit: Limit,
+    readonly limit: Limit,
     private readonly store: Store,
-    private readonly warn: Warn,
   ) {}
 
   /** The `invoke` that a call made now is part of. */
@@ -34,16 +32,8 @@ export class Cadence {
     return invocation && now <= invocation.coversUntil ? invocation : undefined;
   }
 
-  async count(now: number, user: string | undefined): Promise<Count> {
-    const count = await this.store.count(this.#limitOf(user), now);
-    if (count === "crossed") {
-      this.warn({
-        code: "LIFECYCLE_DOWNGRADE_WARNING",
-        severity: "high",
-        message: downgradeMessage(this.limit),
-      });
-    }
-    return count;
+  count(now: number, user: string | undefined): Promise<Count> {
+    return this.store.count(this.#limitOf(user), now);
   }
 
   async run<Result>(now: number, count: Count | undefined, work: () => Result): Promise<Awaited<Result>> {

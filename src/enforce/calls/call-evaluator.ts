@@ -11,6 +11,7 @@ import {
   type AuditedDecision,
   named,
   pending,
+  pendingReason,
   sectionOf,
   tampered,
   undeclared,
@@ -67,6 +68,7 @@ export class CallEvaluator {
   readonly policy: Policy;
   readonly scopeOf: (action: unknown) => GrantScope | undefined;
   readonly #measureCheck: MeasureCheck | undefined;
+  #lastHeld: { action: string; approvals: readonly Approval[]; reason: string } | undefined;
 
   constructor(
     private readonly loaded: Enforceable,
@@ -155,10 +157,28 @@ export class CallEvaluator {
       scope,
       approvals,
       copied: copy.copied,
-      pending: ({ requestId, remark } = {}) =>
-        pending({ action, type, args, contractHash: this.loaded.hash, requestId }, approvals, flaw ?? remark),
+      pending: (details) => {
+        const remark = flaw ?? details?.remark;
+        return pending(this.#pendingReason(action, approvals) + (remark ? `; ${remark}` : ""), {
+          action,
+          type,
+          args,
+          approvals: approvals.map(({ action, approver, condition }) => ({ action, approver, condition })),
+          contractHash: this.loaded.hash,
+          requestId: details?.requestId,
+        });
+      },
     };
     return { action, type, args, decided: allowed(type, "approved"), hold };
+  }
+
+  /** The last reason is kept, because an agent retries a held call and wording it is a good part of the cost. */
+  #pendingReason(action: string, approvals: readonly Approval[]): string {
+    const last = this.#lastHeld;
+    const isSame = last?.action === action && last.approvals.length === approvals.length;
+    if (isSame && approvals.every((approval, index) => approval === last.approvals[index])) return last.reason;
+    this.#lastHeld = { action, approvals, reason: pendingReason(action, approvals) };
+    return this.#lastHeld.reason;
   }
 }
 

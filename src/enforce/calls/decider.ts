@@ -38,13 +38,13 @@ export class Decider {
 
     let { decided } = verdict;
     if (admitHeld) decided = await admitHeld(attempt);
-    else if (!decided.error) {
+    else if (!decided.error && (hold || this.state.mayRefuse(attempt, type === "side_effect"))) {
       const grants =
         hold && this.state.grantsFor(hold, verdict.args, this.approvers?.grantorsOf(hold.approvals));
       const refusal = await this.state.admit(action, attempt, type === "side_effect", grants);
       decided = (refusal === "ungranted" ? hold?.pending() : refusal) ?? decided;
     }
-    return await this.log.record(call, decided, attempt);
+    return this.log.record(call, decided, attempt);
   }
 
   /** Logs a grant, a reset or an event of an approval request. None of these counts as a call. */

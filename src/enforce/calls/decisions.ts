@@ -131,22 +131,17 @@ export function approverNames(approvals: readonly Approval[]): string[] {
   return names;
 }
 
-/** `remark` is added to the message, after a semicolon. */
-export function pending(
-  { action, type, args, contractHash, requestId }: Omit<HeldCall, "approvals">,
-  holding: readonly Approval[],
-  remark?: string,
-): AuditedDecision {
-  const approvals = holding.map(({ action, approver, condition }) => ({ action, approver, condition }));
-  const approvers = approverNames(holding).map(quote);
-  const reason = printable(
+/** Why a call is held. */
+export function pendingReason(action: string, approvals: readonly Approval[]): string {
+  const approvers = approverNames(approvals).map(quote);
+  return printable(
     `${named(action)} requires human approval` +
       (approvers.length > 0 ? ` from ${listed(approvers, "and")}` : "") +
-      (approvals.length === 0 ? ", as an irreversible action under a draft contract" : "") +
-      (remark ? `; ${remark}` : ""),
+      (approvals.length === 0 ? ", as an irreversible action under a draft contract" : ""),
   );
-  const error = stackless(
-    () => new ApprovalPendingError(reason, { action, type, args, approvals, contractHash, requestId }),
-  );
-  return { decision: "PENDING", field: APPROVALS, reason, error, requestId };
+}
+
+export function pending(reason: string, call: HeldCall): AuditedDecision {
+  const error = stackless(() => new ApprovalPendingError(reason, call));
+  return { decision: "PENDING", field: APPROVALS, reason, error, requestId: call.requestId };
 }

@@ -55,7 +55,7 @@ export class EnforcerState {
     this.#failClosed = loaded.contract.guardrails.failClosed;
     const effect = this.#failClosed ? "calls are denied" : "limits are not enforced (fail_closed is false)";
     this.#outage = outageWarner("STORE_UNAVAILABLE", `the store failed, so ${effect}`, warn);
-    this.cadence = this.#limits.cadence && new Cadence(this.#limits.cadence, store, warn);
+    this.cadence = this.#limits.cadence && new Cadence(this.#limits.cadence, store);
   }
 
   countCall(now: number, user: string | undefined): Promise<Attempt> {
@@ -88,6 +88,11 @@ export class EnforcerState {
       return keys;
     });
     return (now, budget, dryRun) => this.settings.store.admit({ grants, budget, dryRun }, now);
+  }
+
+  /** Whether `admit` could stop a call that needs no approval. Most calls can skip it, which saves a wait. */
+  mayRefuse({ failure, rate, cadence }: Attempt, sideEffect: boolean): boolean {
+    return failure !== undefined || isOver(rate) || isOver(cadence) || (sideEffect && this.#limits.budget !== undefined);
   }
 
   /** Takes all that a call needs from the store, or nothing. Returns what stops the call, if anything does. */
@@ -140,6 +145,10 @@ export class EnforcerState {
     const attempt: Attempt = { now, invocation, cadence: this.cadence ? invocation?.count : "within" };
     try {
       if (cadence) attempt.cadence = await cadence.count(now, user);
+      if (cadence && attempt.cadence === "crossed") {
+        const message = downgradeMessage(cadence.limit);
+        this.settings.warn({ code: "LIFECYCLE_DOWNGRADE_WARNING", severity: "high", message });
+      }
       if (rate) attempt.rate = await this.settings.store.count(rate, now);
       if (cadence || rate) this.#outage.end();
     } catch (cause) {
