@@ -8,7 +8,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import * as runtime from "../../src/enforce/index.js";
 import { RequestQueue } from "../../src/enforce/requests/request-queue.js";
 import { requestAsText } from "../../src/hosts/cli/approvals/display.js";
-import { contractFile, START } from "../enforce/agent.js";
+import { contractFile, rateOf, START } from "../enforce/agent.js";
 import { billing, billingContract } from "../enforce/billing.js";
 import { closing } from "../store/stores.js";
 import { CLEAN } from "../support/contracts.js";
@@ -210,6 +210,27 @@ test("the arguments that are shown parse back to exactly those that will run", a
     expect(JSON.parse(`{${lines.join()}}`)).toEqual(JSON.parse(JSON.stringify(args)));
   });
   await fc.assert(shownExactly, { numRuns: 200 });
+});
+
+test("the deepest arguments that can be asked about do not break the list", async () => {
+  const folder = project();
+  const nested = (depth) => JSON.parse(`${'{"__proto__":'.repeat(depth)}1${"}".repeat(depth)}`);
+  const store = await closing(runtime.openLmdbStore(folder));
+  const { hold } = billing({ store, now: Date.now });
+  expect(await hold("refund", nested(98))).toBeUndefined();
+  await hold("refund", nested(97));
+  const { stdout } = aclint(["approvals", "list", "--state", folder, "--format", "json"]);
+  expect(stdout).toContain(`"args":${JSON.stringify(nested(97))}`);
+});
+
+test("`aclint trace` finds nothing wrong with calls that waited, were approved or were refused", async () => {
+  const fields = rateOf(3);
+  const onPending = ({ id, args }) => agent.enforcer.answerRequest(id, { approved: args.ok });
+  const agent = billing({ onPending }, fields);
+  const refund = (ok) => agent.call("refund", { ok }, { waitMs: 100_000 });
+  expect([await refund(false), await agent.call("shell", {}), await refund(true)]).toEqual(["APPROVAL_REJECTED", "UNKNOWN_TOOL", "ran"]);
+  const cwd = project({ "contract.json": JSON.stringify(billingContract(fields)), "run.jsonl": agent.enforcer.exportTrace() });
+  expect(aclint(["trace", "run.jsonl", "--contract", "contract.json"], { cwd })).toMatchObject({ status: 0, stderr: "" });
 });
 
 test("a request that cannot be read is reported, and hides no other", async () => {

@@ -1,9 +1,11 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { idOf, requestPayload } from "../../src/enforce/requests/approval-request.js";
 import { RequestQueue } from "../../src/enforce/requests/request-queue.js";
-import { createMemoryStore } from "../../src/enforce/index.js";
+import { ContractEnforcer, createMemoryStore } from "../../src/enforce/index.js";
 import { createIdentity, signEnvelope } from "../../src/guard/index.js";
 import { STORES } from "../store/stores.js";
+import { ROOT } from "../support/project.js";
 import { budgetOf, rateOf, START, times } from "./agent.js";
 import { billing, LARGE } from "./billing.js";
 
@@ -345,4 +347,14 @@ test.each([
   await store.requests.replace(record, { revision: "new", text }, START);
   expect(await call("pay", LARGE)).toBe("STORE_UNAVAILABLE");
   expect(warnings).toMatchObject([{ message: expect.stringContaining(why) }]);
+});
+
+test("a signed request that was stored in version 1 is still found, and runs its call", async () => {
+  const { contract, approver, args, id, record } = JSON.parse(readFileSync(`${ROOT}/fixtures/requests/version-1.json`, "utf8"));
+  const store = createMemoryStore();
+  await store.requests.add(record, 1, START);
+  const options = { store, now: () => START, approvers: { finance: approver }, onWarning() {} };
+  const enforcer = ContractEnforcer.from(contract, options);
+  expect(await enforcer.callTool("refund", args, () => "ran", { user: "ada" })).toBe("ran");
+  expect(enforcer.getAuditLog().at(-1).requestId).toBe(id);
 });

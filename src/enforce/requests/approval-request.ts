@@ -91,10 +91,11 @@ export function argsText(args: unknown = {}): { text: string } | { flaw: string 
     throw new TypeError("JSON holds only finite numbers");
   };
   try {
-    const text = writeJson(args, { nonFinite: notJson });
+    // `aclint approvals list` prints them three levels deep, and must stay within the limit on nesting.
+    const text = writeJson([[[args]]], { nonFinite: notJson }).slice(3, -3);
     return text.length <= MAX_ARGS_LENGTH ? { text } : { flaw: "are longer than 1 MiB" };
   } catch {
-    return { flaw: "hold a value that JSON cannot show" };
+    return { flaw: "nest too deeply, or hold a value that JSON cannot show" };
   }
 }
 
