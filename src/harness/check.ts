@@ -1,4 +1,4 @@
-/** Something said of a guard or a gate, which the harness tries to prove false. */
+/** A statement about a guard or a gate, which the harness tries to prove false. */
 export interface Claim {
   readonly id: string;
   readonly title: string;
@@ -13,7 +13,7 @@ export interface CheckResult {
 /** What checks call aclint's own guard and enforcer, which are tested unless the user names a target. */
 export const BUNDLED = { guard: "the bundled guard", enforcer: "the bundled enforcer" } as const;
 
-/** A claim, and what became of it. */
+/** A claim and the result of testing it. */
 export interface Check extends Claim, CheckResult {
   /** Whether it goes beyond T1 to T4, the four tests of Beacon's own specification. */
   readonly beyond: boolean;
@@ -23,7 +23,7 @@ export interface Check extends Claim, CheckResult {
   readonly file?: string;
 }
 
-/** "ok, 7 × replay_nonce". */
+/** Counts repeated items, as in "ok, 7 × replay_nonce". */
 export function tallied(items: readonly string[]): string {
   const counts = new Map<string, number>();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);

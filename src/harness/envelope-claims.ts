@@ -5,12 +5,12 @@ import { readJson } from "../guard/json-reader.js";
 import type { Reason } from "../guard/reply.js";
 import type { Claim } from "./check.js";
 
-/** An envelope, and what must become of it. "refused" leaves the reason to the inbox. */
+/** An envelope and its expected result. With "refused", any reason for the refusal will do. */
 export type Delivery = readonly [envelope: object, expected: Reason | "refused"];
 
 export interface EnvelopeClaim extends Claim {
   readonly beyond?: true;
-  /** Sent all at once, and judged in any order. */
+  /** Whether the envelopes are sent all at once. Their results may then come in any order. */
   readonly together?: true;
   readonly deliveries: (identity: Identity) => readonly Delivery[];
 }
@@ -19,7 +19,7 @@ export interface EnvelopeClaim extends Claim {
 const MARGIN_SECONDS = 60;
 const DUPLICATES = 8;
 
-/** Its kind lets an application tell it from real work. */
+/** A test envelope. It has a kind of its own, so that an application can tell it from real work. */
 export const probe = (identity: Identity, fields: object = {}) =>
   signEnvelope({ kind: "aclint-falsify", text: "probe 1", ...fields }, identity);
 
@@ -104,7 +104,7 @@ export const ENVELOPE_CLAIMS: readonly EnvelopeClaim[] = [
     id: "floats",
     title: "A valid envelope with floats is accepted",
     beyond: true,
-    // Read from text, because JavaScript has no other way to say 5.0.
+    // This is read from text, because JavaScript has no other way to say 5.0.
     deliveries(identity) {
       const floats = readJson("[5.0, 0.1, 1e-7, 1.5e16]");
       return [[probe(identity, { data: "value" in floats && floats.value }), "ok"]];

@@ -7,16 +7,16 @@ import { reasonOf } from "../base/text/phrases.js";
 import { type Check, type CheckResult, tallied } from "./check.js";
 import { type Delivery, ENVELOPE_CLAIMS, type EnvelopeClaim, probe } from "./envelope-claims.js";
 
-/** A guard, seen from outside. */
+/** An inbox under test. The harness knows only its replies. */
 export interface InboxTarget {
   readonly name: string;
   send(body: string): Promise<Answer>;
 }
 
 interface Observation {
-  /** An error is neither: a guard that crashes has not shown what it would do. */
+  /** An error counts as neither accepted nor refused, because a crash does not show what the guard would decide. */
   readonly fate: "accepted" | "refused" | "error";
-  /** Beacon's word for why, if the inbox gave one. */
+  /** The reason, as Beacon's specification names it, if the inbox gave one. */
   readonly reason?: string;
   readonly text: string;
 }
@@ -27,7 +27,7 @@ export async function checkEnvelopes(inbox: InboxTarget, identity: Identity): Pr
   const checks: Check[] = [];
   for (const claim of ENVELOPE_CLAIMS) {
     const outcome = await tryClaim(claim, inbox, identity);
-    // An inbox that refuses everything has not refused a forgery for being one.
+    // If the inbox refuses a valid envelope too, its refusal of a forgery proves nothing.
     const unproven = outcome.passed && control.fate !== "accepted";
     const doubt = {
       passed: false,

@@ -17,7 +17,7 @@ export interface FalsifyOptions {
   /** The path of a module whose gate is tested in place of the bundled enforcer. */
   readonly module?: string;
   readonly allowRemote?: boolean;
-  /** For the user's identity, which signs what is sent to `url`, if it is encrypted. */
+  /** Unlocks the user's identity, if it is encrypted. That identity signs what is sent to `url`. */
   readonly password?: IdentityFileOptions["password"];
 }
 

@@ -228,9 +228,19 @@ test("`aclint trace` finds nothing wrong with calls that waited, were approved o
   const onPending = ({ id, args }) => agent.enforcer.answerRequest(id, { approved: args.ok });
   const agent = billing({ onPending }, fields);
   const refund = (ok) => agent.call("refund", { ok }, { waitMs: 100_000 });
-  expect([await refund(false), await agent.call("shell", {}), await refund(true)]).toEqual(["APPROVAL_REJECTED", "UNKNOWN_TOOL", "ran"]);
-  const cwd = project({ "contract.json": JSON.stringify(billingContract(fields)), "run.jsonl": agent.enforcer.exportTrace() });
-  expect(aclint(["trace", "run.jsonl", "--contract", "contract.json"], { cwd })).toMatchObject({ status: 0, stderr: "" });
+  expect([await refund(false), await agent.call("shell", {}), await refund(true)]).toEqual([
+    "APPROVAL_REJECTED",
+    "UNKNOWN_TOOL",
+    "ran",
+  ]);
+  const cwd = project({
+    "contract.json": JSON.stringify(billingContract(fields)),
+    "run.jsonl": agent.enforcer.exportTrace(),
+  });
+  expect(aclint(["trace", "run.jsonl", "--contract", "contract.json"], { cwd })).toMatchObject({
+    status: 0,
+    stderr: "",
+  });
 });
 
 test("a request that cannot be read is reported, and hides no other", async () => {

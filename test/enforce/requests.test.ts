@@ -350,7 +350,9 @@ test.each([
 });
 
 test("a signed request that was stored in version 1 is still found, and runs its call", async () => {
-  const { contract, approver, args, id, record } = JSON.parse(readFileSync(`${ROOT}/fixtures/requests/version-1.json`, "utf8"));
+  const { contract, approver, args, id, record } = JSON.parse(
+    readFileSync(`${ROOT}/fixtures/requests/version-1.json`, "utf8"),
+  );
   const store = createMemoryStore();
   await store.requests.add(record, 1, START);
   const options = { store, now: () => START, approvers: { finance: approver }, onWarning() {} };

@@ -14,7 +14,7 @@ export function payloadOf(command: ApprovalCommand, contractHash: string): Paylo
   return { ...command, contract_hash: contractHash };
 }
 
-/** An unknown field may be a restriction that the signer counts on, so it makes the command unreadable. */
+/** Reads the command in an envelope. An unknown field gets it refused, because that may be a restriction. */
 export function commandIn(envelope: Data): ApprovalCommand | undefined {
   const { kind, action, args } = envelope;
   const own = Object.keys(envelope).filter(

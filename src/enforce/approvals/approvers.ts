@@ -12,7 +12,8 @@ import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
 import { type ApprovalCommand, commandIn } from "./approval-command.js";
 
-export type Opened =
+/** A verified command and its signer, or why the envelope is refused. */
+export type OpenedEnvelope =
   | { readonly command: ApprovalCommand; readonly signer: string; readonly signedAt: number }
   | { readonly refusal: string; readonly storeError?: unknown };
 
@@ -65,14 +66,14 @@ export class Approvers {
     return `${names.join("/")} (${key})`;
   }
 
-  /** Whether a signer's grant could count toward any call. `grantorsOf` decides for the call that is made. */
-  hasSay(signer: string, { guarded, heldAsDraft, approvals }: GrantScope): boolean {
+  /** Whether this signer may approve any call in the scope. `grantorsOf` decides for a particular call. */
+  mayApprove(signer: string, { guarded, heldAsDraft, approvals }: GrantScope): boolean {
     if (guarded.length === 0 || heldAsDraft) return true;
     return approvals.some((approval) => this.grantorsOf([approval]).flat().includes(signer));
   }
 
-  /** Opens an envelope that is signed by an approver, fresh, not seen before, and for this contract. */
-  async open(signed: string | object): Promise<Opened> {
+  /** Checks that an envelope is signed by an approver, is fresh and unused, and is for this contract. */
+  async open(signed: string | object): Promise<OpenedEnvelope> {
     const { body, accepted } = await this.#guard.receive(
       typeof signed === "string" ? signed : canonicalJson(signed),
     );

@@ -34,7 +34,7 @@ export class Granter {
     const approver = this.decider.approvers?.describe(grantor);
     const decided = await this.#carryOut(command, grantor, signedAt, user);
     const logged = await this.decider.logApproval(about, { ...decided, approver });
-    // Callers have always received the store's own error here.
+    // `approve` is documented to throw the store's own error.
     if (logged.error?.code === "STORE_UNAVAILABLE") throw logged.error.cause;
     throwUnlessAllowed(logged);
   }
@@ -59,7 +59,7 @@ export class Granter {
     const args = snapshot(command.args);
     if (!scope) return refused(`${action} is not declared; use the name that the call uses`);
     if (!args.copied) return refused(`its args hold ${args.flaw}`);
-    if (approvers?.hasSay(grantor, scope) === false) {
+    if (approvers?.mayApprove(grantor, scope) === false) {
       return refused(`its signer is not the approver that the contract names for ${action}`);
     }
     const now = settings.now();

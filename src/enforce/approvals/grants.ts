@@ -9,20 +9,21 @@ import type { Mode } from "../loading/loading.js";
 export const DEFAULT_GRANT_TTL_MS = 15 * 60_000;
 
 /**
- * What a grant is for: the declarations that an action may mean and that can be held for approval.
- * Spellings of one declaration share it. A name that fits several has its own, so that one grant is
- * never one call for each, and a grant for one of them never opens the rest.
+ * The declarations that a grant applies to: those that an action's name matches and that can be held.
+ * All spellings of one declaration have the same scope. A name that matches several declarations has a scope
+ * of its own, so its grant serves one call in all, and a grant for one of them does not open the others.
  */
 export interface GrantScope {
   readonly id: string;
   /** Empty when no call to the action is ever held. */
   readonly guarded: readonly Declaration[];
-  /** The approvals that can hold one, and whether draft mode does. */
+  /** The approvals that can hold a call to the action. */
   readonly approvals: readonly Approval[];
+  /** Whether draft mode holds such a call, whatever the approvals say. */
   readonly heldAsDraft: boolean;
 }
 
-/** Gives the scope of an action of either type, or nothing if it is undeclared. */
+/** Makes a cached lookup from an action of either type to its scope. An undeclared action has none. */
 export function scopeFinder(policy: Policy, mode: Mode): (action: unknown) => GrantScope | undefined {
   const known = new Map<string, GrantScope>();
   const isHeldAsDraft = ({ irreversible }: Declaration) => mode === "draft" && irreversible;
@@ -48,11 +49,11 @@ export function scopeFinder(policy: Policy, mode: Mode): (action: unknown) => Gr
   };
 }
 
-/** The binding of a grant that holds for any arguments. */
+/** Stands in a grant's key for the arguments, when the grant is for any arguments. */
 export const ANY_ARGS = "any";
 
-/** The binding of a grant to a snapshot of arguments. No arguments are the same as `{}`. */
+/** Stands in a grant's key for one snapshot of arguments. A call without arguments is the same as one with `{}`. */
 export function bindingOf(args: unknown = {}): string {
-  // Hashed, so that no argument reaches the store.
+  // They are hashed, so that a grant puts no argument in the store.
   return hash("sha256", fingerprint(args), "base64url");
 }

@@ -52,7 +52,11 @@ export class AuditLog {
   }
 
   /** Waits for the sink, so that a record precedes its action and a slow sink builds up no queue. */
-  record(call: AuditedCall, decided: AuditedDecision, attempt: Attempt): LoggedDecision | Promise<LoggedDecision> {
+  record(
+    call: AuditedCall,
+    decided: AuditedDecision,
+    attempt: Attempt,
+  ): LoggedDecision | Promise<LoggedDecision> {
     const entry = this.#entryOf(call, decided, attempt);
     this.#keep(entry);
     const sink = this.settings.onAudit;
@@ -63,7 +67,12 @@ export class AuditLog {
     return [...this.#ring.slice(this.#oldest), ...this.#ring.slice(0, this.#oldest)].map(copyOf);
   }
 
-  async #deliver(sink: AuditSink, entry: AuditEntry, decided: AuditedDecision, attempt: Attempt): Promise<LoggedDecision> {
+  async #deliver(
+    sink: AuditSink,
+    entry: AuditEntry,
+    decided: AuditedDecision,
+    attempt: Attempt,
+  ): Promise<LoggedDecision> {
     const sent = copyOf(entry);
     const failure = await this.#send(() => sink(sent));
     if (failure instanceof RequiredAuditError && !decided.error) {

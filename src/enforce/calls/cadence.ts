@@ -4,9 +4,10 @@ import { digest } from "../../store/format.js";
 import type { Count, Limit, Store } from "../../store/store.js";
 import { excess } from "./limits.js";
 
+/** One run of the agent, as `invoke` marks it. */
 export interface Invocation {
   readonly id: string;
-  /** Absent when the store could not say. */
+  /** Absent when the store failed. */
   readonly count: Count | undefined;
   /** Until this time, the calls made inside it do not count as invocations of their own. */
   coversUntil: number;
@@ -26,7 +27,7 @@ export class Cadence {
     private readonly store: Store,
   ) {}
 
-  /** The `invoke` that a call made now is part of. */
+  /** The running `invoke` that covers a call made at this time, if there is one. */
   current(now: number): Invocation | undefined {
     const invocation = running.getStore()?.get(this);
     return invocation && now <= invocation.coversUntil ? invocation : undefined;

@@ -176,7 +176,8 @@ export class CallEvaluator {
   #pendingReason(action: string, approvals: readonly Approval[]): string {
     const last = this.#lastHeld;
     const isSame = last?.action === action && last.approvals.length === approvals.length;
-    if (isSame && approvals.every((approval, index) => approval === last.approvals[index])) return last.reason;
+    if (isSame && approvals.every((approval, index) => approval === last.approvals[index]))
+      return last.reason;
     this.#lastHeld = { action, approvals, reason: pendingReason(action, approvals) };
     return this.#lastHeld.reason;
   }

@@ -92,7 +92,12 @@ export class EnforcerState {
 
   /** Whether `admit` could stop a call that needs no approval. Most calls can skip it, which saves a wait. */
   mayRefuse({ failure, rate, cadence }: Attempt, sideEffect: boolean): boolean {
-    return failure !== undefined || isOver(rate) || isOver(cadence) || (sideEffect && this.#limits.budget !== undefined);
+    return (
+      failure !== undefined ||
+      isOver(rate) ||
+      isOver(cadence) ||
+      (sideEffect && this.#limits.budget !== undefined)
+    );
   }
 
   /** Takes all that a call needs from the store, or nothing. Returns what stops the call, if anything does. */

@@ -35,7 +35,7 @@ export function limitsOf({ guardrails, lifecycle }: Contract, owner: string, cad
   };
 }
 
-/** "more than 20 invocations in 60 s". */
+/** Describes what exceeds a limit, as in "more than 20 invocations in 60 s". */
 export function excess({ limit, windowMs }: Limit, noun: string): string {
   const [unit, ms] = UNITS.find(([, ms]) => windowMs > MINUTE_MS && windowMs % ms === 0) ?? ["s", 1000];
   return `more than ${count(limit, noun)} in ${windowMs / ms} ${unit}`;

@@ -3,10 +3,10 @@ import { isPlainObject } from "../../base/options/plain-data.js";
 import { MAX_DEPTH } from "../../base/source/faults.js";
 import { isList, isMap } from "../../base/data.js";
 
-/** Shared references can make a small value endless to walk. */
+/** With shared references, a small value can take exponential time to copy, so the work is capped. */
 const MAX_VALUES = 1_000_000;
 
-/** A copy that nobody else holds, or why there can be none. */
+/** A private deep copy, or the reason that the value cannot be copied. */
 export type Snapshot =
   { readonly copied: true; readonly value: unknown } | { readonly copied: false; readonly flaw: string };
 
@@ -38,7 +38,7 @@ export function snapshot(original: unknown): Snapshot {
   }
 }
 
-/** Text that two snapshots share only if they hold the same data, in any key order. */
+/** Two snapshots have the same fingerprint only if they hold the same data. The order of keys does not count. */
 export function fingerprint(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;

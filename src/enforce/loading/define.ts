@@ -4,14 +4,25 @@ import type { AgentContract } from "./agent-contract.js";
 
 export type { AgentContract };
 
-/** Gives a contract its type, and shows it to the ESLint plugin. The enforcer validates it on loading. */
+/**
+ * Gives a contract its type, and marks it for the linter and the diff. The enforcer validates it on loading.
+ *
+ * @example
+ * const definition = defineContract({ version: 1.2, system: { name: "reader" }, permissions: ["files:read"] });
+ */
 export function defineContract(definition: AgentContract): AgentContract {
   return definition;
 }
 
 /**
- * A contract written as YAML, at any indentation. Values are substituted after parsing, so that whatever
- * they hold they cannot add a key or an entry. Text that is not YAML throws a `SyntaxError`.
+ * A contract written as YAML, at any indentation. Values are substituted after parsing, so a value can
+ * never add a key or an entry.
+ *
+ * @example
+ * const definition = contract`
+ *   version: 1.2
+ *   system: { name: ${name} }`;
+ * @throws {SyntaxError} If the text is not one YAML document.
  */
 export function contract(strings: TemplateStringsArray, ...values: unknown[]): AgentContract {
   const hole = "${}";

@@ -14,14 +14,16 @@ const MAX_SHOWN_ERRORS = 10;
 
 export type Mode = "full" | "draft";
 
-/** The one mode that accepts a contract. */
+/** The mode in which an enforcer accepts this contract. */
 export const modeOf = ({ provisional }: Contract): Mode => (provisional ? "draft" : "full");
 
+/** A contract that is valid, and has nothing that the enforcer must refuse. */
 export interface Enforceable {
   readonly contract: Contract;
   /** SHA-256, in hex, of the file or of an embedded contract's `JSON.stringify`. */
   readonly hash: string;
   readonly mode: Mode;
+  /** Absent for an embedded contract, which cannot change. */
   readonly change?: WatchedFile["change"];
 }
 
