@@ -1,0 +1,67 @@
+// What 0.1.0 wrote and read, opened by today's code. test/store/released.test.ts has the stores and the keys.
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ContractEnforcer, formatTrace, parseTrace } from "../src/enforce/index.js";
+import { aclint, project, ROOT, writeFiles } from "./support/project.js";
+
+const RELEASED = join(ROOT, "fixtures/released/0.1.0");
+const textOf = (...path) => readFileSync(join(...path), "utf8");
+
+describe("a project of 0.1.0", () => {
+  const known = JSON.parse(textOf(RELEASED, "project/known.json"));
+  function copy() {
+    const cwd = project();
+    cpSync(join(RELEASED, "project"), cwd, { recursive: true });
+    return cwd;
+  }
+
+  test("its baseline still excuses each of its findings, and none is out of date", () => {
+    expect(aclint([], { cwd: copy() })).toEqual({
+      status: 0,
+      stdout: "4 files checked: no new findings; 37 known findings in the baseline\n",
+      stderr: "",
+    });
+  });
+
+  test("a baseline written today names each finding as it did", () => {
+    const cwd = copy();
+    aclint(["--baseline", "today.json", "--update-baseline"], { cwd });
+    expect(JSON.parse(textOf(cwd, "today.json"))).toEqual(known);
+  });
+
+  test("each setting of its configuration still applies", () => {
+    const cwd = copy();
+    writeFiles(cwd, { "known.json": '{"version": 1, "files": {}}' });
+    const { files, findings } = JSON.parse(aclint(["--format", "json"], { cwd }).stdout);
+    const found = findings.map(({ file, rule, severity, message }) => `${file} ${rule} ${severity} ${message}`);
+    expect(files).toBe(4);
+    for (const expected of [/support.yaml AC302 error/, /AC301 error .*miscellaneous/, /AC000 error domain/])
+      expect(found).toContainEqual(expect.stringMatching(expected));
+    expect(found.filter((line) => /digest.yaml AC601|notes.yaml|archive/.test(line))).toEqual([]);
+  });
+});
+
+describe("a run of 0.1.0", () => {
+  const cwd = join(RELEASED, "run");
+
+  test("its signed approval admits one call with its arguments, and its cadence reset is taken", async () => {
+    const [approval, reset] = ["approval.json", "cadence-reset.json"].map((name) => textOf(cwd, name));
+    const { pubkey, ts } = JSON.parse(approval);
+    const enforcer = await ContractEnforcer.load(join(cwd, "agent.yaml"), {
+      approvers: { finance: pubkey },
+      now: () => ts * 1000,
+    });
+    const pay = async (to) =>
+      (await enforcer.decide("bank:pay", "side_effect", { args: { amount: 1200, to } })).decision;
+    await enforcer.acceptSigned(reset);
+    await enforcer.acceptSigned(approval);
+    expect([await pay("Zoe"), await pay("Zoë"), await pay("Zoë")]).toEqual(["PENDING", "ALLOWED", "PENDING"]);
+  });
+
+  test("its trace has no findings, and is written back byte for byte", () => {
+    const { status, stdout } = aclint(["trace", "trace.jsonl", "--contract", "agent.yaml"], { cwd });
+    expect([status, stdout]).toEqual([0, "No findings in 7 entries (2 denied or held at the time)\n"]);
+    expect(formatTrace(parseTrace(textOf(cwd, "trace.jsonl")))).toBe(textOf(cwd, "trace.jsonl"));
+  });
+});
