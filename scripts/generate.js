@@ -43,6 +43,16 @@ await precompile("src/contract/validators.generated.js", {
 const { configSchema, BASELINE } = await importSource("src/check/schemas.ts");
 await precompile("src/check/validators.generated.js", { CONFIG: configSchema(), BASELINE });
 
+const { TRACE_LINE, CHAIN_LINK, AUDIT_ENTRY, AUDIT_OUTCOME } = await importSource(
+  "src/enforce/audit/schemas.ts",
+);
+await precompile("src/enforce/audit/validators.generated.js", {
+  TRACE_LINE,
+  CHAIN_LINK,
+  AUDIT_ENTRY,
+  AUDIT_OUTCOME,
+});
+
 // The rules import the validators, so they can be loaded only now.
 const { RULES } = await importSource("rules/index.ts");
 mkdirSync("schemas", { recursive: true });

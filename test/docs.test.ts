@@ -31,7 +31,7 @@ test.each(["README.md", "docs/cli.md", "docs/diff.md", "docs/eslint.md", "docs/r
   },
 );
 
-test.each(["docs/enforcer.md", "docs/approvals.md", "docs/state.md"])(
+test.each(["docs/enforcer.md", "docs/approvals.md", "docs/audit.md", "docs/state.md"])(
   "the examples in %s do what they say, in order",
   (page) => {
     follow(blocksOf(page).filter((block) => !needsRedis(block) && block.language !== "text"));

@@ -151,6 +151,7 @@ test("the public surface is what has been promised", async () => {
         "createMemoryStore",
         "defineContract",
         "formatTrace",
+        "openAuditFile",
         "openLmdbStore",
         "openRedisStore",
         "parseTrace",

@@ -34,7 +34,9 @@ describe("a project of 0.1.0", () => {
     const cwd = copy();
     writeFiles(cwd, { "known.json": '{"version": 1, "files": {}}' });
     const { files, findings } = JSON.parse(aclint(["--format", "json"], { cwd }).stdout);
-    const found = findings.map(({ file, rule, severity, message }) => `${file} ${rule} ${severity} ${message}`);
+    const found = findings.map(
+      ({ file, rule, severity, message }) => `${file} ${rule} ${severity} ${message}`,
+    );
     expect(files).toBe(4);
     for (const expected of [/support.yaml AC302 error/, /AC301 error .*miscellaneous/, /AC000 error domain/])
       expect(found).toContainEqual(expect.stringMatching(expected));
@@ -51,6 +53,7 @@ describe("a run of 0.1.0", () => {
     const enforcer = await ContractEnforcer.load(join(cwd, "agent.yaml"), {
       approvers: { finance: pubkey },
       now: () => ts * 1000,
+      onWarning() {},
     });
     const pay = async (to) =>
       (await enforcer.decide("bank:pay", "side_effect", { args: { amount: 1200, to } })).decision;

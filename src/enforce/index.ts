@@ -1,6 +1,7 @@
 export type { ActionType } from "../contract/policy.js";
 export * from "../store/index.js";
 export { type AuditEntry, toTraceEntry } from "./audit/audit.js";
+export { type AuditFileOptions, openAuditFile } from "./audit/audit-file.js";
 export { type AgentContract, contract, defineContract } from "./loading/define.js";
 export { type CallDetails, ContractEnforcer } from "./enforcer.js";
 export {

@@ -134,6 +134,11 @@ test("a loop under a human-only contract is a lifecycle downgrade", () => {
 test.each([
   [["absent.jsonl", "--contract", "contract.yaml"], "cannot read absent.jsonl: no such file or directory"],
   [["-", "--contract", "absent.yaml"], "cannot load absent.yaml: no such file or directory"],
+  [["-", "--contract", "contract.yaml"], "<stdin> holds no entries, so nothing was checked"],
+  [
+    ["-", "--contract", "contract.yaml", "--head", "ab"],
+    "--head takes the 64 hexadecimal digits that an earlier run printed",
+  ],
   [["-"], "say which contract to check against, with --contract FILE"],
 ])("%j exits 2", (args, message) => {
   const result = aclint(["trace", ...args], { cwd: dirname(contractFile()) });

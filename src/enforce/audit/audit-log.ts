@@ -104,6 +104,7 @@ export class AuditLog {
       agent: contract.name,
       stateKey: this.#stateKey,
     };
+    if (!this.settings.cadence) entry.cadenceOff = true;
     if (call.user !== undefined) entry.user = clip(call.user);
     if (call.tool !== undefined) entry.tool = call.tool;
     if (decided.requestId !== undefined) entry.requestId = decided.requestId;

@@ -31,6 +31,8 @@ export interface AuditEntry {
     | "guardrails.fail_closed";
   readonly declared: boolean;
   readonly withinCadence: boolean;
+  /** Present when the enforcer has the option `cadence: false`, as the gateway does. */
+  readonly cadenceOff?: true;
   /** Shared by the calls of one `invoke`. */
   readonly invocation: string | undefined;
   readonly contractHash: string;

@@ -1,10 +1,18 @@
 // The JSON Lines format that the Python implementation writes and reads.
-import { isMap } from "../../base/data.js";
+import type { Data } from "../../base/data.js";
 import { isDay } from "../../base/text/calendar.js";
-import { printable, printableJson, quote } from "../../base/text/escape.js";
+import { printableJson } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { TraceError } from "../errors.js";
+import { parseObject, requireFields } from "./json-lines.js";
+import { TRACE_LINE } from "./validators.generated.js";
 
+/**
+ * One line of a trace.
+ *
+ * @example
+ * const ran = (entry: TraceEntry) => entry.result === "allowed";
+ */
 export interface TraceEntry {
   readonly action_name: string;
   readonly action_type: string;
@@ -26,70 +34,56 @@ export function timeOf(timestamp: string): number {
   return isDay(date) ? Date.parse(`${date}T${time}${zone}`) : NaN;
 }
 
-type Field = readonly [expected: string, accepts: (value: unknown) => boolean];
-
-const text = (expected: string, accepts: (value: string) => boolean): Field => [
-  expected,
-  (value) => typeof value === "string" && accepts(value),
-];
-const TEXT = text("a string", () => true);
-const BOOLEAN: Field = ["a boolean", (value) => typeof value === "boolean"];
-
-/** In the order in which they are written. */
-const FIELDS: Readonly<Record<keyof TraceEntry, Field>> = {
-  action_name: TEXT,
-  action_type: TEXT,
-  contract_field_reference: TEXT,
-  declared: BOOLEAN,
-  hash_of_contract: text("64 hexadecimal digits", (value) => /^[\da-f]{64}$/i.test(value)),
-  node_id: [
-    "null or a non-empty string",
-    (value) => value === null || (typeof value === "string" && !!value),
-  ],
-  provisional: BOOLEAN,
-  reason: TEXT,
-  result: text("allowed, pending_approval or violation", (value) =>
-    ["allowed", "pending_approval", "violation"].includes(value),
-  ),
-  timestamp: text("an ISO-8601 time", (value) => !Number.isNaN(timeOf(value))),
-};
-const NAMES = Object.keys(FIELDS);
-
-/** Reads one line. A blank one holds no entry. */
-export function parseTraceLine(line: string): TraceEntry | undefined {
-  // `trim` also takes a BOM and a carriage return.
-  const json = line.trim();
-  if (json === "") return undefined;
-  let entry: unknown;
-  try {
-    entry = JSON.parse(json);
-  } catch (cause) {
-    throw new TraceError("not valid JSON", { cause });
-  }
-  if (!isMap(entry)) throw new TraceError("an entry must be a JSON object");
-  const unknown = Object.keys(entry).find((name) => !Object.hasOwn(FIELDS, name));
-  if (unknown !== undefined) throw new TraceError(printable(`unknown field ${quote(unknown)}`));
-  for (const [name, [expected, accepts]] of Object.entries(FIELDS)) {
-    if (entry[name] === undefined) {
-      if (name !== "provisional") throw new TraceError(`missing field "${name}"`);
-    } else if (!accepts(entry[name])) throw new TraceError(`"${name}" must be ${expected}`);
-  }
-  return entry as unknown as TraceEntry;
+export function asTraceEntry(fields: Data): TraceEntry {
+  requireFields(TRACE_LINE, fields);
+  const entry = fields as unknown as TraceEntry;
+  // A schema cannot tell that a day exists.
+  if (Number.isNaN(timeOf(entry.timestamp))) throw new TraceError('"timestamp" must be an ISO-8601 time');
+  return entry;
 }
 
-/** Reads a whole trace, and throws a `TraceError` at its first malformed line. */
+/**
+ * Reads a whole trace.
+ *
+ * @example
+ * const denied = parseTrace(await readFile("run.jsonl", "utf8")).filter(({ result }) => result === "violation");
+ *
+ * @throws {TraceError} At the first malformed line.
+ */
 export function parseTrace(jsonl: string): TraceEntry[] {
   return jsonl.split("\n").flatMap((line, index) => {
+    // `trim` also takes a BOM and a carriage return.
+    const json = line.trim();
     try {
-      return parseTraceLine(line) ?? [];
+      return json === "" ? [] : asTraceEntry(parseObject(json));
     } catch (error) {
       throw new TraceError(`line ${index + 1}: ${reasonOf(error)}`, { cause: error });
     }
   });
 }
 
+/** In the order in which Scyvera writes them. */
+const FIELDS: (keyof TraceEntry)[] = [
+  "action_name",
+  "action_type",
+  "contract_field_reference",
+  "declared",
+  "hash_of_contract",
+  "node_id",
+  "provisional",
+  "reason",
+  "result",
+  "timestamp",
+];
+
+/**
+ * Writes entries as a trace: one line for each.
+ *
+ * @example
+ * await writeFile("run.jsonl", formatTrace(enforcer.getAuditLog().map(toTraceEntry)));
+ */
 export function formatTrace(entries: readonly TraceEntry[]): string {
   const json = (entry: TraceEntry) =>
-    JSON.stringify({ ...entry, provisional: entry.provisional || undefined }, NAMES);
+    JSON.stringify({ ...entry, provisional: entry.provisional || undefined }, FIELDS);
   return entries.map((entry) => `${printableJson(json(entry))}\n`).join("");
 }

@@ -12,7 +12,7 @@ const COMMANDS: Record<string, string> = {
   init: "Write a starting contract, or draft one from an agent's tools",
   explain: "Say what a rule checks and why, or list the rules",
   diff: "Show what authority a change adds or removes",
-  trace: "Check a recorded trace against a contract",
+  trace: "Check an audit file or a trace against a contract",
   falsify: "Try to prove the guard and the enforcer false",
   approve: "Sign an approval for one action",
   "approvals list": "List the tool calls that wait for a person",

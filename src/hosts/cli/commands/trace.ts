@@ -2,38 +2,42 @@ import { createReadStream } from "node:fs";
 import { DEFAULT_GRANT_TTL_MS } from "../../../enforce/approvals/grants.js";
 import { DEFAULT_CADENCE } from "../../../enforce/calls/limits.js";
 import { loadFile } from "../../../enforce/loading/loading.js";
-import { TraceCheck, type TraceFinding } from "../../../enforce/audit/trace-check.js";
-import { linesOf } from "../../../enforce/audit/trace-lines.js";
+import { LogCheck, type LogFinding } from "../../../enforce/audit/log-check.js";
+import { Replay } from "../../../enforce/audit/replay.js";
+import { linesOf } from "../../../enforce/audit/json-lines.js";
 import { printable, printableJson } from "../../../base/text/escape.js";
 import { count, reasonOf } from "../../../base/text/phrases.js";
 import { relativeTo } from "../../../repository/paths.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import { print, standardOutput } from "../output.js";
 
-type Finding = TraceFinding & { readonly file: string; readonly line: number };
+type Finding = LogFinding & { readonly file: string; readonly line: number };
 
 /** Prints as it goes, so that a trace of any length needs no more memory than a short one. */
 interface Printer {
   finding(finding: Finding, earlier: number): void;
-  end(tally: TraceCheck["tally"], findings: number): void;
+  end(check: LogCheck, findings: number): void;
 }
 
 const PRINTERS: Record<"text" | "json", Printer> = {
   text: {
     finding: ({ file, line, rule, message }) => print(printable(`${file}:${line}: ${message} [${rule}]`)),
-    end({ entries, stopped }, findings) {
+    end({ tally: { entries, stopped }, isAuditFile, head }, findings) {
       const aside = stopped > 0 ? ` (${stopped} denied or held at the time)` : "";
       print(
         `${findings ? count(findings, "finding") : "No findings"} in ${count(entries, "entry", "entries")}${aside}`,
       );
+      if (isAuditFile) print(`Head: ${head}`);
     },
   },
   json: {
     finding(finding, earlier) {
       standardOutput().write(`${earlier ? "," : '{"findings":['}\n${printableJson(JSON.stringify(finding))}`);
     },
-    end({ entries, stopped }, findings) {
-      print(`${findings ? "\n" : '{"findings":['}],"entries":${entries},"stopped":${stopped}}`);
+    end({ tally: { entries, stopped }, head }, findings) {
+      print(
+        `${findings ? "\n" : '{"findings":['}],"entries":${entries},"stopped":${stopped},"head":"${head}"}`,
+      );
     },
   },
 };
@@ -49,6 +53,10 @@ export default defineCommand({
   operands: [1, 1],
   flags: {
     contract: { value: "FILE", help: "The contract that the agent ran under" },
+    head: {
+      value: "HASH",
+      help: "The head that an earlier run printed, to show that those lines are still there",
+    },
     format: { choices: ["text", "json"], help: "How to print the findings" },
     "grant-seconds": { value: "N", help: `How long a grant lasts (default: ${DEFAULTS["grant-seconds"]})` },
     "max-invocations": { value: "N", help: `The cadence's limit (default: ${DEFAULTS["max-invocations"]})` },
@@ -56,12 +64,15 @@ export default defineCommand({
   },
   async run(flags, [path = ""]) {
     if (!flags.contract) throw new Error("say which contract to check against, with --contract FILE");
+    if (flags.head !== undefined && !/^[\da-f]{64}$/i.test(flags.head))
+      throw new Error("--head takes the 64 hexadecimal digits that an earlier run printed");
     const number = (name: keyof typeof DEFAULTS) =>
       wholeNumber(`--${name}`, flags[name] ?? String(DEFAULTS[name]), 1);
-    const check = new TraceCheck(loadFile(flags.contract), {
+    const replay = new Replay(loadFile(flags.contract), {
       grantTtlMs: number("grant-seconds") * 1000,
       cadence: { maxInvocations: number("max-invocations"), windowMs: number("window-seconds") * 1000 },
     });
+    const check = new LogCheck(replay, flags.head);
     const printer = PRINTERS[flags.format];
     const file = path === "-" ? "<stdin>" : relativeTo(".", path);
     let [line, findings] = [0, 0];
@@ -71,7 +82,10 @@ export default defineCommand({
       // Or findings would pile up in memory behind a slow reader. An empty write waits for those before it.
       if (process.stdout.writableNeedDrain) await new Promise((done) => process.stdout.write("", done));
     }
-    printer.end(check.tally, findings);
+    for (const finding of check.end()) printer.finding({ file, line: line || 1, ...finding }, findings++);
+    if (findings === 0 && check.tally.entries === 0)
+      throw new Error(`${file} holds no entries, so nothing was checked`);
+    printer.end(check, findings);
     return findings > 0 ? 1 : 0;
   },
 });

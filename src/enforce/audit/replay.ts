@@ -4,19 +4,20 @@ import { compileCondition } from "../../contract/condition.js";
 import type { Approval } from "../../contract/model.js";
 import { createMemoryStore, earliestFirst } from "../../store/memory.js";
 import type { Limit } from "../../store/store.js";
-import { reasonOf } from "../../base/text/phrases.js";
-import { CADENCE_RESET, INVOCATION_NODE, WAIVED } from "./audit.js";
+import { type AuditEntry, CADENCE_RESET, INVOCATION_NODE, labelOf, WAIVED } from "./audit.js";
 import { downgradeMessage } from "../calls/cadence.js";
 import { CallEvaluator } from "../calls/call-evaluator.js";
 import { type CadenceLimit, excess, type Limits, limitsOf } from "../calls/limits.js";
 import type { Enforceable } from "../loading/loading.js";
 import { named, undeclaredMessage } from "../calls/decisions.js";
-import { MAX_LINE_LENGTH } from "./trace-lines.js";
-import { parseTraceLine, timeOf, type TraceEntry } from "./trace.js";
+import type { TraceEntry } from "./trace.js";
 
-export interface TraceFinding {
+/** An entry of a trace, or of an audit file, which also says whose call it was. */
+export type LoggedEntry = TraceEntry &
+  Pick<AuditEntry, "time" | "stateKey" | "user" | "tool" | "requestId" | "cadenceOff">;
+
+export interface ReplayFinding {
   readonly rule:
-    | "malformed-line"
     | "other-contract"
     | "undeclared-action"
     | "missing-approval"
@@ -26,9 +27,8 @@ export interface TraceFinding {
   readonly message: string;
 }
 
-/** Replays a trace, line by line, against a contract. An attempt that was stopped at the time is no finding. */
-export class TraceCheck {
-  readonly tally = { entries: 0, stopped: 0 };
+/** Replays a log, entry by entry, against a contract. An attempt that was stopped at the time is no finding. */
+export class Replay {
   readonly #store = createMemoryStore();
   readonly #evaluator: CallEvaluator;
   readonly #limits: Limits;
@@ -37,7 +37,7 @@ export class TraceCheck {
   readonly #invocations = new Set<string>();
   readonly #starts = new TinyQueue<{ at: number; id: string }>([], earliestFirst);
   /** Stopped attempts that the rate limit has yet to count. */
-  readonly #uncounted = new TinyQueue<{ at: number }>([], earliestFirst);
+  readonly #uncounted = new TinyQueue<{ at: number; rate: Limit }>([], earliestFirst);
   #previousHash: string;
 
   constructor(
@@ -53,34 +53,20 @@ export class TraceCheck {
     this.#previousHash = hash;
   }
 
-  /** Takes the next line, or `undefined` for one that is too long. */
-  async next(line: string | undefined): Promise<TraceFinding[]> {
-    let entry;
-    try {
-      if (line === undefined)
-        throw new Error(`the line is longer than the limit of ${MAX_LINE_LENGTH} characters`);
-      entry = parseTraceLine(line);
-    } catch (error) {
-      return [{ rule: "malformed-line", message: reasonOf(error) }];
-    }
-    if (!entry) return [];
-    this.tally.entries++;
-    if (entry.result !== "allowed") this.tally.stopped++;
-
-    const time = timeOf(entry.timestamp);
+  async next(entry: LoggedEntry): Promise<ReplayFinding[]> {
     const findings = [this.#checkHash(entry)];
-    if (entry.action_type === "approval") await this.#takeApproval(entry, time);
+    if (entry.action_type === "approval") await this.#takeApproval(entry);
     else {
       if (entry.result === "allowed") {
-        findings.push(await this.#checkAuthority(entry, time), await this.#checkBudget(entry, time));
+        findings.push(await this.#checkAuthority(entry), await this.#checkBudget(entry));
       }
-      findings.push(await this.#checkRate(entry, time), await this.#checkCadence(entry, time));
+      findings.push(await this.#checkRate(entry), await this.#checkCadence(entry));
     }
     return findings.filter((finding) => finding !== undefined);
   }
 
   /** Once for each run of entries, since a trace of the wrong contract is wrong on every line. */
-  #checkHash(entry: TraceEntry): TraceFinding | undefined {
+  #checkHash(entry: TraceEntry): ReplayFinding | undefined {
     const [hash, previous] = [entry.hash_of_contract.toLowerCase(), this.#previousHash];
     this.#previousHash = hash;
     if (hash === this.loaded.hash || hash === previous) return undefined;
@@ -89,20 +75,25 @@ export class TraceCheck {
     return { rule: "other-contract", message };
   }
 
-  async #takeApproval({ action_name, result }: TraceEntry, time: number): Promise<void> {
+  async #takeApproval(entry: LoggedEntry): Promise<void> {
+    const { action_name, result, time } = entry;
     if (result !== "allowed") return;
     const scope = this.#evaluator.scopeOf(action_name);
-    const { cadence } = this.#limits;
-    if (scope) await this.#store.grant(scope.id, time + this.settings.grantTtlMs, time);
+    const cadence = this.#cadenceOf(entry);
+    if (scope) await this.#store.grant(grantKey(scope.id, entry), time + this.settings.grantTtlMs, time);
     else if (cadence && action_name === CADENCE_RESET) await this.#store.reset(cadence.key);
   }
 
-  async #checkAuthority(entry: TraceEntry, time: number): Promise<TraceFinding | undefined> {
-    const { action_name: action, action_type: type } = entry;
+  async #checkAuthority(entry: LoggedEntry): Promise<ReplayFinding | undefined> {
+    const { action_name: action, action_type: type, time } = entry;
     const verdict = this.#evaluator.policy.decide({ action, type: type as ActionType });
     const scope = this.#evaluator.scopeOf(action);
     if (!scope || verdict.decision === "DENIED") {
       return { rule: "undeclared-action", message: undeclaredMessage(action, type) };
+    }
+    if (entry.tool !== undefined && !this.#isBound(entry.tool, action)) {
+      const message = `the contract does not bind the tool ${named(entry.tool)} to ${named(action)}`;
+      return { rule: "undeclared-action", message };
     }
     if (verdict.decision === "ALLOWED") return undefined;
 
@@ -111,14 +102,20 @@ export class TraceCheck {
       this.loaded.mode === "draft" && verdict.declarations.some(({ irreversible }) => irreversible);
     const waivable = !heldAsDraft && verdict.approvals.every((approval) => this.#waivable.has(approval));
     if (waivable && entry.reason === WAIVED) return undefined;
-    if ((await this.#store.admit({ grants: [[scope.id]] }, time)) === "admitted") return undefined;
+    if ((await this.#store.admit({ grants: [[grantKey(scope.id, entry)]] }, time)) === "admitted")
+      return undefined;
     const message = `${named(action)} needs approval, and ran with no unused, unexpired grant`;
     return { rule: "missing-approval", message };
   }
 
-  async #checkBudget(entry: TraceEntry, time: number): Promise<TraceFinding | undefined> {
-    const { budget } = this.#limits;
-    if (!budget || entry.action_type !== "side_effect" || !(await this.#isOver(budget, time)))
+  #isBound(tool: string, action: string): boolean {
+    const bound = this.#evaluator.policy.bindingOf(tool);
+    return !("decision" in bound) && labelOf(bound.action) === action;
+  }
+
+  async #checkBudget(entry: LoggedEntry): Promise<ReplayFinding | undefined> {
+    const budget = countedFor(this.#limits.budget, entry.stateKey);
+    if (!budget || entry.action_type !== "side_effect" || !(await this.#isOver(budget, entry.time)))
       return undefined;
     const message = `${named(entry.action_name)} is over the budget: ${excess(budget, "side effect")}`;
     return { rule: "over-budget", message };
@@ -128,20 +125,23 @@ export class TraceCheck {
    * Concurrent calls are logged as they finish, and refusals finish first. So a stopped attempt
    * counts only against calls that began later.
    */
-  async #checkRate(entry: TraceEntry, time: number): Promise<TraceFinding | undefined> {
-    const { rate } = this.#limits;
+  async #checkRate(entry: LoggedEntry): Promise<ReplayFinding | undefined> {
+    const { time } = entry;
+    const rate = countedFor(this.#limits.rate, entry.stateKey);
     if (!rate || entry.action_type === "invocation") return undefined;
     const stopped = entry.result !== "allowed";
-    if (stopped) this.#uncounted.push({ at: time });
+    if (stopped) this.#uncounted.push({ at: time, rate });
     const before = stopped ? time - rate.windowMs : time;
-    for (const { at } of takeBefore(this.#uncounted, before)) await this.#store.count(rate, at);
+    for (const attempt of takeBefore(this.#uncounted, before))
+      await this.#store.count(attempt.rate, attempt.at);
     if (stopped || !(await this.#isOver(rate, time))) return undefined;
     const message = `${named(entry.action_name)} is over the rate limit: ${excess(rate, "call")}`;
     return { rule: "over-rate-limit", message };
   }
 
-  async #checkCadence({ node_id }: TraceEntry, time: number): Promise<TraceFinding | undefined> {
-    const { cadence } = this.#limits;
+  async #checkCadence(entry: LoggedEntry): Promise<ReplayFinding | undefined> {
+    const { node_id, time } = entry;
+    const cadence = this.#cadenceOf(entry);
     if (!cadence) return undefined;
     for (const { id } of takeBefore(this.#starts, time - cadence.windowMs)) this.#invocations.delete(id);
     if (node_id?.startsWith(INVOCATION_NODE)) {
@@ -156,10 +156,23 @@ export class TraceCheck {
     };
   }
 
+  #cadenceOf({ cadenceOff, stateKey, user }: LoggedEntry): Limit | undefined {
+    return cadenceOff ? undefined : countedFor(this.#limits.cadence, stateKey, user);
+  }
+
   async #isOver(limit: Limit, time: number): Promise<boolean> {
     return (await this.#store.count(limit, time)) !== "within";
   }
 }
+
+/** The limit with a count of its own for one tenant, or for one of a tenant's users. */
+function countedFor(limit: Limit | undefined, ...owner: (string | undefined)[]): Limit | undefined {
+  return limit && { ...limit, key: limit.key + JSON.stringify(owner) };
+}
+
+/** A grant serves only its own tenant, and the approval of a request only that request's call. */
+const grantKey = (scopeId: string, { stateKey, requestId }: LoggedEntry) =>
+  JSON.stringify([scopeId, stateKey, requestId]);
 
 function* takeBefore<Item extends { at: number }>(heap: TinyQueue<Item>, time: number): Generator<Item> {
   for (let first = heap.peek(); first && first.at < time; first = heap.peek()) {
