@@ -1,16 +1,14 @@
 // What `webhook serve` and `udp listen` share: the guard, its store, the output, and stopping well.
-import { join } from "node:path";
 import { createGuard, type Guard } from "../../guard/guard.js";
-import { aclintHome } from "../../guard/home.js";
 import type { Inbox } from "../../guard/inbox.js";
 import type { Reply } from "../../guard/reply.js";
 import { LOOPBACK } from "../../guard/udp.js";
-import { openLmdbStore, openRedisStore } from "../../store/index.js";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { type ExitStatus, type FlagValues, wholeNumber } from "./command.js";
 import { jsonLine } from "./json-line.js";
 import { boundedLog, lineWriter } from "./listener-output.js";
+import { openState } from "./state.js";
 
 export const listeningFlags = (port: number) =>
   ({
@@ -41,7 +39,6 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
     // From an unset shell variable, an empty --host would mean every address.
     if (value === "") throw new Error(`--${name} must not be empty`);
   }
-  if (flags.state && flags.redis) throw new Error("choose one of --state and --redis");
   const { host = LOOPBACK } = flags;
   const port = flags.port ? wholeNumber("--port", flags.port, 0, 65_535) : transport.defaultPort;
   const [maxNonces, maxNoncesPerKey] = (["max-nonces", "max-nonces-per-key"] as const).map((name) =>
@@ -51,9 +48,7 @@ export async function listenUntilStopped(flags: Flags, transport: Transport): Pr
   const log = boundedLog();
   const onError = (error: unknown) => log(reasonOf(error));
 
-  const store = await (flags.redis
-    ? openRedisStore(flags.redis)
-    : openLmdbStore(flags.state ?? join(aclintHome(), "state")));
+  const store = await openState(flags);
   try {
     const policy = {
       ...(flags.trust && { trust: flags.trust }),
