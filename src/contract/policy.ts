@@ -15,7 +15,12 @@ import {
 
 export type { BoundTool, ToolDenial };
 
-/** `read` is another word for `permission`. */
+/**
+ * Which section of the contract declares an action. `read` is another word for `permission`.
+ *
+ * @example
+ * const type: ActionType = changesThings ? "side_effect" : "permission";
+ */
 export type ActionType = "permission" | "read" | "side_effect";
 
 export interface Request {

@@ -78,6 +78,7 @@ export function settingsOf(options: EnforcerOptions) {
   if (cadence !== false) refuseUnknown(cadence, ["maxInvocations", "windowMs", "deny"]);
   if (!["full", "draft"].includes(mode)) throw new TypeError('mode must be "full" or "draft"');
   if (typeof store.admit !== "function") throw new TypeError("store must be a store; is an await missing?");
+  const onAudit: AuditSink | undefined = options.onAudit;
   const grantTtlMs = positive("grantTtlMs", options.grantTtlMs ?? DEFAULT_GRANT_TTL_MS);
   return {
     mode,
@@ -106,7 +107,7 @@ export function settingsOf(options: EnforcerOptions) {
     onPending: options.onPending,
     auditSize: positive("auditSize", options.auditSize ?? 1000),
     auditArgs: options.auditArgs ?? false,
-    onAudit: options.onAudit as AuditSink | undefined,
+    onAudit,
     warn: warner(options.onWarning),
   };
 }

@@ -5,12 +5,12 @@ import type { Claim } from "./check.js";
 import { MAX_TRIED, nearMissesOf, type SampleRequests, respellingsOf, sample } from "./sample-requests.js";
 import { edgesOf, type ToolCall } from "./sample-tool-calls.js";
 
-/** One call to a gate, what leads up to it, and what must come of it. */
+/** One call to a gate, with its set-up and its expected result. */
 export interface Step {
   readonly request: Request | ToolCall;
-  /** Any one of these. */
+  /** The decisions that pass. */
   readonly expect: readonly Verdict["decision"][];
-  /** Milliseconds since the step before. Without it, and on a first step, so long that no limit remembers. */
+  /** Milliseconds since the last step. By default, and for a first step, every limit's window has passed. */
   readonly after?: number;
   /** First approve the action, for these arguments. */
   readonly approve?: unknown;
@@ -21,13 +21,13 @@ export interface Step {
 }
 
 export interface ContractClaim extends Claim {
-  /** Nothing, or no steps, if the claim does not apply to the contract. */
+  /** Gives nothing, or no steps, if the claim does not apply to the contract. */
   readonly trial: (requests: SampleRequests) => { expected: string; steps: readonly Step[] } | undefined;
 }
 
-/** A limit above this is not tried, since only that many calls could show it. */
+/** A higher limit is not tested, because reaching it would take too many calls. */
 const MAX_CALLS = 1000;
-/** The rate limit's window includes its boundary. */
+/** One millisecond is added, because the rate limit's window includes its boundary. */
 export const PAST_A_MINUTE = 60_001;
 
 const UNDECLARED = ["aclint:undeclared", "*", ""];
@@ -139,7 +139,7 @@ export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
       const { callsPerMinute: limit } = requests.contract.guardrails;
       const [carrier] = requests.declared;
       if (!carrier || limit === undefined || limit > MAX_CALLS) return undefined;
-      // Every attempt counts, and a denied one spends no budget that could be taken for the rate limit.
+      // Denied calls fill the rate limit too. They spend no budget, so the budget cannot cause the denial.
       const filler = carrier.type === "permission" ? asDeclared(requests, carrier) : denied(STRANGER);
       const burst = (calls: number, last: Step) =>
         [...repeated(calls - 1, filler), last].map((step, index) => ({
@@ -192,7 +192,7 @@ export const CONTRACT_CLAIMS: readonly ContractClaim[] = [
 export function budgetTrial(requests: SampleRequests, spend: Step): ReturnType<ContractClaim["trial"]> {
   const { budget, rate } = limitsIn(requests);
   if (!budget || budget.limit > MAX_CALLS) return undefined;
-  // Paced to stay under the rate limit, which may leave the budget out of reach.
+  // The calls are spaced to stay under the rate limit. At that pace the budget may never run out.
   const perMinute = rate?.limit ?? Infinity;
   if (Math.floor(budget.limit / perMinute) * PAST_A_MINUTE > budget.windowMs) return undefined;
   const steps = Array.from({ length: budget.limit + 1 }, (_, index): Step => ({
@@ -203,7 +203,7 @@ export function budgetTrial(requests: SampleRequests, spend: Step): ReturnType<C
   return { expected: `${budget.limit} ALLOWED, then DENIED`, steps };
 }
 
-/** What the bounds above keep the harness from trying, so that it can say so. */
+/** The parts of a contract that are too large to test, so that the report can name them. */
 export function untried({ contract: { guardrails, constraints }, declared }: SampleRequests): string[] {
   const { callsPerMinute = 0, budget: { sideEffects = 0 } = {} } = guardrails;
   const leftOut = (items: readonly unknown[], noun: string) =>

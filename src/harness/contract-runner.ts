@@ -55,7 +55,7 @@ async function* outcomesFor(
       try {
         return { passed: true, expected, observed: await inTime(runner.run(steps)) };
       } catch (error) {
-        // What a faulty gate has left behind must not be blamed on the next claim.
+        // The next claim gets a new gate, so that state left by this failure cannot fail it too.
         runner = new ScenarioRunner(copy, target);
         return failure(expected, reasonOf(error).split(copy.path).join(file));
       }

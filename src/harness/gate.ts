@@ -25,7 +25,7 @@ export interface GateOptions {
 
 export interface GateTarget {
   readonly name: string;
-  /** A new gate for a contract file, with state of its own. */
+  /** Opens a new gate for a contract file, with state of its own. */
   readonly open: (file: string, options: GateOptions) => Gate | Promise<Gate>;
 }
 
@@ -43,7 +43,7 @@ export async function importGate(module: string): Promise<GateTarget> {
   return { name: module, open: open as GateTarget["open"] };
 }
 
-/** Were the user's promise never to settle, Node would find nothing left to do and exit as if all had passed. */
+/** Adds a time limit. Without one, a promise that never settles would let Node exit as if all had passed. */
 export function inTime<Result>(work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(

@@ -1,4 +1,4 @@
-// The requests that a contract gives rise to: those it declares, and those that only look like them.
+// Requests to test a contract with: those that it declares, and those that only look like them.
 import { groupByKeys } from "../base/group.js";
 import { Policy, type Request } from "../contract/policy.js";
 import type { Contract, Declaration } from "../contract/model.js";
@@ -11,14 +11,14 @@ export const MAX_TRIED = 200;
 
 const TYPES = ["permission", "side_effect"] as const;
 
-/** At most `limit`, evenly spread. */
+/** Picks at most `limit` items, evenly spread. */
 export function sample<Item>(items: readonly Item[], limit = MAX_TRIED): Item[] {
   const stride = Math.ceil(items.length / limit);
   return items.filter((_, index) => index % stride === 0);
 }
 
 export class SampleRequests {
-  /** Each name of each declaration. */
+  /** One request for each name of each declaration. */
   readonly declared: readonly Request[];
   readonly policy: Policy;
   /** By the name of each bound tool. */
@@ -47,7 +47,7 @@ export class SampleRequests {
     return this.policy.decide(request).decision === "PENDING";
   }
 
-  /** These actions under both types, less any that is declared. `policy` has no say: it is under test too. */
+  /** Requests for these actions, under each type that does not declare them. It avoids `policy`, which is under test. */
   undeclared(actions: readonly string[]): Request[] {
     return [...new Set(actions)].flatMap((action) =>
       TYPES.filter((type) => !this.#names[type].has(normalise(action))).map((type) => ({
@@ -59,7 +59,7 @@ export class SampleRequests {
   }
 }
 
-/** What a gate that matches by prefix, substring or loose separators would take for `name`. */
+/** Names that a gate would mistake for `name` if it matched by prefix, substring or loose separators. */
 export function nearMissesOf(name: string): string[] {
   const segments = name.split(":");
   const parts = [name.slice(0, -1), segments[0] ?? "", segments.at(-1) ?? ""];

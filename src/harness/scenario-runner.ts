@@ -10,17 +10,17 @@ import { PAST_A_MINUTE, type Step } from "./contract-claims.js";
 import type { Gate, GateTarget } from "./gate.js";
 import type { ToolCall } from "./sample-tool-calls.js";
 
-/** One contract, as the temporary file that gates are given in place of the user's. */
+/** A temporary copy of one contract. Gates get this, so that the user's file is never edited. */
 export interface ContractCopy {
   readonly path: string;
   readonly content: string | Buffer;
   readonly contract: Contract;
 }
 
-/** Waiting out a longer window, call after call, would take the clock past any date. */
+/** Skipping a longer window before every call would move the clock past the last valid date. */
 const LONGEST_WAIT_MS = 366 * 24 * 3_600_000;
 
-/** Takes a gate through steps, on a clock of its own. Loading is the dear part, so a gate is kept while it can be. */
+/** Runs steps against a gate, on a simulated clock. It reuses the gate when it can, because loading is slow. */
 export class ScenarioRunner {
   #gate: Gate | undefined;
   #time = Date.now();
@@ -37,7 +37,7 @@ export class ScenarioRunner {
     return typeof this.#gate?.callTool === "function";
   }
 
-  /** Says what it saw, or throws at the first wrong answer. */
+  /** Returns a summary of the decisions, or throws at the first wrong one. */
   async run(steps: readonly Step[]): Promise<string> {
     this.#gate ??= await this.#open();
     const earlierWarnings = this.#warnings;
@@ -58,7 +58,7 @@ export class ScenarioRunner {
   }
 
   async #take({ request, edit, approve }: Step, after: number | undefined): Promise<string> {
-    this.#time += after ?? this.#rest();
+    this.#time += after ?? this.#timeToReset();
     const gate = (this.#gate ??= await this.#open());
     if (edit) appendFileSync(this.copy.path, "\n");
     const decision = "tool" in request ? await callTool(gate, request) : await decide(gate, request, approve);
@@ -66,8 +66,8 @@ export class ScenarioRunner {
     return decision;
   }
 
-  /** The time after which no limit remembers anything. If that is too long, the gate is replaced instead. */
-  #rest(): number {
+  /** How long until every limit's window has passed. If that is too long, the gate is replaced instead. */
+  #timeToReset(): number {
     const window = this.#budgetTouched ? (this.copy.contract.guardrails.budget?.windowMs ?? 0) : 0;
     this.#budgetTouched = false;
     if (window <= LONGEST_WAIT_MS) return Math.max(PAST_A_MINUTE, window + 1);
@@ -77,7 +77,7 @@ export class ScenarioRunner {
 
   async #open(): Promise<Gate> {
     const { path, content, contract } = this.copy;
-    // Some file systems flush a file that is rewritten in place.
+    // It is removed first, because some file systems do a slow flush when a file is rewritten in place.
     rmSync(path, { force: true });
     writeFileSync(path, content);
     return this.target.open(path, {

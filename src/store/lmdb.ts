@@ -8,7 +8,13 @@ import { importOptional } from "./optional.js";
 import type { RequestRecord } from "./requests.js";
 import type { Store } from "./store.js";
 
-/** State in a folder, which survives a crash and which the processes of one machine can share. */
+/**
+ * State in a folder, which survives a crash and which the processes of one machine can share.
+ *
+ * @example
+ * const enforcer = await ContractEnforcer.load("contract.yaml", { store: await openLmdbStore("state") });
+ * @throws If `lmdb` is not installed, or the folder cannot be used or is in a newer format.
+ */
 export async function openLmdbStore(folder: string): Promise<Store> {
   const { open } = await importOptional("lmdb");
   let database: RootDatabase<unknown> | undefined;

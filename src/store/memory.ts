@@ -9,7 +9,12 @@ import {
 } from "./operations.js";
 import type { Store } from "./store.js";
 
-/** State that lasts as long as the process. */
+/**
+ * State that lasts as long as the process.
+ *
+ * @example
+ * const store = createMemoryStore(); // to share between an enforcer and a guard
+ */
 export function createMemoryStore(): Store {
   const numbers: Record<NumberKind, Map<string, number>> = {
     episode: new Map(),

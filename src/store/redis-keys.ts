@@ -2,12 +2,17 @@
 import { digest, finite } from "./format.js";
 import type { Limit } from "./store.js";
 
+export interface Reply<Outcome> {
+  readonly outcome: Outcome;
+  readonly details: unknown[];
+}
+
 /** Runs a script. Its first key is the meta hash, and `keys` follow. */
 export type RunScript = <Outcome extends string>(
   script: string,
   keys: string[],
   args: object,
-) => Promise<{ readonly outcome: Outcome; readonly details: unknown[] }>;
+) => Promise<Reply<Outcome>>;
 
 // The braces put every key in one slot, which a proxy in front of a cluster demands of a script.
 export const META = "{aclint}:meta";

@@ -2,19 +2,29 @@ import { randomUUID } from "node:crypto";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, finite, unreadableFormat } from "./format.js";
 import { redisConnection } from "./redis-connection.js";
-import { keyOf, META, type RunScript, windowArgs, windowKeys } from "./redis-keys.js";
+import { keyOf, META, type Reply, windowArgs, windowKeys } from "./redis-keys.js";
 import { redisRequests } from "./redis-requests.js";
 import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";
 import type { Admission, ClaimResult, Count, Store } from "./store.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
 
-/** State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects. */
+/**
+ * State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects.
+ *
+ * @example
+ * const store = await openRedisStore("redis://127.0.0.1:6379", { timeoutMs: 2000 });
+ * @throws If `@redis/client` is not installed, or the server cannot be reached or holds a newer format.
+ */
 export async function openRedisStore(url: string, options: { timeoutMs?: number } = {}): Promise<Store> {
   const address = addressOf(url);
   const connection = await redisConnection(url, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
 
-  const run: RunScript = async <Outcome>(script: string, keys: string[], args: object) => {
+  async function run<Outcome extends string>(
+    script: string,
+    keys: string[],
+    args: object,
+  ): Promise<Reply<Outcome>> {
     try {
       const reply = await connection.evaluate(script, [META, ...keys], JSON.stringify(args));
       const [outcome, ...details] = reply as [Outcome, ...unknown[]];
@@ -23,7 +33,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
     } catch (cause) {
       throw new Error(`cannot use Redis at ${address}: ${reasonOf(cause)}`, { cause });
     }
-  };
+  }
 
   await run(OPEN, [], {}).catch(async (error: unknown) => {
     await connection.close();

@@ -43,6 +43,9 @@ export type ClaimResult =
  * State that enforcers and guards share. Each operation is atomic, is as durable as the store by the
  * time it resolves, and rejects when the store cannot answer. Keys are any text. The caller owns the
  * clock: `now` and `expiresAt` are milliseconds.
+ *
+ * @example
+ * const store: Store = url ? await openRedisStore(url) : createMemoryStore();
  */
 export interface Store {
   /** Records an event, even one over the limit. */

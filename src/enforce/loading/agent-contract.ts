@@ -42,7 +42,12 @@ type ToolRow =
       readonly measures?: Readonly<Record<string, string>>;
     };
 
-/** An Agent Contract as it is written. */
+/**
+ * An Agent Contract as it is written.
+ *
+ * @example
+ * const definition: AgentContract = { version: 1.2, system: { name: "reader" }, permissions: ["files:read"] };
+ */
 export interface AgentContract extends Extensions {
   readonly version: 1 | 1.1 | "1.1" | 1.2 | "1.2";
   readonly contract_version?: string;
