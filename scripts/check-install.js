@@ -11,11 +11,12 @@ import { MANIFEST } from "./esbuild-options.js";
 const scratch = mkdtempSync(join(tmpdir(), "aclint-install-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-function run(cwd, [program, ...args], expectedStatus = 0) {
+function run(cwd, [program, ...args], expectedStatus = 0, input = "") {
   const env = { ...process.env, ACLINT_HOME: join(scratch, "home"), NO_COLOR: "1" };
   const { status, stdout, stderr } = spawnSync(program, args, {
     cwd,
     env,
+    input,
     encoding: "utf8",
     timeout: 600_000,
   });
@@ -75,6 +76,43 @@ function checkBundles(name, { hasLmdb }) {
   console.log(`${name}: an app bundled by esbuild runs, as an ES module and as CommonJS`);
 }
 
+const MCP_SERVER = `
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    const { id, params } = JSON.parse(line);
+    const result = { tools: [{ name: "send" }], ran: params.name };
+    if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+  });`;
+
+/** The package alone, with no MCP SDK beside it, lists a server's tools and holds it to a budget. */
+function checkGateway(tarball) {
+  const cwd = join(scratch, "gateway");
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "package.json"), "{}");
+  writeFileSync(
+    join(cwd, "contract.yaml"),
+    `{ version: 1.2, system: { name: mailer }, side_effects: [mail:send],
+       guardrails: { budgets: { side_effects_per_window: 1, window: 1h } },
+       x-aclint: { tools: { send: { action: mail:send, allow_if: 'host(url) == "example.com"' } } } }`,
+  );
+  run(cwd, ["npm", "install", tarball]);
+  const mcp = (...args) => [
+    join(cwd, "node_modules/.bin/aclint"),
+    "mcp",
+    ...args,
+    "--",
+    process.execPath,
+    "-e",
+    MCP_SERVER,
+  ];
+  assert.deepEqual(JSON.parse(run(cwd, mcp("list"))), { tools: [{ name: "send" }] });
+  const params = { name: "send", arguments: { url: "https://example.com" } };
+  const call = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  const send = () => run(cwd, mcp("run", "--contract", "contract.yaml"), 0, call);
+  assert.match(send(), /"ran":"send"/);
+  assert.match(send(), /more than 1 side effect/);
+  console.log("from the tarball, the gateway passes a call, and remembers its budget after a restart");
+}
+
 function check(name, installArguments) {
   const cwd = join(scratch, name);
   mkdirSync(cwd);
@@ -118,6 +156,7 @@ assert.match(
 );
 console.log("without the optional packages, the commands that need one name it");
 checkBundles("tarball-eslint-9", { hasLmdb: false });
+checkGateway(tarball);
 
 const fromGit = [`git+${pathToFileURL(resolve("."))}`, "--allow-git=root"];
 check("git-eslint-10", [...fromGit, `eslint@${MANIFEST.devDependencies.eslint}`]);

@@ -32,7 +32,7 @@ const ALLOWED = {
   library: [...LINTER, "rules", "compare"],
   eslint: [...LINTER, "rules"],
   action: [...LINTER, "rules", "compare", "harness"],
-  cli: [...LINTER, "rules", "compare", "store", "guard", "enforce", "gateway", "harness"],
+  cli: [...LINTER, "rules", "compare", "store", "guard", "enforce", "gateway", "harness", "library"],
 };
 
 const layerOf = (file) => /^(?:src\/(?:base\/|hosts\/)?)?(\w+)/.exec(file)[1];

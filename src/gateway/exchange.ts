@@ -1,4 +1,5 @@
-import { errorLine, type Request, type Response } from "./protocol/message.js";
+import { reasonOf } from "../base/text/phrases.js";
+import { errorLine, INTERNAL_ERROR, Refusal, type Request, type Response } from "./protocol/message.js";
 import type { LineWriter } from "./stdio/line-writer.js";
 
 export interface Sides {
@@ -16,6 +17,7 @@ export class Exchange {
   readonly released: Promise<void>;
   /** For whoever is about to wait for a person or for the server. */
   release: () => void = () => undefined;
+  wasCancelled = false;
   #state: "undecided" | "forwarded" | "closed" = "undecided";
   #onResponse: ((response?: Response) => void) | undefined;
   #controller: AbortController | undefined;
@@ -47,7 +49,7 @@ export class Exchange {
     this.release();
     return new Promise((resolve) => {
       this.#onResponse = resolve;
-      if (this.request.id === undefined) this.close();
+      if (this.request.id === undefined) this.#close();
     });
   }
 
@@ -58,7 +60,7 @@ export class Exchange {
 
   reply(line: string): void {
     if (this.#state !== "closed" && this.request.id !== undefined) this.sides.client.write(line);
-    this.close();
+    this.#close();
   }
 
   /** Replies with an error. A notification can have no reply, so the log hears of it. */
@@ -67,7 +69,18 @@ export class Exchange {
     this.reply(errorLine(this.request.id, code, message));
   }
 
-  close(): void {
+  /** Replies with whatever was thrown. */
+  failWith(error: unknown): void {
+    this.fail(error instanceof Refusal ? error.code : INTERNAL_ERROR, reasonOf(error));
+  }
+
+  /** The client wants no reply. */
+  cancel(): void {
+    this.wasCancelled = true;
+    this.#close();
+  }
+
+  #close(): void {
     if (this.#state === "closed") return;
     this.#state = "closed";
     this.onClose();

@@ -1,6 +1,5 @@
 // The plumbing between one client and one server. What becomes of each request is for the handler to say.
 import type { Readable, Writable } from "node:stream";
-import { setTimeout as delay } from "node:timers/promises";
 import { quote } from "../base/text/escape.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { Exchange, type Sides } from "./exchange.js";
@@ -50,7 +49,7 @@ export class Relay {
   readonly #open = new Map<Id | Request | undefined, Exchange>();
   readonly #work = new Set<Promise<void>>();
   #openCharacters = 0;
-  #isAwaitingClient = true;
+  #isStalled = false;
   #isStopping = false;
   #failure: string | undefined;
 
@@ -87,13 +86,9 @@ export class Relay {
     if (this.#failure) throw new Error(this.#failure);
   }
 
-  /** Resolves once all that the client has sent has been read, so that no cancellation is still on its way. */
-  async caughtUp(): Promise<void> {
-    // Twice in a row, because reading that has just resumed needs a turn of the event loop to find more.
-    for (let idleTurns = 0; idleTurns < 2 && !this.#isStopping;) {
-      await delay(2);
-      idleTurns = this.#isAwaitingClient ? idleTurns + 1 : 0;
-    }
+  /** Whether the client is not being read, because one side has fallen behind. */
+  get isStalled(): boolean {
+    return this.#isStalled;
   }
 
   /** What the server was sent may still be answered. Nothing else will reach it. */
@@ -114,14 +109,14 @@ export class Relay {
     const { client, server } = this.#sides;
     for await (const line of readLines(this.client.input, MAX_CLIENT_LINE_BYTES)) {
       if (this.#isStopping) return;
-      this.#isAwaitingClient = false;
       await this.#fromClient(line, handler);
+      this.#isStalled = client.isFull || server.isFull;
       if (client.isFull) await client.drained();
       if (server.isFull && !(await server.drained(MAX_STALL_MS))) {
         this.#failure ??= `the server has read nothing for ${MAX_STALL_MS / 1000} s`;
         return;
       }
-      this.#isAwaitingClient = true;
+      this.#isStalled = false;
     }
   }
 
@@ -157,7 +152,7 @@ export class Relay {
   #begin(request: Request, handler: Handler): Exchange {
     const { id, method, params, text } = request;
     if (method === "notifications/cancelled" && isId(params.requestId))
-      this.#open.get(params.requestId)?.close();
+      this.#open.get(params.requestId)?.cancel();
     if (this.#open.has(id)) throw new Refusal(INVALID_REQUEST, "a request with this id is still open", id);
     const isFull = this.#work.size >= MAX_OPEN_REQUESTS || this.#openCharacters > MAX_OPEN_CHARACTERS;
     if (isFull && !(id === undefined && method.startsWith("notifications/"))) {
@@ -170,9 +165,7 @@ export class Relay {
     this.#openCharacters += text.length;
     const work = handler
       .handle(exchange)
-      .catch((error: unknown) =>
-        exchange.fail(error instanceof Refusal ? error.code : INTERNAL_ERROR, reasonOf(error)),
-      )
+      .catch((error: unknown) => exchange.failWith(error))
       .finally(() => {
         this.#work.delete(work);
         this.#openCharacters -= text.length;

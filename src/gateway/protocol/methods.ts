@@ -11,7 +11,6 @@ const FREE = [
   "server/discover",
   "ping",
   "logging/setLevel",
-  "tools/list",
   "tasks/get",
   "tasks/result",
   "tasks/list",
@@ -33,7 +32,7 @@ const PERMISSIONS = new Map<string, readonly string[]>([
 ]);
 
 /**
- * The permissions that a request other than `tools/call` needs.
+ * The permissions that a request needs, unless it is `tools/call` or `tools/list`.
  * @throws Refusal for a method that is not known, since it might do anything.
  */
 export function permissionsFor({ method, params }: Request): readonly string[] {

@@ -1,6 +1,7 @@
-import { type ASTNode, parse } from "@marcbachmann/cel-js";
+import type { ASTNode } from "@marcbachmann/cel-js";
 import { type Data, dotted, isList, isMap, type Path } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
+import { literalText, nodesOf } from "../../contract/cel/tree.js";
 import { normalise } from "../../contract/names.js";
 import { lookalikeFinder } from "../protocol/json.js";
 
@@ -11,10 +12,15 @@ export type ArgumentCheck = (args: Data) => string | undefined;
 const LONE_SURROGATE = /[\ud800-\udbff](?![\udc00-\udfff])|(?<![\ud800-\udbff])[\udc00-\udfff]/;
 
 /** `expressions` are all the CEL that judges a tool. `constraints` are the types that bind an argument by its name. */
-export function argumentCheck(expressions: readonly string[], constraints: readonly string[]): ArgumentCheck {
-  const nodes = expressions.flatMap(nodesOfExpression);
+export function argumentCheck(
+  expressions: readonly ASTNode[],
+  constraints: readonly string[],
+): ArgumentCheck {
+  const nodes = expressions.flatMap(nodesOf);
+  const fields = new Set(nodes.flatMap((node) => fieldNamedBy(node) ?? []));
   const variables = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
-  const fields = new Set(nodes.flatMap(fieldNamedBy));
+  // `args.type` is the argument `type`.
+  if (variables.has("args")) for (const field of fields) variables.add(field);
   const variableLike = lookalikeFinder(variables);
   const fieldLike = lookalikeFinder(fields);
   const constraintLike = lookalikeFinder(constraints);
@@ -73,25 +79,6 @@ function membersOf(value: unknown): Iterable<readonly [string | number, unknown]
 }
 
 /** `order.total` names a field. So may any string, as in `order["total"]` or `"total" in order`. */
-function fieldNamedBy(node: ASTNode): string[] {
-  if (node.op === "." || node.op === ".?") return [node.args[1]];
-  return node.op === "value" && typeof node.args === "string" ? [node.args] : [];
-}
-
-function nodesOfExpression(expression: string): ASTNode[] {
-  try {
-    return [...nodesOf(parse(expression).ast)];
-  } catch {
-    // A condition in prose reads no argument, and so waives nothing.
-    return [];
-  }
-}
-
-function* nodesOf(part: unknown): Generator<ASTNode> {
-  if (isList(part)) {
-    for (const item of part) yield* nodesOf(item);
-  } else if (isMap(part) && "op" in part) {
-    yield part as unknown as ASTNode;
-    yield* nodesOf(part.args);
-  }
+function fieldNamedBy(node: ASTNode): string | undefined {
+  return node.op === "." || node.op === ".?" ? node.args[1] : literalText(node);
 }

@@ -3,21 +3,11 @@ import { type Data, isList, isMap, valueAt } from "../../base/data.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
 import { readJson } from "../protocol/json.js";
-import type { Response } from "../protocol/message.js";
-import { toolsOn } from "./listing.js";
 
-/** Which tools a server offers unchanged, as of one listing. */
-interface Survey {
-  readonly unchanged: ReadonlySet<unknown>;
-  readonly staleAt: number;
-}
-
-/** The tool definitions that were reviewed, and whether the server still has them. */
+/** The tool definitions that were reviewed. */
 export class Pin {
   readonly #saved: ReadonlyMap<string, Data[]>;
   readonly #reported = new Set<string>();
-  #survey: Survey | undefined;
-  #fetching: Promise<Survey> | undefined;
 
   /**
    * `json` is what `aclint mcp list` printed, or a `tools/list` response, or a bare list of tools.
@@ -48,39 +38,6 @@ export class Pin {
       this.log(`the tool ${quote(tool.name)} is hidden: its definition ${why}`);
     }
     return false;
-  }
-
-  /** Whether the server offers the tool as it was saved, or nothing if the server must be asked. */
-  knownToMatch(name: string): boolean | undefined {
-    const survey = this.#survey;
-    return survey && performance.now() < survey.staleAt ? survey.unchanged.has(name) : undefined;
-  }
-
-  /** Asks the server, since a client may call a tool that it has never listed. Waiting calls share one listing. */
-  async check(name: string, fetchPages: () => Promise<Response[]>, isBound: (tool: unknown) => boolean) {
-    const fetching = (this.#fetching ??= fetchPages().then((pages) => this.#surveyOf(pages, isBound)));
-    try {
-      const survey = await fetching;
-      if (this.#fetching === fetching) this.#survey = survey;
-      return survey.unchanged.has(name);
-    } finally {
-      if (this.#fetching === fetching) this.#fetching = undefined;
-    }
-  }
-
-  /** For when the server's tools may have changed. */
-  forget(): void {
-    this.#survey = this.#fetching = undefined;
-  }
-
-  #surveyOf(pages: readonly Response[], isBound: (tool: unknown) => boolean): Survey {
-    const tools = pages.flatMap(toolsOn).filter(isTool).filter(isBound);
-    const unchanged = new Set(tools.map(({ name }) => name));
-    // Of two tools with one name, either may be the one that runs.
-    for (const tool of tools) if (!this.matches(tool)) unchanged.delete(tool.name);
-    // A legacy server announces each change. A modern one does so only on request, and says how long a list holds.
-    const lifetimes = pages.map(({ result }) => Number(valueAt(result, ["ttlMs"]) ?? Infinity));
-    return { unchanged, staleAt: performance.now() + Math.min(...lifetimes) };
   }
 }
 

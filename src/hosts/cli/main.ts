@@ -20,6 +20,7 @@ const COMMANDS: Record<string, string> = {
   "approvals approve": "Let a waiting call run once",
   "approvals reject": "Refuse a waiting call",
   "mcp list": "Print the tools of an MCP server",
+  "mcp run": "Put an MCP server behind a contract",
   "identity new": "Create a signing identity",
   "identity show": "Show the identity's id and public key",
   "webhook serve": "Run a guarded Beacon inbox",

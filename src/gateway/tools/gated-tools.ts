@@ -1,0 +1,38 @@
+import { check, type Use } from "../../contract/cel/check.js";
+import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+import { type ArgumentCheck, argumentCheck } from "./arguments.js";
+
+/** What the gateway works out once for a bound tool. */
+export interface GatedTool {
+  readonly check: ArgumentCheck;
+  readonly mayBeHeld: boolean;
+}
+
+/** The tools that the table binds to an action, by name. */
+export function gatedTools({ policy, contract }: ToolCalls): Map<string, GatedTool> {
+  const tools = new Map<string, GatedTool>();
+  for (const { tool, allowIf, measures } of contract.table.bindings) {
+    const bound = policy.bindingOf(tool);
+    if ("decision" in bound) continue;
+    const approvals = policy.approvalsOf(bound.declarations);
+    const expressions = [
+      ...treesOf([allowIf?.value, ...approvals.map(({ condition }) => condition)], "test"),
+      ...treesOf(
+        measures.map(({ value }) => value),
+        "measure",
+      ),
+    ];
+    const types = contract.constraints.map(({ type }) => type);
+    const measuredByName = types.filter((type) => !measures.some((own) => own.type === type));
+    tools.set(tool, { check: argumentCheck(expressions, measuredByName), mayBeHeld: approvals.length > 0 });
+  }
+  return tools;
+}
+
+/** An expression that cannot be evaluated reads no argument: it denies or holds every call. */
+function treesOf(expressions: readonly (string | undefined)[], use: Use) {
+  return expressions.flatMap((expression) => {
+    const checked = expression === undefined ? undefined : check(expression, use);
+    return checked && !checked.flaw ? [checked.tree] : [];
+  });
+}

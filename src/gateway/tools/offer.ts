@@ -1,0 +1,75 @@
+import { valueAt } from "../../base/data.js";
+import type { Exchange } from "../exchange.js";
+import { isModern, paramsLike } from "../protocol/era.js";
+import type { Response } from "../protocol/message.js";
+import type { Requester } from "../protocol/requester.js";
+import { fetchToolPages, filterPage, toolsOn } from "./listing.js";
+import type { Pin } from "./pin.js";
+
+/** The bound tools that the server has as they were pinned, as of one listing. */
+interface Survey {
+  readonly unchanged: ReadonlySet<unknown>;
+  readonly staleAt: number;
+}
+
+const nameOf = (tool: unknown) => valueAt(tool, ["name"]);
+
+/** Which of the server's tools the client is offered: those that are bound and, with a pin, unchanged. */
+export class ToolOffer {
+  #survey: Survey | undefined;
+  #fetching: Promise<Survey> | undefined;
+
+  constructor(
+    private readonly isBound: (name: unknown) => boolean,
+    private readonly pin: Pin | undefined,
+    private readonly server: Requester,
+  ) {}
+
+  /** Serves one page of `tools/list`. */
+  async list(exchange: Exchange): Promise<void> {
+    const page = await exchange.forward();
+    if (!page) return;
+    // The page may show a change that the server never announced.
+    this.forget();
+    const keep = (tool: unknown) => this.isBound(nameOf(tool)) && (this.pin?.matches(tool) ?? true);
+    exchange.reply(
+      page.result === undefined ? page.text : filterPage(page, keep, isModern(exchange.request)),
+    );
+  }
+
+  /**
+   * Whether a bound tool is as it was pinned. A client may call a tool that it never listed, so the gateway
+   * lists the tools itself, once for all the calls that are waiting.
+   * @throws if the server will not list them.
+   */
+  async isUnchanged(name: string, exchange: Exchange): Promise<boolean> {
+    const { pin } = this;
+    if (!pin) return true;
+    if (this.#survey && performance.now() < this.#survey.staleAt) return this.#survey.unchanged.has(name);
+    exchange.release();
+    const list = () => fetchToolPages(this.server, paramsLike(exchange.request));
+    const fetching = (this.#fetching ??= list().then((pages) => this.#surveyOf(pages, pin)));
+    try {
+      const survey = await fetching;
+      if (this.#fetching === fetching) this.#survey = survey;
+      return survey.unchanged.has(name);
+    } finally {
+      if (this.#fetching === fetching) this.#fetching = undefined;
+    }
+  }
+
+  /** For when the server's tools may have changed. */
+  forget(): void {
+    this.#survey = this.#fetching = undefined;
+  }
+
+  #surveyOf(pages: readonly Response[], pin: Pin): Survey {
+    const tools = pages.flatMap(toolsOn).filter((tool) => this.isBound(nameOf(tool)));
+    const unchanged = new Set(tools.map(nameOf));
+    // Of two tools with one name, either may be the one that runs.
+    for (const tool of tools) if (!pin.matches(tool)) unchanged.delete(nameOf(tool));
+    // A legacy server announces each change. A modern one does so only on request, and says how long a list holds.
+    const lifetimes = pages.map(({ result }) => Number(valueAt(result, ["ttlMs"]) ?? Infinity));
+    return { unchanged, staleAt: performance.now() + Math.min(...lifetimes) };
+  }
+}

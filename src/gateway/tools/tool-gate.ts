@@ -1,0 +1,187 @@
+import { randomUUID } from "node:crypto";
+import { valueAt } from "../../base/data.js";
+import { quote } from "../../base/text/escape.js";
+import { reasonOf } from "../../base/text/phrases.js";
+import type { RunningCall } from "../../enforce/calls/running-call.js";
+import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+import type { Exchange } from "../exchange.js";
+import { capabilitiesIn, isModern, showsForms } from "../protocol/era.js";
+import { withMember } from "../protocol/json.js";
+import { INVALID_PARAMS, Refusal } from "../protocol/message.js";
+import type { Relay } from "../relay.js";
+import { deny, readCall, type ToolCall } from "./call.js";
+import { ask, formFor } from "./form.js";
+import { type GatedTool, gatedTools } from "./gated-tools.js";
+import { ToolOffer } from "./offer.js";
+import type { Pin } from "./pin.js";
+import { Rounds } from "./rounds.js";
+
+export interface ToolGateOptions {
+  readonly pin?: Pin;
+  /** How long a held call waits for `aclint approvals`. */
+  readonly waitMs: number;
+}
+
+/** What comes before a call's decision. A call that was refused in the form has been replied to. */
+type Approval = "not held" | "given in the form" | "awaited" | "refused";
+
+type Outcome = Parameters<RunningCall["finish"]>[0];
+
+const STATE = ["params", "requestState"];
+const ANSWERS = ["params", "inputResponses"];
+
+/** Takes each `tools/call` through the contract's table. */
+export class ToolGate {
+  readonly offer: ToolOffer;
+  /** What a legacy client said that it can do. */
+  legacyCapabilities: unknown;
+  readonly #tools: ReadonlyMap<unknown, GatedTool>;
+  /** The calls in progress that may have an approval request. */
+  readonly #holdable = new Map<ToolCall, Promise<void>>();
+  readonly #rounds = new Rounds();
+
+  constructor(
+    private readonly calls: ToolCalls,
+    private readonly relay: Relay,
+    private readonly options: ToolGateOptions,
+  ) {
+    this.#tools = gatedTools(calls);
+    this.offer = new ToolOffer((name) => this.#tools.has(name), options.pin, relay.toServer);
+  }
+
+  async call(exchange: Exchange): Promise<void> {
+    const call = readCall(exchange);
+    if (exchange.request.params.requestState !== undefined) return this.#rounds.resume(call);
+    // An error may come when the call has come back under another id.
+    const work = this.#seeThrough(call).catch((error: unknown) => call.exchange.failWith(error));
+    if (this.#tools.get(call.name)?.mayBeHeld) this.#holdable.set(call, work);
+    await work;
+    this.#holdable.delete(call);
+  }
+
+  close(): void {
+    this.#rounds.close();
+  }
+
+  /** One decision and one outcome for a call, however many rounds it takes. */
+  async #seeThrough(call: ToolCall): Promise<void> {
+    const first = call.exchange;
+    const tool = this.#tools.get(call.name);
+    const doubt = tool?.check(call.args);
+    if (doubt) await this.#refuse(call, `was given arguments that a server could misread: ${doubt}`);
+    if (tool) await this.#requireUnchanged(call);
+
+    // Nobody would hear the result of a call with no id, so nobody is asked about it.
+    const approval =
+      tool?.mayBeHeld && first.request.id !== undefined ? await this.#seekApproval(call) : "not held";
+    if (approval === "refused") return;
+    const running = await this.#decide(call, approval);
+    if (!running) return;
+
+    let outcome: Outcome | undefined = "failed";
+    try {
+      if (approval !== "not held") {
+        // During the wait the tool may have changed, or a cancellation may have got stuck behind other input.
+        await this.#requireUnchanged(call);
+        if (this.relay.isStalled) return deny(call, STALLED);
+      }
+      const { text } = call.exchange.request;
+      // A retry carries the answer to our form, which is not for the server.
+      const isRetry = call.exchange !== first;
+      outcome = await this.#run(
+        call,
+        isRetry ? withMember(withMember(text, STATE, undefined), ANSWERS, undefined) : text,
+      );
+    } finally {
+      if (outcome) await running.finish(outcome);
+    }
+  }
+
+  async #requireUnchanged(call: ToolCall): Promise<void> {
+    if (await this.offer.isUnchanged(call.name, call.exchange)) return;
+    await this.#refuse(call, "is not offered by the server as it was pinned");
+  }
+
+  /** Denies a call for a reason of the gateway's own, through the enforcer so that it is logged. */
+  async #refuse({ name }: ToolCall, why: string): Promise<never> {
+    await this.calls.refuse(name, why);
+    throw new Refusal(INVALID_PARAMS, `the tool ${quote(name)} ${why}`);
+  }
+
+  /** Opens the request of a held call, and puts it to the client's user if they may answer. */
+  async #seekApproval(call: ToolCall): Promise<Approval> {
+    const { name, args, exchange } = call;
+    // A call that is cancelled and at once made again must not find the request that is being withdrawn.
+    for (const [other, work] of this.#holdable) {
+      if (other === call || !other.exchange.wasCancelled) continue;
+      exchange.release();
+      await work;
+    }
+    const callId = randomUUID();
+    const { status, mayAnswer, requestId } = await this.calls.hold(name, args, { callId });
+    if (status !== "pending") return "not held";
+    exchange.release();
+    const capabilities = isModern(exchange.request)
+      ? capabilitiesIn(exchange.request)
+      : this.legacyCapabilities;
+    const form = mayAnswer && showsForms(capabilities) ? formFor(call) : undefined;
+    if (!form) return "awaited";
+
+    const approved = await ask(call, form, this.relay.toClient, this.#rounds);
+    if (approved !== undefined) await this.calls.answer(name, args, { callId, approved });
+    if (approved) return "given in the form";
+    if (call.exchange.wasCancelled) await this.calls.withdraw(name, args);
+    deny(call, approved === false ? REJECTED : unanswered(requestId));
+    return "refused";
+  }
+
+  /** Gives nothing if the call may not run, and has then told the client why. */
+  async #decide(call: ToolCall, approval: Approval): Promise<RunningCall | undefined> {
+    const { name, args, exchange } = call;
+    const waitMs = approval === "awaited" ? this.options.waitMs : 0;
+    if (exchange.state === "closed") {
+      if (approval !== "not held") await this.calls.withdraw(name, args);
+      return undefined;
+    }
+    try {
+      return await this.calls.begin(
+        name,
+        args,
+        approval === "not held" ? {} : { waitMs, signal: exchange.signal },
+      );
+    } catch (error) {
+      if (this.#tools.has(name)) deny(call, reasonOf(error));
+      else exchange.fail(INVALID_PARAMS, reasonOf(error));
+      return undefined;
+    }
+  }
+
+  /** Forwards an allowed call, and each round in which the client answers the server's own questions. */
+  async #run(call: ToolCall, firstText: string): Promise<Outcome | undefined> {
+    for (let text = firstText; ;) {
+      const { exchange } = call;
+      const response = await exchange.forward(text);
+      if (exchange.request.id === undefined) return undefined;
+      if (!response) return exchange.wasCancelled ? "cancelled" : "failed";
+      const field = (key: string) => valueAt(response.result, [key]);
+      if (field("resultType") !== "input_required") {
+        exchange.reply(response.text);
+        return response.result === undefined || field("isError") === true ? "failed" : "succeeded";
+      }
+      const question = (token: string) => withMember(response.text, ["result", "requestState"], token);
+      if (!(await this.#rounds.ask(call, question))) return "cancelled";
+      const state = field("requestState");
+      text = withMember(call.exchange.request.text, STATE, typeof state === "string" ? state : undefined);
+    }
+  }
+}
+
+const REJECTED =
+  "The tool did not run: the user rejected this call. Do not try it again or look for a way round.";
+
+const STALLED =
+  "The tool did not run: the connection is too far behind. Ask the user before you call it again.";
+
+const unanswered = (requestId = "") =>
+  `The tool did not run: the form that asked for approval was not accepted (request ${requestId}). ` +
+  "Tell the user, and once it is approved call it again with exactly the same arguments.";

@@ -1,0 +1,67 @@
+import { resolve } from "node:path";
+import { quote } from "../../../base/text/escape.js";
+import { ContractEnforcer } from "../../../enforce/enforcer.js";
+import { runGateway } from "../../../gateway/gateway.js";
+import { defineCommand, wholeNumber } from "../command.js";
+import { readApprovers, readPin, vetContract } from "../gateway-files.js";
+import { say } from "../output.js";
+import { openState, stateFolder } from "../state.js";
+import { stopSignal } from "../stop-signal.js";
+
+/** The official client gives up on a call after 60 s. */
+const DEFAULT_WAIT_SECONDS = 45;
+const MAX_WAIT_SECONDS = 15 * 60;
+
+export default defineCommand({
+  usage: "mcp run --contract FILE [options] -- COMMAND...",
+  operands: [1, Infinity],
+  flags: {
+    contract: { value: "FILE", help: "The contract, whose table says which tools may be used" },
+    state: { value: "DIR", help: "Keep budgets and requests in this folder (default: state in ACLINT_HOME)" },
+    redis: { value: "URL", help: "Keep them in Redis, to share them between machines" },
+    pin: { value: "FILE", help: "Allow only tools that are defined as in this output of aclint mcp list" },
+    approvers: { value: "FILE", help: "Take only approvals that are signed by the keys in this file" },
+    wait: {
+      value: "SECONDS",
+      help: `How long a held call waits for aclint approvals (default: ${DEFAULT_WAIT_SECONDS})`,
+    },
+  },
+  async run(flags, command): Promise<0> {
+    for (const [name, value] of Object.entries(flags)) {
+      // From an unset variable, an empty --pin or --approvers would turn a protection off.
+      if (value === "") throw new Error(`--${name} must not be empty`);
+    }
+    if (!flags.contract) throw new Error("say which contract to enforce, with --contract FILE");
+    const waitMs =
+      1000 * wholeNumber("--wait", flags.wait ?? String(DEFAULT_WAIT_SECONDS), 0, MAX_WAIT_SECONDS);
+    const vettedHash = vetContract(flags.contract);
+    const pin = flags.pin ? readPin(flags.pin) : undefined;
+    const approvers = flags.approvers && { approvers: readApprovers(flags.approvers) };
+    // A Redis URL may hold a password.
+    const where = flags.redis ? "--redis URL" : `--state ${JSON.stringify(resolve(stateFolder(flags)))}`;
+
+    const store = await openState(flags);
+    try {
+      const enforcer = await ContractEnforcer.load(flags.contract, {
+        store,
+        ...approvers,
+        // MCP shows no turns, so there are no invocations to count.
+        cadence: false,
+        auditSize: 1,
+        // A client keeps stderr in its log, and does not show it to the model.
+        onPending: ({ id, tool }) =>
+          say(`a call of ${quote(tool)} needs approval: aclint approvals show ${id} ${where}`),
+      });
+      if (enforcer.hash !== vettedHash)
+        throw new Error("the contract changed while the gateway was starting");
+      const { tableError } = enforcer.toolCalls;
+      if (tableError) say(`no tool can be used: ${tableError}`);
+
+      const client = { input: process.stdin, output: process.stdout };
+      await runGateway({ enforcer, command, client, pin, waitMs, log: say, signal: stopSignal() });
+      return 0;
+    } finally {
+      await store.close();
+    }
+  },
+});
