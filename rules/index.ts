@@ -18,6 +18,7 @@ import AC210 from "./approval-guards-nothing/rule.js";
 import AC211 from "./understated-risk/rule.js";
 import AC212 from "./condition-not-evaluable/rule.js";
 import AC213 from "./backtracking-pattern/rule.js";
+import AC214 from "./constant-condition/rule.js";
 import AC301 from "./vague-idle-behavior/rule.js";
 import AC302 from "./irreversible-without-approval/rule.js";
 import AC310 from "./contradictory-lifecycle/rule.js";
@@ -56,6 +57,7 @@ export const RULES: readonly AnyRule[] = [
   AC211,
   AC212,
   AC213,
+  AC214,
   AC301,
   AC302,
   AC310,

@@ -4,8 +4,9 @@ import { isPlainObject } from "../base/options/plain-data.js";
 import type { NestedArgs } from "./cel/arguments.js";
 import { backtrackingPatterns, CEL_WORDS, check, type Flaw, type Use } from "./cel/check.js";
 import { compileTree } from "./cel/compile.js";
+import { samplesFor } from "./cel/constant.js";
 import { EvaluationError } from "./cel/errors.js";
-import { print } from "./cel/tree.js";
+import { isArgument, numberIn, print } from "./cel/tree.js";
 import { asBoolean, kindOf } from "./cel/values.js";
 
 /** An expression's value for some arguments, or why it has none. The reason holds no argument's value. */
@@ -67,6 +68,18 @@ export function backtrackingPatternsIn(source: string, use: Use): string[] {
   return checked && !checked.flaw ? backtrackingPatterns(checked.tree) : [];
 }
 
+/** What a test answers whatever the arguments' values, if it is sure to be constant. */
+export function constantAnswerOf(source: string): boolean | undefined {
+  if (PLAIN.test.test(source)) return undefined;
+  const checked = check(source, "test");
+  if (checked.flaw || backtrackingPatterns(checked.tree).length > 0) return undefined;
+  const results = samplesFor(checked.tree)?.map(programOf(checked.tree, "test", "read"));
+  const [answer, ...others] = new Set(
+    results?.map((result) => ("value" in result ? result.value : undefined)),
+  );
+  return typeof answer === "boolean" && others.length === 0 ? answer : undefined;
+}
+
 /** One spelling for expressions that differ only in layout. Two that can be evaluated share it only if their trees are equal. */
 export function canonicalExpression(source: string, use: Use): string {
   const checked = check(source, use);
@@ -91,16 +104,4 @@ export function thresholdOf(condition: string): Threshold | undefined {
   if (!isArgument(argument) || value === undefined) return undefined;
   const side = tree.op.startsWith(">") === (argument === left) ? "above" : "below";
   return { argument: print(argument), side, inclusive: tree.op.endsWith("="), value };
-}
-
-const isArgument = (node: ASTNode): boolean =>
-  node.op === "id" || (node.op === "." && isArgument(node.args[0]));
-
-/** The number that a node spells out, if a JavaScript number holds it exactly. */
-function numberIn(node: ASTNode): number | undefined {
-  const [sign, { op, args: literal }] = node.op === "-_" ? [-1, node.args] : [1, node];
-  if (op !== "value") return undefined;
-  const exact =
-    typeof literal === "bigint" ? Number.isSafeInteger(Number(literal)) : Number.isFinite(literal);
-  return exact ? sign * Number(literal) : undefined;
 }

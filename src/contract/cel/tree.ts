@@ -32,6 +32,19 @@ export function nodesOf(root: ASTNode): ASTNode[] {
 export const literalText = (node: ASTNode | undefined) =>
   node?.op === "value" && typeof node.args === "string" ? node.args : undefined;
 
+/** `amount` or `order.total`. */
+export const isArgument = (node: ASTNode): boolean =>
+  node.op === "id" || (node.op === "." && isArgument(node.args[0]));
+
+/** The number that a node spells out, if a JavaScript number holds it exactly. */
+export function numberIn(node: ASTNode): number | undefined {
+  const [sign, { op, args: literal }] = node.op === "-_" ? [-1, node.args] : [1, node];
+  if (op !== "value") return undefined;
+  const exact =
+    typeof literal === "bigint" ? Number.isSafeInteger(Number(literal)) : Number.isFinite(literal);
+  return exact ? sign * Number(literal) : undefined;
+}
+
 export const literalsOf = (root: ASTNode) =>
   new Set(nodesOf(root).flatMap((node) => literalText(node) ?? []));
 
