@@ -30,6 +30,8 @@ const FILES = {
   "use.ts": `
     import { defineConfig } from "eslint/config";
     import { defineRule, diffContracts, lintFiles, lintText } from "aclint";
+    import { guardTools } from "aclint/ai-sdk";
+    import { guardTools as guardAgentTools } from "aclint/openai-agents";
     import { createGuard, createIdentity, signEnvelope } from "aclint/beacon";
     import aclint from "aclint/eslint";
     import { contract, ContractEnforcer, defineContract } from "aclint/runtime";
@@ -41,6 +43,11 @@ const FILES = {
     defineRule({ id: "T", name: "t", severity: "note", summary: "", reads: [], check: ({ risk }) => [] });
     const read = ContractEnforcer.from(agent).gate("db:read", "permission", (args: { id: number }) => args.id);
     const id: number = await read({ id: 7 });
+    const tabled = ContractEnforcer.from({ ...agent, "x-aclint": { tools: { read: "db:read" } } });
+    const tools = guardTools(tabled, { read: { execute: async (args: { id: number }, _: object) => args.id } });
+    const same: number = await tools.read.execute({ id }, { toolCallId: "1" });
+    const [{ name }] = guardAgentTools(tabled, [{ type: "function", name: "read" }]);
+    if (same !== id || name !== "read") throw new Error("guardTools changed a tool");
     const envelope = signEnvelope({ kind: "hello", ts: Math.floor(Date.now() / 1000) }, createIdentity());
     const { status } = await createGuard().receive(JSON.stringify(envelope));
     const { changes } = diffContracts(contract\`{version: 1.2, workflow: a}\`, agent);
@@ -49,6 +56,8 @@ const FILES = {
 };
 
 const APP = `
+  import "aclint/ai-sdk";
+  import "aclint/openai-agents";
   import { createGuard } from "aclint/beacon";
   import { contract, ContractEnforcer, openLmdbStore } from "aclint/runtime";
 

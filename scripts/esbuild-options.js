@@ -11,6 +11,8 @@ export const ENTRY_POINTS = {
   "eslint/index": "src/hosts/eslint/index.ts",
   "runtime/index": "src/enforce/index.ts",
   "beacon/index": "src/guard/index.ts",
+  "ai-sdk/index": "src/hosts/adapters/ai-sdk.ts",
+  "openai-agents/index": "src/hosts/adapters/openai-agents.ts",
   "store/index": "src/store/index.ts",
   ...Object.fromEntries(
     readdirSync(COMMANDS).map((file) => [`cli/commands/${basename(file, ".ts")}`, `${COMMANDS}/${file}`]),

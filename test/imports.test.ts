@@ -29,6 +29,7 @@ const ALLOWED = {
   gateway: [...CORE, "enforce"],
   harness: [...CORE, "guard", "enforce"],
   report: [...CORE, "tools", "check", "compare"],
+  adapters: [...CORE, "enforce"],
   library: [...LINTER, "rules", "compare"],
   eslint: [...LINTER, "rules"],
   action: [...LINTER, "rules", "compare", "harness"],
@@ -107,6 +108,8 @@ test("the public surface is what has been promised", async () => {
   const namesOf = async (entry) => Object.keys(await import(`${ROOT}/lib/${entry}index.js`)).sort();
   expect({
     aclint: await namesOf(""),
+    "ai-sdk": await namesOf("ai-sdk/"),
+    "openai-agents": await namesOf("openai-agents/"),
     eslint: await namesOf("eslint/"),
     runtime: await namesOf("runtime/"),
     beacon: await namesOf("beacon/"),
@@ -118,6 +121,9 @@ test("the public surface is what has been promised", async () => {
         "lintFiles",
         "lintText",
         "listTools",
+      ],
+      "ai-sdk": [
+        "guardTools",
       ],
       "beacon": [
         "canonicalJson",
@@ -138,6 +144,9 @@ test("the public surface is what has been promised", async () => {
       "eslint": [
         "createPlugin",
         "default",
+      ],
+      "openai-agents": [
+        "guardTools",
       ],
       "runtime": [
         "ApprovalPendingError",

@@ -1,53 +1,38 @@
 // Tools of the Vercel AI SDK behind a contract. Run: node examples/ai-sdk/agent.js
-import { ApprovalPendingError, ContractEnforcer } from "aclint/runtime";
-import { generateText, tool } from "ai";
-import { MockLanguageModelV3 } from "ai/test";
+import { guardTools } from "aclint/ai-sdk";
+import { ContractEnforcer } from "aclint/runtime";
+import { generateText, stepCountIs, tool } from "ai";
 import { z } from "zod";
+import { model } from "./mock-model.js";
 
 const enforcer = await ContractEnforcer.load(new URL("contract.yaml", import.meta.url));
 
-const tools = {
-  lookUp: tool({
-    inputSchema: z.object({ order: z.string() }),
-    execute: enforcer.gate("shop:orders:read", "permission", ({ order }) => `${order} has shipped`),
-  }),
-  refund: tool({
-    inputSchema: z.object({ order: z.string(), amount: z.number() }),
-    execute: enforcer.gate(
-      "shop:refund",
-      "side_effect",
-      ({ order, amount }) => `refunded ${amount} on ${order}`,
-    ),
-  }),
-  // The contract does not declare this one.
-  erase: tool({
-    inputSchema: z.object({ order: z.string() }),
-    execute: enforcer.gate("shop:orders:delete", "side_effect", ({ order }) => `erased ${order}`),
-  }),
-};
+const lookUp = tool({
+  inputSchema: z.object({ order: z.string() }),
+  execute: ({ order }) => `${order} has shipped`,
+});
+const refund = tool({
+  inputSchema: z.object({ order: z.string(), amount: z.number() }),
+  execute: ({ order, amount }) => `refunded ${amount} on ${order}`,
+});
+const erase = tool({
+  inputSchema: z.object({ order: z.string() }),
+  execute: ({ order }) => `erased ${order}`,
+});
 
-/** One request from a person, to a mock model that answers with the given tool call. */
-async function ask(prompt, toolName, input) {
-  const model = new MockLanguageModelV3({
-    doGenerate: {
-      content: [{ type: "tool-call", toolCallId: "1", toolName, input: JSON.stringify(input) }],
-      finishReason: { unified: "tool-calls" },
-      usage: { inputTokens: {}, outputTokens: {} },
-      warnings: [],
-    },
-  });
-  const { content } = await enforcer.invoke(() => generateText({ model, tools, prompt }));
-  const { output, error } = content.at(-1);
-  console.log(`${toolName}: ${error ?? output}`);
-  return error;
-}
+const tools = guardTools(enforcer, { lookUp, refund, erase });
 
-await ask("Where is A17?", "lookUp", { order: "A17" });
-await ask("Make A17 go away", "erase", { order: "A17" });
-
-const held = await ask("Refund A17", "refund", { order: "A17", amount: 250 });
-if (held instanceof ApprovalPendingError) {
-  // Here a person reads held.action and held.args, and agrees. Never make this a tool.
-  await enforcer.approve(held.action, { args: held.args });
-  await ask("Try the refund again", "refund", held.args);
+// The rest is an ordinary chat loop, with the SDK's own approval flow.
+for (const prompt of ["Where is A17?", "Erase A17", "Refund A17"]) {
+  const messages = [{ role: "user", content: prompt }];
+  const chat = () => generateText({ model, tools, messages, stopWhen: stepCountIs(2) });
+  let result = await chat();
+  const request = result.content.find(({ type }) => type === "tool-approval-request");
+  if (request) {
+    console.log(`Approve ${request.toolCall.toolName} ${JSON.stringify(request.toolCall.input)}? Yes.`);
+    const yes = { type: "tool-approval-response", approvalId: request.approvalId, approved: true };
+    messages.push(...result.response.messages, { role: "tool", content: [yes] });
+    result = await chat();
+  }
+  console.log(result.text);
 }

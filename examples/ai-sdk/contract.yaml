@@ -14,7 +14,6 @@ side_effects:
     irreversible: true
 approvals:
   - action: shop:refund
-    approver: support_lead
     condition: amount > 100
 guardrails:
   budgets: { side_effects_per_window: 20, window: 1h }
@@ -22,3 +21,9 @@ recovery: { strategy: human_escalation }
 replay: { mode: prohibited }
 observability: { level: audit }
 risk: { level: medium }
+x-aclint:
+  sources: [agent.js]
+  tools:
+    lookUp: shop:orders:read
+    refund: shop:refund
+    erase: false

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { ROOT } from "../support/project.js";
+import { aclint, ROOT } from "../support/project.js";
 
 function run(script) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [script], {
@@ -12,14 +12,21 @@ function run(script) {
   return stdout.trimEnd().split("\n");
 }
 
-test("tools of the AI SDK are allowed, denied, and held until approved", () => {
-  expect(run("examples/ai-sdk/agent.js")).toEqual([
-    "lookUp: A17 has shipped",
-    `erase: ContractViolationError: "shop:orders:delete" is not declared in the contract's side_effects`,
-    'refund: ApprovalPendingError: "shop:refund" requires human approval from "support_lead"',
-    "refund: refunded 250 on A17",
-  ]);
-});
+test.each(["ai-sdk", "openai-agents"])(
+  "in the %s example, tools are allowed, denied, and held until approved",
+  (name) => {
+    expect(run(`examples/${name}/agent.js`)).toEqual([
+      "A17 has shipped",
+      expect.stringMatching(/^The tool did not run: .*"erase".* tell the user\.$/),
+      'Approve refund {"order":"A17","amount":250}? Yes.',
+      "refunded 250 on A17",
+    ]);
+    expect(aclint([`examples/${name}`], { cwd: ROOT })).toMatchObject({
+      status: 0,
+      stdout: "1 file checked: no findings\n",
+    });
+  },
+);
 
 test("an MCP client's calls are allowed, denied, and held until approved, and an approval serves one server", () => {
   const held = expect.stringMatching(/^deploy: The tool did not run: .* approval from "release_manager"/);

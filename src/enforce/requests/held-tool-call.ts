@@ -65,8 +65,10 @@ export class HeldToolCall {
   open(callId?: string): Promise<OpenRequest | "granted" | "full"> {
     return retrying(async () => {
       const found = await this.#find();
-      if (found && this.statusOf(found) !== "pending") return found;
-      if (await this.#hasGrant()) return "granted";
+      const status = found && this.statusOf(found);
+      if (found && status === "rejected") return found;
+      // An approved request takes the call id too, since the framework may still ask its user.
+      if (status !== "approved" && (await this.#hasGrant())) return "granted";
       return found ? this.#refresh(found, callId) : this.#add(callId);
     });
   }
@@ -117,7 +119,9 @@ export class HeldToolCall {
   answer(callId: string, answer: Answer): Promise<RequestStatus | "unknown"> {
     return retrying(async () => {
       const found = await this.#find();
-      if (!found?.callIds.includes(callId)) return "unknown";
+      if (!found?.callIds.includes(callId)) {
+        return answer.approved && (await this.#hasGrant()) ? "approved" : "unknown";
+      }
       if (!this.mayAnswer || this.statusOf(found) === "rejected") return this.statusOf(found);
       const answered = await this.queue.update(found, { answer });
       if (answered === "conflict") return answered;

@@ -1,0 +1,98 @@
+// What the adapters share: the checks at set-up, and a call's way through a framework's approval flow.
+import { refuseUnknown } from "../../base/options/plain-data.js";
+import { quote } from "../../base/text/escape.js";
+import { listed } from "../../base/text/phrases.js";
+import { TABLE_KEY } from "../../contract/model.js";
+import type { ContractEnforcer } from "../../enforce/enforcer.js";
+import { ContractValidationError, ContractViolationError } from "../../enforce/errors.js";
+import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+
+/** One call, as the framework's hooks see it. */
+export interface ToolCall {
+  readonly tool: string;
+  readonly args: unknown;
+  readonly callId: string;
+  readonly user: string | undefined;
+}
+
+/** A tool that is given to `guardTools`, and why it cannot be gated if that is so. */
+interface Candidate {
+  readonly name: string;
+  readonly obstacle: string | undefined;
+}
+
+export const HOSTED = "is hosted: the model's provider runs it";
+
+export class ToolGuard {
+  readonly calls: ToolCalls;
+  readonly waitMs: number | undefined;
+
+  constructor(enforcer: ContractEnforcer, options: { readonly waitMs?: number }) {
+    const calls = (enforcer as Partial<ContractEnforcer> | undefined)?.toolCalls;
+    if (!calls) throw new TypeError("guardTools needs a ContractEnforcer first; did you forget to await it?");
+    refuseUnknown(options, ["user", "waitMs"]);
+    this.calls = calls;
+    this.waitMs = options.waitMs;
+  }
+
+  /** Throws unless every tool can be gated and is in the table. */
+  checkTools(tools: readonly Candidate[]): void {
+    const obstacles = tools.flatMap(({ name, obstacle }) => (obstacle ? [`${quote(name)} ${obstacle}`] : []));
+    if (obstacles.length > 0) {
+      throw new TypeError(
+        `a tool cannot be gated: ${obstacles.join("; ")}. To let it run with no check, add it beside the guarded tools`,
+      );
+    }
+    if (this.calls.tableError) throw new ContractValidationError(this.calls.tableError);
+    const unknown = tools.filter(({ name }) => this.calls.statusOf(name) === "unknown");
+    if (unknown.length > 0) {
+      const names = unknown.map(({ name }) => quote(name));
+      throw new ContractValidationError(
+        `the contract's tool table lacks ${listed(names, "and")}; under ${TABLE_KEY}.tools, bind each tool to an action, or to false to refuse it`,
+      );
+    }
+  }
+
+  /** Whether any call of the tool could need an approval. */
+  canHold(tool: string): boolean {
+    const { policy } = this.calls;
+    const bound = policy.bindingOf(tool);
+    if ("decision" in bound) return false;
+    // Draft mode holds calls that no approval covers.
+    return policy.approvalsOf(bound.declarations).length > 0 || policy.decide(bound).decision === "PENDING";
+  }
+
+  /** Stores a request if the contract holds a new call. Only an answer with this call's id can settle it. */
+  hold({ tool, args, callId, user }: ToolCall): ReturnType<ToolCalls["hold"]> {
+    return this.calls.hold(tool, args, { callId, user });
+  }
+
+  /** Whether to pause a new call and ask the user. `toolAsks` is the tool's own `needsApproval`. */
+  async shouldAsk(call: ToolCall, toolAsks: () => unknown): Promise<boolean> {
+    if (this.calls.preview(call.tool, call.args).decision === "DENIED") return false;
+    return (await this.hold(call)).mayAnswer || Boolean(await toolAsks());
+  }
+
+  /** Takes the user's yes as the answer to a held call's request. Throws if it was not asked for. */
+  async acceptYes({ tool, args, callId, user }: ToolCall): Promise<void> {
+    if (this.calls.preview(tool, args).decision !== "PENDING") return;
+    if ((await this.calls.answer(tool, args, { callId, user, approved: true })) !== "unknown") return;
+    throw new ContractViolationError(
+      "The tool did not run: this approval was already used, has expired, or was given for another call. Ask the user before you call it again.",
+      { code: "APPROVAL_REFUSED" },
+    );
+  }
+}
+
+/** Like a spread, but it keeps the hidden properties that the frameworks put on a tool. */
+export function copyWith<Original extends object>(original: Original, changes: Partial<Original>): Original {
+  return Object.create(Object.getPrototypeOf(original) as object | null, {
+    ...Object.getOwnPropertyDescriptors(original),
+    ...Object.getOwnPropertyDescriptors(changes),
+  }) as Original;
+}
+
+/** Finds one of a framework's symbols without importing the framework. */
+export function hiddenKey(object: object, description: string): symbol | undefined {
+  return Object.getOwnPropertySymbols(object).find((symbol) => symbol.description === description);
+}
