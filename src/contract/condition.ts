@@ -13,16 +13,17 @@ import { asBoolean, kindOf } from "./cel/values.js";
 export type Evaluation = { readonly value: unknown } | { readonly error: string };
 export type Program = (args: unknown) => Evaluation;
 
-/** Whether a call with these arguments needs no approval. */
-export type Waiver = (args: unknown) => boolean;
+/** Whether a call with these arguments needs no approval. `onError` hears why the condition had no value. */
+export type Waiver = (args: unknown, onError?: (error: string) => void) => boolean;
 
 /** Compiles an approval's condition, or gives nothing if it can never be evaluated. Only a clean `false` waives. */
 export function compileCondition(condition: string): Waiver | undefined {
   const checked = check(condition, "test");
   if (checked.flaw) return undefined;
   const program = programOf(checked.tree, "test", "read");
-  return (args) => {
+  return (args, onError) => {
     const result = program(args);
+    if ("error" in result) onError?.(result.error);
     return "value" in result && result.value === false;
   };
 }
@@ -50,15 +51,20 @@ function programOf(tree: ASTNode, use: Use, nestedArgs: NestedArgs): Program {
   };
 }
 
-/** The commonest expressions, `amount > 1000` and the measure `order.total`. The group is the argument. */
+/** An argument, or a field of one. The group is the argument's name. */
+const ARGUMENT = String.raw`([a-z]\w*)(?:\.(?!(?:true|false|null|in)\b)[a-z]\w*){0,9}`;
+
+/** The commonest expressions: `order.total > 1000`, `within(path, "/srv")` and the measure `order.total`. */
 const PLAIN = {
-  test: /^([a-z]\w*) *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?$/,
-  measure: /^([a-z]\w*)(?:\.(?!(?:true|false|null|in)\b)[a-z]\w*){0,9}$/,
+  test: new RegExp(
+    String.raw`^(?:${ARGUMENT} *[<>]=? *(?:0|[1-9]\d{0,14})(?:\.\d+)?|within\(${ARGUMENT}, *"/[\w./-]*"\))$`,
+  ),
+  measure: new RegExp(`^${ARGUMENT}$`),
 };
 
 /** Why an expression can never be evaluated. A plain one is passed without the cost of setting CEL up. */
 export function flawOf(source: string, use: Use): Flaw | undefined {
-  const name = PLAIN[use].exec(source)?.[1];
+  const [, compared, name = compared] = PLAIN[use].exec(source) ?? [];
   return name !== undefined && !CEL_WORDS.has(name) ? undefined : check(source, use).flaw;
 }
 

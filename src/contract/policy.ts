@@ -46,6 +46,8 @@ export type Verdict =
       readonly declarations: readonly Declaration[];
       /** The approvals that this call needs; none when only draft mode holds it. */
       readonly approvals: readonly Approval[];
+      /** Why a condition could not be evaluated over the arguments, if the request has any. */
+      readonly conditionError?: string;
     }
   | { readonly decision: "ALLOWED"; readonly declarations: readonly Declaration[] };
 
@@ -115,10 +117,16 @@ export class Policy {
       }
     }
 
-    const approvals = this.approvalsOf(declarations).filter((approval) => !this.#waived(approval, args));
+    let conditionError: string | undefined;
+    const onError = args === undefined ? undefined : (error: string) => (conditionError ??= error);
+    const approvals = this.approvalsOf(declarations).filter(
+      ({ condition }) => !this.#waiverOf(condition)?.(args ?? {}, onError),
+    );
     const held =
       approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
-    return held ? { decision: "PENDING", declarations, approvals } : { decision: "ALLOWED", declarations };
+    return held
+      ? { decision: "PENDING", declarations, approvals, conditionError }
+      : { decision: "ALLOWED", declarations };
   }
 
   /** What the table binds a tool to, or why it admits no call of that tool. */
@@ -141,10 +149,10 @@ export class Policy {
     return denialOf(bound, "constraint", `breaks a constraint: ${why}`);
   }
 
-  #waived({ condition }: Approval, args: unknown): boolean {
-    if (condition === undefined) return false;
+  #waiverOf(condition: string | undefined): Waiver | undefined {
+    if (condition === undefined) return undefined;
     if (!this.#waivers.has(condition)) this.#waivers.set(condition, compileCondition(condition));
-    return this.#waivers.get(condition)?.(args ?? {}) ?? false;
+    return this.#waivers.get(condition);
   }
 }
 

@@ -105,6 +105,14 @@ describe("the enforcer", () => {
     expect(await answer(condition, args)).toBe("allowed");
   });
 
+  test("says why a condition that holds a call could not be evaluated", async () => {
+    const enforcer = ContractEnforcer.from(contractWith('!within(path, "/srv")'));
+    const { error } = await enforcer.decide("bank:pay", "permission", { args: { path: "secret.txt" } });
+    expect(error.message).toBe(
+      '"bank:pay" requires human approval; its condition cannot be evaluated: in within(path, "/srv"), the path is relative, and must be absolute',
+    );
+  });
+
   test("treats arguments from another realm as any others", async () => {
     const args = runInNewContext(
       `({ order: { total: 5 }, to: ["a"], at: new Date(0), data: new Uint8Array(1) })`,
@@ -137,8 +145,8 @@ test.each([
   ['size(to) > "5"', "CEL has no operator for int > string"],
   ["len(to) > 5", "CEL has no function len(dyn)"],
   ["size(to)", "its result has the type int, and must be true or false"],
-  ['to.matches("(")', '"(" is not a regular expression'],
-  ['within(path, "data")', 'the folder "data" is not absolute'],
+  ['to.matches("(")', '"(" is not a regular expression', "RE2"],
+  ['within(path, "data")', 'the folder "data" is not absolute', "from the root"],
   [`a${" || a".repeat(5000)}`, "it is more than 1000 operators deep"],
   [`${"!".repeat(100_000)}a`, "it is nested too deeply"],
 ])("a condition that can never be evaluated has a cause: %#", (condition, cause, help?) => {
@@ -146,19 +154,17 @@ test.each([
   expect(compileCondition(condition)).toBeUndefined();
 });
 
-test("the short cut for plain measures agrees with CEL", () => {
-  for (const source of [
-    "total",
-    "order.total",
-    "type",
-    "if.a",
-    "a.in",
-    "a.null",
-    "a.type",
-    "a.inside",
-    "true",
-  ])
-    expect(flawOf(source, "measure"), source).toEqual(flawOf(`(${source})`, "measure") && expect.anything());
+test("the short cut for plain expressions agrees with CEL", () => {
+  for (const argument of "total order.total type type.a if.a a.in a.null a.type a.if a.inside true within args.a".split(
+    " ",
+  )) {
+    const uses = [
+      [argument, "measure"],
+      [`${argument} >= 1.5`, "test"],
+      [`within(${argument}, "/srv/a")`, "test"],
+    ];
+    for (const [source, use] of uses) expect(!flawOf(source, use), source).toBe(!flawOf(`(${source})`, use));
+  }
 });
 
 describe("over generated conditions", () => {

@@ -1,9 +1,13 @@
-import { describe, expect, it } from "vitest";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { describe, expect, test } from "vitest";
 import { inspect } from "../../src/contract/inspect.js";
 import { loadData } from "../../src/contract/load.js";
 import { Policy } from "../../src/contract/policy.js";
 import { read } from "../../src/contract/read.js";
 import { validate } from "../../src/contract/validate.js";
+import { aclint, project, ROOT } from "../support/project.js";
 
 const TOOLS = {
   getInvoice: "Invoices.Read",
@@ -13,7 +17,7 @@ const TOOLS = {
   dropLedger: false,
 };
 
-const contractWith = (table: unknown) => ({
+const contractWith = (table) => ({
   version: 1.2,
   system: { name: "billing" },
   permissions: ["invoices:read", "files:read", "bank:pay"],
@@ -22,11 +26,11 @@ const contractWith = (table: unknown) => ({
   approvals: [{ action: "bank:pay", condition: "has(order.total) && order.total > 1000" }],
   "x-aclint": table,
 });
-const policyWith = (table: unknown) => new Policy(read(contractWith(table)));
+const policyWith = (table) => new Policy(read(contractWith(table)));
 const policy = policyWith({ tools: TOOLS });
 
 describe("a call of a tool", () => {
-  it("becomes a request for the bound action, which is a side effect if it is declared as one", () => {
+  test("becomes a request for the bound action, which is a side effect if it is declared as one", () => {
     expect(policy.decideTool("getInvoice", undefined)).toMatchObject({
       decision: "ALLOWED",
       action: "invoices:read",
@@ -42,7 +46,7 @@ describe("a call of a tool", () => {
     expect(policy.decideTool("readFile", { path: "/srv/a" }).decision).toBe("ALLOWED");
   });
 
-  it.each([
+  test.each([
     ["getinvoice", {}, "unknown-tool", "is not in the contract's tool table"],
     ["constructor", {}, "unknown-tool", "is not in the contract's tool table"],
     [undefined, {}, "unknown-tool", "a tool with no name"],
@@ -60,16 +64,16 @@ describe("a call of a tool", () => {
     expect(verdict).toMatchObject({
       decision: "DENIED",
       reason,
-      message: expect.stringContaining(words) as string,
+      message: expect.stringContaining(words),
     });
     expect(JSON.stringify(verdict)).not.toContain("secret");
   });
 
-  it("is measured by the row's entry, and not by an argument of the same name", () => {
+  test("is measured by the row's entry, and not by an argument of the same name", () => {
     expect(policy.decideTool("payInvoice", { order: { total: 5 }, amount: 9999 }).decision).toBe("ALLOWED");
   });
 
-  it("is denied if its action is undeclared, or no constraint has its measure", () => {
+  test("is denied if its action is undeclared, or no constraint has its measure", () => {
     const broken = policyWith({
       tools: { a: "bank:rob", b: { action: "pay", measures: { amout: "total" } }, c: "files:read" },
     });
@@ -78,13 +82,13 @@ describe("a call of a tool", () => {
     expect(broken.decideTool("c", {}).decision).toBe("ALLOWED");
   });
 
-  it("is denied if there is no table", () => {
+  test("is denied if there is no table", () => {
     expect(policyWith(undefined).decideTool("getInvoice", {})).toMatchObject({ reason: "unknown-tool" });
   });
 });
 
 describe("a malformed table", () => {
-  it.each([
+  test.each([
     null,
     [],
     { tools: TOOLS, source: ["src"] },
@@ -103,8 +107,43 @@ describe("a malformed table", () => {
   });
 });
 
-it("leaves out a table of which any part is known only at run time, whatever the tool is called", () => {
+test("leaves out a table of which any part is known only at run time, whatever the tool is called", () => {
   for (const path of [["x-aclint"], ["x-aclint", "tools", "description"], ["x-aclint", "tools", "x-ray"]])
     expect([...inspect(contractWith({ tools: TOOLS }), [path]).leftOut]).toEqual(["table"]);
   expect([...inspect(contractWith({ tools: TOOLS }), [["x-other"]]).leftOut]).toEqual([]);
+});
+
+test.each(["contract", "v1.1", "v1.2"])(
+  "schemas/%s.json completes the table, and rejects a malformed one",
+  (name) => {
+    const schema = JSON.parse(readFileSync(join(ROOT, `schemas/${name}.json`), "utf8"));
+    const accepts = (table) =>
+      new Ajv2020({ strict: false }).validate(schema, {
+        ...contractWith(table),
+        version: name === "v1.1" ? 1.1 : 1.2,
+      });
+    expect(
+      schema.properties["x-aclint"].properties.tools.additionalProperties.properties.allow_if.description,
+    ).toContain("CEL");
+    expect(
+      [{ tools: TOOLS, sources: ["src"] }, { tool: TOOLS }, { tools: { a: true } }].map(accepts),
+    ).toEqual([true, false, false]);
+  },
+);
+
+test("the linter loads CEL and RE2 only for an expression that needs them", () => {
+  const loadedFor = (allow_if) => {
+    const cwd = project({
+      "contract.json": JSON.stringify({
+        ...contractWith({ tools: { read: { action: "files:read", allow_if } } }),
+        approvals: [],
+      }),
+      "spy.cjs": 'process.on("exit", () => console.error(Object.keys(require.cache).join()));',
+    });
+    const { stderr } = aclint(["contract.json"], { cwd, env: { NODE_OPTIONS: "--require ./spy.cjs" } });
+    return stderr.match(/\b(?:cel|re2)(?=\.cjs)/g) ?? [];
+  };
+  expect(loadedFor('within(file.path, "/srv/invoices")')).toEqual([]);
+  expect(loadedFor('env == "test"')).toEqual(["cel"]);
+  expect(loadedFor('env.matches("^t")')).toEqual(["cel", "re2"]);
 });

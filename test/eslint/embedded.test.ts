@@ -74,6 +74,14 @@ test("a dynamic section does not hide the findings of the others", () => {
   ]);
 });
 
+test("a tool table is checked in code, unless part of it is known only at run time", () => {
+  const withTools = (tools) =>
+    `${IMPORT}defineContract({ ${BASE}, permissions: ["db:read"], "x-aclint": { tools: ${tools} } });`;
+  expect(check(withTools('{ get: «"db:raed"» }'))).toEqual(["AC905"]);
+  expect(check(withTools('{ get: "db:read", description: «action()» }'))).toEqual(["AC004"]);
+  expect(check(withTools("«load()»"))).toEqual(["AC004"]);
+});
+
 test("a word is found inside a string, a sum of strings and a constant", () => {
   const idle = (value, before = "") =>
     `${IMPORT}${before}defineContract({ version: 1.2, workflow: "a", lifecycle: { mode: "persistent", idle_behavior: ${value} } });`;

@@ -144,8 +144,11 @@ function literalFlaw(node: ASTNode): Flaw | undefined {
   const text = literalText(childrenOf(node)[1]);
   if (text === undefined) return undefined;
   if (isCallOf("matches", node) && !compilePattern(text))
-    return { cause: `${quote(text)} is not a regular expression` };
+    return { cause: `${quote(text)} is not a regular expression`, help: "write it in RE2's syntax" };
   if (isCallOf("within", node) && !isAbsoluteSomewhere(text))
-    return { cause: `the folder ${quote(text)} is not absolute` };
+    return {
+      cause: `the folder ${quote(text)} is not absolute`,
+      help: "write it from the root, such as /srv/data",
+    };
   return undefined;
 }

@@ -1,5 +1,6 @@
 import type { Data } from "../../base/data.js";
 import { isPlainObject } from "../../base/options/plain-data.js";
+import { printable } from "../../base/text/escape.js";
 import type { Approval } from "../../contract/model.js";
 import { type ActionType, Policy, type ToolDenial, type Verdict } from "../../contract/policy.js";
 import { type GrantScope, scopeFinder } from "../approvals/grants.js";
@@ -149,7 +150,8 @@ export class CallEvaluator {
       const waived = verdict.declarations.some((declaration) => scope.guarded.includes(declaration));
       return { action, type, args, decided: allowed(type, waived ? "waived" : "declared") };
     }
-    const { approvals } = verdict;
+    const { approvals, conditionError } = verdict;
+    const unevaluated = conditionError && printable(`its condition cannot be evaluated: ${conditionError}`);
     const flaw = copy.copied
       ? undefined
       : `its args hold ${copy.flaw}, so no condition waives it and no grant binds to them`;
@@ -158,7 +160,7 @@ export class CallEvaluator {
       approvals,
       copied: copy.copied,
       pending: (details) => {
-        const remark = flaw ?? details?.remark;
+        const remark = flaw ?? details?.remark ?? unevaluated;
         return pending(this.#pendingReason(action, approvals) + (remark ? `; ${remark}` : ""), {
           action,
           type,
