@@ -1,8 +1,8 @@
 - id: aclint
   name: aclint
   description: Lint Agent Contracts.
-  entry: aclint
+  entry: aclint --skip-unrelated
   language: node
-  files: (?i)(^|[/.])contract\.(ya?ml|json)$
+  files: (?i)((^|[/.])contract\.(ya?ml|json)|\.([cm]?[jt]s|[jt]sx))$
   # One process, so that there is one report.
   require_serial: true

@@ -35,6 +35,7 @@ import AC712 from "./ignored-control/rule.js";
 import AC801 from "./redundant-provisional/rule.js";
 import AC810 from "./provisional-contract/rule.js";
 import AC905 from "./bad-binding/rule.js";
+import AC906 from "./undeclared-action/rule.js";
 import AC907 from "./unmeasured-constraint/rule.js";
 import AC908 from "./misspelled-table/rule.js";
 
@@ -74,6 +75,7 @@ export const RULES: readonly AnyRule[] = [
   AC801,
   AC810,
   AC905,
+  AC906,
   AC907,
   AC908,
 ].map((rule) => ({ ...rule, url: urlOf(`rules/${rule.name}/README.md`) }));

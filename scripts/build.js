@@ -9,6 +9,8 @@ import { copyPythonGrammar } from "./python-grammar.js";
 
 const { dependencies, optionalDependencies, peerDependencies } = MANIFEST;
 
+const LAZY_BABEL = { "@babel/parser": "./scripts/lazy-babel.js" };
+
 rmSync("lib", { recursive: true, force: true });
 
 const library = await build({
@@ -18,6 +20,7 @@ const library = await build({
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
+  alias: { ...COMMON_OPTIONS.alias, ...LAZY_BABEL },
   // `yaml` is bundled too: its Node build calls `require`, which fails in an app bundled as ES modules.
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
@@ -33,6 +36,7 @@ const linter = await build({
     ...COMMON_OPTIONS.alias,
     "@marcbachmann/cel-js/evaluator": "./scripts/lazy-cel.cjs",
     re2js: "./scripts/lazy-re2.cjs",
+    ...LAZY_BABEL,
   },
   // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
   external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs"],

@@ -6,7 +6,7 @@ import { ROOT } from "./support/project.js";
 
 const BASE = ["text", "data", "group", "package", "source", "schema", "options"];
 const CORE = [...BASE, "contract"];
-const LINTER = [...CORE, "repository", "tools", "check", "report"];
+const LINTER = [...CORE, "repository", "carriers", "tools", "check", "report"];
 
 /** What each folder may import at run time. docs/architecture.md draws the same. */
 const ALLOWED = {
@@ -20,10 +20,11 @@ const ALLOWED = {
   contract: BASE,
   repository: BASE,
   tools: [...CORE, "repository"],
+  carriers: [...CORE, "repository"],
   store: BASE,
-  check: [...CORE, "repository", "tools"],
+  check: [...CORE, "repository", "carriers", "tools"],
   rules: [...CORE, "tools", "check"],
-  compare: [...CORE, "repository", "tools", "check"],
+  compare: [...CORE, "repository", "carriers", "tools", "check"],
   guard: [...BASE, "store"],
   enforce: [...CORE, "store", "guard"],
   gateway: [...CORE, "enforce"],
@@ -91,7 +92,7 @@ test("there are no cycles", () => {
 
 test("what a contract means needs no I/O", () => {
   const imports = [...whole]
-    .filter(([file]) => /^(src\/(contract|check|compare|report)|rules)/.test(dirname(file)))
+    .filter(([file]) => /^(src\/(contract|carriers|check|compare|report)|rules)/.test(dirname(file)))
     .filter(([file]) => !/^src\/(check\/workspace|compare\/repository)/.test(file))
     .flatMap(([, paths]) => paths);
   expect(imports.filter((path) => /^node:(fs|child_process|net|http)/.test(path))).toEqual([]);

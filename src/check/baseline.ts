@@ -1,5 +1,7 @@
 import { violationsOf } from "../base/schema/violations.js";
 import { reasonOf } from "../base/text/phrases.js";
+import { groupByKeys } from "../base/group.js";
+import { type Diagnostic, storedItem } from "./diagnostic.js";
 import { versionFirst } from "./schemas.js";
 import { BASELINE } from "./validators.generated.js";
 
@@ -36,4 +38,22 @@ export function formatBaseline(entries: readonly BaselineEntry[]): string {
     ((files[file] ??= Object.create(null) as Files[string])[rule] ??= []).push(item);
   }
   return `${JSON.stringify({ version: 1, files }, null, 2)}\n`;
+}
+
+/**
+ * The item that each of one file's diagnostics has in a baseline, or would be given. An item names its contract
+ * only in a file of several, so a file that gains or loses a contract has entries in the other spelling. Those
+ * go to one contract alone, the one that they fit best: they must not excuse a newcomer's findings as well.
+ */
+export function baselineItems(
+  diagnostics: readonly Diagnostic[],
+  has: (rule: string, item: string) => boolean,
+): Map<Diagnostic, string> {
+  const otherSpelling = (one: Diagnostic) => storedItem(one, one.contract?.isAlone);
+  const inherited = diagnostics.filter(
+    (one) => !has(one.rule, storedItem(one)) && has(one.rule, otherSpelling(one)),
+  );
+  const byContract = [...groupByKeys(inherited, ({ contract }) => [contract?.index]).values()];
+  const heir = new Set(byContract.sort((a, b) => b.length - a.length)[0]);
+  return new Map(diagnostics.map((one) => [one, heir.has(one) ? otherSpelling(one) : storedItem(one)]));
 }

@@ -5,14 +5,19 @@ import { locate } from "../base/source/locate.js";
 import type { Source } from "../base/source/node.js";
 import type { Data, Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
+import { NO_WRAPPERS, type Wrappers } from "../carriers/index.js";
 import type { Catalogue } from "./catalogue.js";
-import type { Setting } from "./engine.js";
 import { type Severity, SYNTAX_RULE } from "./rule.js";
 import { optionsSchema, versionFirst } from "./schemas.js";
 import { CONFIG } from "./validators.generated.js";
 
+export interface RuleSetting {
+  readonly severity?: Severity | "off";
+  readonly options?: Data;
+}
+
 /** By rule id. */
-export type RuleSettings = ReadonlyMap<string, Setting>;
+export type RuleSettings = ReadonlyMap<string, RuleSetting>;
 
 /** Plain data. Its paths and patterns are relative to its file. */
 export interface Config {
@@ -22,13 +27,21 @@ export interface Config {
   readonly overrides: readonly { readonly files: readonly string[]; readonly rules: RuleSettings }[];
   readonly schemas: readonly string[];
   readonly baseline?: string;
+  readonly wrappers: Wrappers;
 }
 
-export const NO_CONFIG: Config = { ignore: [], rules: new Map(), overrides: [], schemas: [] };
+export const NO_CONFIG: Config = {
+  ignore: [],
+  rules: new Map(),
+  overrides: [],
+  schemas: [],
+  wrappers: NO_WRAPPERS,
+};
 
 type WrittenSeverity = Severity | "off" | false;
 type WrittenRules = Record<string, WrittenSeverity | { severity?: WrittenSeverity; options?: Data }>;
-type WrittenConfig = Partial<Omit<Config, "rules" | "overrides">> & {
+type WrittenConfig = Partial<Omit<Config, "rules" | "overrides" | "wrappers">> & {
+  wrappers?: Partial<Wrappers>;
   rules?: WrittenRules;
   overrides?: { files: string[]; rules: WrittenRules }[];
 };
@@ -49,7 +62,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
   };
 
   async function settingsOf(written: WrittenRules, at: Path): Promise<RuleSettings> {
-    const settings = new Map<string, Setting>();
+    const settings = new Map<string, RuleSetting>();
     for (const [name, value] of Object.entries(written)) {
       const complain = (message: string, help?: string) =>
         check([{ path: [...at, name], at: "key", message, help }]);
@@ -85,12 +98,12 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
       rules: await settingsOf(override.rules, ["overrides", index, "rules"]),
     });
   }
-  return { ...NO_CONFIG, ...written, rules, overrides };
+  return { ...NO_CONFIG, ...written, rules, overrides, wrappers: { ...NO_WRAPPERS, ...written.wrappers } };
 }
 
 /** Lays settings over one another. A later one that gives only a severity keeps the earlier options. */
 export function layered(layers: readonly RuleSettings[]): RuleSettings {
-  const merged = new Map<string, Setting>();
+  const merged = new Map<string, RuleSetting>();
   for (const [id, { severity, options }] of layers.flatMap((layer) => [...layer])) {
     const earlier = merged.get(id);
     merged.set(id, { severity: severity ?? earlier?.severity, options: options ?? earlier?.options });

@@ -2,9 +2,10 @@ import type { Inspection } from "../contract/inspect.js";
 import type { Contract } from "../contract/model.js";
 import type { Schema } from "../base/schema/vocabulary.js";
 import type { Place } from "../base/source/locate.js";
-import type { Fault, Node } from "../base/source/node.js";
+import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
+import type { EnforcerCall } from "../carriers/javascript/enforcer-calls.js";
 import type { Judged } from "./suppressions.js";
 
 /** From worst to least. */
@@ -14,10 +15,26 @@ export type Severity = (typeof SEVERITIES)[number];
 /** What a rule may read: the sections of the contract's meaning, or `data`, the document as plain values. */
 export type RuleInput = Contract & { readonly data: Data };
 
+/** A file that a finding can stand in. Its comments may suppress that finding. */
+export interface SourceText extends Pick<Source, "text" | "comments"> {
+  /** What findings call it. */
+  readonly file: string;
+}
+
+/** A place that is not part of a contract, such as a tool's definition. */
+export interface CodePlace {
+  readonly source: SourceText;
+  readonly span: Span;
+}
+
 /** A mistake, as a rule describes it. */
 export interface Problem extends Place {
   readonly message: string;
   readonly help?: string;
+  /** @internal Where it is shown, if not at its path. */
+  readonly in?: CodePlace;
+  /** Other places that explain it, each with a few words on what is there. */
+  readonly related?: readonly ((Place | CodePlace) & { readonly label: string })[];
   /** What a baseline knows the problem by. The default is its path, with entries named instead of numbered. */
   readonly item?: string;
   /** Applied by `--fix` if the contract means the same afterwards; otherwise it is only suggested. */
@@ -67,12 +84,35 @@ export interface TextRule extends RuleInfo {
   }): Iterable<Fault & { readonly item?: string }>;
 }
 
-export type AnyRule = Rule | TextRule;
+/** A call on an enforcer, with each contract that the enforcer may have been made from. */
+export interface CheckedCall extends Omit<EnforcerCall, "contract"> {
+  readonly contracts: readonly Contract[];
+}
+
+/** A rule about the code that uses a contract. A problem is shown on the call's action. */
+export interface CallRule extends RuleInfo {
+  checkCall(call: CheckedCall): Iterable<Problem>;
+}
+
+export type AnyRule = Rule | TextRule | CallRule;
 
 export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
 export const SYNTAX_RULE = "AC001";
 
+/**
+ * Gives a team's own rule its types. Pass the result to `lintFiles`, `lintText` or `createPlugin`.
+ *
+ * @example
+ * const named = defineRule({
+ *   id: "ACME1",
+ *   name: "has-name",
+ *   severity: "error",
+ *   summary: "A contract has no name.",
+ *   reads: ["name"],
+ *   check: ({ name }) => (name ? [] : [{ path: [], message: "give the agent a name" }]),
+ * });
+ */
 export function defineRule<const Reads extends keyof RuleInput, Options = Data>(
   rule: Rule<Reads, Options>,
 ): Rule {

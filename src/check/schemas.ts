@@ -48,6 +48,12 @@ export function configSchema(known: readonly RuleInfo[] = []): Schema {
           closed(map("One override.", { files: list("Folders and globs."), rules }, "files", "rules")),
         ),
         schemas: list("JSON Schemas that contracts must also meet."),
+        wrappers: closed(
+          map("A team's own ways to write a contract in code.", {
+            functions: list("Functions whose first argument is a contract."),
+            tags: list("Tags of templates that hold a contract in YAML."),
+          }),
+        ),
         baseline: text("The baseline, if it is not aclint.baseline.json."),
       }),
     ),

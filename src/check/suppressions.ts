@@ -28,7 +28,10 @@ export interface Judged extends Suppression {
 
 const DIRECTIVE = /^[\s#*]*aclint-disable-?(\S*)([^]*)/i;
 
-export function suppressionsIn({ text, comments }: Source, lines: Lines): Suppression[] {
+export function suppressionsIn(
+  { text, comments }: Pick<Source, "text" | "comments">,
+  lines: Lines,
+): Suppression[] {
   if (!comments.some((comment) => DIRECTIVE.test(comment.text))) return [];
   const nextText = /\S|$/g;
   const codeAfter = new Map<number, number>();
@@ -76,10 +79,6 @@ export class Suppressor {
         this.#active.set(key, active);
       }
     }
-  }
-
-  get isEmpty(): boolean {
-    return this.#active.size === 0;
   }
 
   suppresses(id: string, lines: readonly number[]): boolean {

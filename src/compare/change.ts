@@ -8,6 +8,7 @@ export type Direction = (typeof DIRECTIONS)[number];
 /** What a change can be about. Programs filter by these ids, so a released one is never renamed. */
 export const KINDS = [
   "contract",
+  "expression",
   "permission",
   "side_effect",
   "approval",
@@ -54,7 +55,7 @@ export interface Change extends Omit<Difference, "path"> {
   readonly line?: number;
 }
 
-export const needsReview = ({ direction }: Change) => direction !== "narrows";
+export const needsReview = ({ direction }: Pick<Change, "direction">) => direction !== "narrows";
 
 export function widestFirst(changes: readonly Change[]): Change[] {
   return DIRECTIONS.flatMap((direction) => changes.filter((change) => change.direction === direction));

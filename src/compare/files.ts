@@ -1,20 +1,11 @@
-import { type Loaded, loadSource } from "../contract/load.js";
-import type { Contract } from "../contract/model.js";
-import { Lines } from "../base/source/lines.js";
-import { locate } from "../base/source/locate.js";
-import type { Source } from "../base/source/node.js";
-import type { Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import type { Change, Topic } from "./change.js";
-import { compare } from "./contract/compare.js";
+import { type Change, keyed, needsReview, split, type Topic } from "./change.js";
+import { type Document, documentsOf, type ParsedFile } from "./documents.js";
 import { pairUp } from "./pairing.js";
+import { changedChoices, displaced } from "./places.js";
+import { compareWithGaps } from "./run-time-values.js";
 import { newSuppressions } from "./suppressions.js";
-
-export interface ParsedFile {
-  readonly file: string;
-  readonly source: Source;
-}
 
 export interface Comparison {
   readonly changes: readonly Change[];
@@ -22,82 +13,78 @@ export interface Comparison {
   readonly failures: readonly string[];
 }
 
-interface Document {
-  readonly file: string;
-  readonly loaded: Loaded;
-  readonly data: unknown;
-  lineOf(path: Path): number;
-}
-
 /** Compares two sets of files, following contracts that moved. Also says where each moved file came from. */
-export function compareFiles(before: readonly ParsedFile[], after: readonly ParsedFile[]) {
-  const current = after.flatMap(documentsOf);
-  const nameOf = ({ loaded }: Document) => (loaded.valid ? loaded.contract.name : undefined);
-  const { partners, unpaired } = pairUp(before.flatMap(documentsOf), current, [
-    ({ file, data }) => JSON.stringify([file, data]),
-    (document) => JSON.stringify([document.file, nameOf(document)]),
-    ({ data }) => JSON.stringify(data),
-    nameOf,
-    ({ file }) => file,
-  ]);
-  const origins = new Map([...partners].map(([now, was]) => [now.file, was.file]));
-  const sources = new Map(before.map(({ file, source }) => [file, source]));
-
-  const changes = current.flatMap((now) =>
-    now.loaded.valid ? changesIn(now, now.loaded.contract, partners.get(now)) : [],
+export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: readonly ParsedFile[]) {
+  const sideOf = (files: readonly ParsedFile[]) =>
+    files.map((parsed) => ({ parsed, documents: documentsOf(parsed) }));
+  const [before, after] = [sideOf(beforeFiles), sideOf(afterFiles)];
+  const current = after.flatMap(({ documents }) => documents);
+  const { partners, unpaired } = pairUp(
+    before.flatMap(({ documents }) => documents),
+    current,
+    [
+      (document) => JSON.stringify([document.parsed.file, dataOf(document)]),
+      ({ parsed, name }) => JSON.stringify([parsed.file, name]),
+      dataOf,
+      ({ name }) => name,
+      ({ parsed }) => parsed.file,
+    ],
   );
-  const deletions = [...unpaired].map((was): Change => {
-    const message = `the contract${titleOf(nameOf(was))} is deleted, so nothing here limits its agent`;
-    return { file: was.file, direction: "unclear", ...topicOf(nameOf(was), was.file), message };
+
+  const fileOf = ({ parsed }: { parsed: ParsedFile }) => parsed.file;
+  const onBothSides = split(keyed(before, fileOf), keyed(after, fileOf)).kept;
+  const predecessors = new Map(onBothSides.flatMap(({ was, now }) => [...displaced(was, now, partners)]));
+  const changes = current.flatMap((now) => {
+    const partner = partners.get(now);
+    const inPlace = (predecessors.get(now) ?? []).flatMap((was) => changesIn(now, was));
+    // To say that a new contract lacks what the old one had would only be noise.
+    const all = [...changesIn(now, partner), ...(partner ? inPlace : inPlace.filter(needsReview))];
+    return inPlace.length > 0 ? [...keyed(all, ({ message }) => message).values()] : all;
   });
-  const suppressions = after.flatMap(({ file, source }) =>
+  const choices = onBothSides.flatMap(({ was, now }) => changedChoices(was, now, partners));
+  const deletions = [...unpaired].map((was): Change => {
+    const message = `the contract${titleOf(was)} is deleted, so nothing here limits its agent`;
+    return { file: fileOf(was), direction: "unclear", ...topicOf(was), message };
+  });
+
+  const origins = new Map([...partners].map(([now, was]) => [fileOf(now), fileOf(was)]));
+  const sources = new Map(beforeFiles.map(({ file, source }) => [file, source]));
+  const suppressions = afterFiles.flatMap(({ file, source }) =>
     newSuppressions(file, sources.get(origins.get(file) ?? file), source),
   );
-  const failures = current.flatMap(({ file, loaded }) =>
+  const failures = current.flatMap(({ parsed, loaded }) =>
     loaded.valid
       ? []
-      : `cannot compare ${quote(file)}, which is not a valid contract: ${String(loaded.errors[0])}`,
+      : `cannot compare ${quote(parsed.file)}, which is not a valid contract: ${String(loaded.errors[0])}`,
   );
-  return { changes: [...changes, ...deletions, ...suppressions], failures, origins };
+  return { changes: [...changes, ...choices, ...deletions, ...suppressions], failures, origins };
 }
 
-function documentsOf({ file, source }: ParsedFile): Document[] {
-  const lines = new Lines(source.text);
-  return loadSource(source).map((loaded, index) => {
-    const root = source.documents[index];
-    const lineOf = (path: Path) =>
-      root ? lines.lineAt(locate(root, { path }, source.text, lines).start) : 1;
-    return { file, loaded, data: root?.value, lineOf };
-  });
-}
+/** Code can hold a BigInt, which JSON cannot. */
+const dataOf = ({ root }: Document) =>
+  JSON.stringify(root?.value, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
 
-const titleOf = (name: string | undefined) => (name === undefined ? "" : ` ${quote(name)}`);
+const titleOf = ({ name }: Document) => (name === undefined ? "" : ` ${quote(name)}`);
+const topicOf = ({ name, parsed }: Document): Topic => ({ kind: "contract", subject: name ?? parsed.file });
 
-const topicOf = (name: string | undefined, file: string): Topic => ({
-  kind: "contract",
-  subject: name ?? file,
-});
-
-function changesIn(now: Document, contract: Contract, was: Document | undefined): Change[] {
-  const { file } = now;
+function changesIn(now: Document, was: Document | undefined): Change[] {
+  if (!now.loaded.valid) return [];
+  const { file } = now.parsed;
   if (!was) {
-    const { name, permissions, sideEffects } = contract;
-    const declares = `${count(permissions.declared.length, "permission")} and ${count(sideEffects.declared.length, "side effect")}`;
-    return [
-      {
-        file,
-        direction: "widens",
-        ...topicOf(name, file),
-        message: `the contract${titleOf(name)} is new, with ${declares}`,
-        line: now.lineOf([]),
-      },
-    ];
+    const { contract, gaps } = now.loaded;
+    const permissions = count(contract.permissions.declared.length, "permission");
+    const sideEffects = count(contract.sideEffects.declared.length, "side effect");
+    const rest = gaps.some(({ sections }) => sections.length > 0)
+      ? ", and parts that are known only at run time"
+      : "";
+    const message = `the contract${titleOf(now)} is new, with ${permissions} and ${sideEffects}${rest}`;
+    return [{ file, direction: "widens", ...topicOf(now), message, line: now.lineOf([]) }];
   }
   if (!was.loaded.valid) {
     const message = `the old contract is not valid, so there is nothing to compare with (${String(was.loaded.errors[0])})`;
-    return [{ file, direction: "unclear", ...topicOf(contract.name, file), message, line: now.lineOf([]) }];
+    return [{ file, direction: "unclear", ...topicOf(now), message, line: now.lineOf([]) }];
   }
-  return compare(was.loaded.contract, contract)
+  return compareWithGaps({ ...was.loaded, document: was }, { ...now.loaded, document: now })
     .map(({ direction, kind, subject, message, path, witness }) => ({
       file,
       direction,

@@ -52,6 +52,15 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
       message: `${quote(pattern.replace(/^!/, ""))} is no longer included`,
     };
   }
+  for (const kind of ["functions", "tags"] as const) {
+    for (const name of only(before.wrappers[kind], after.wrappers[kind])) {
+      yield {
+        subject: "wrappers",
+        path: ["wrappers"],
+        message: `the contracts in ${quote(name)} are no longer checked`,
+      };
+    }
+  }
   for (const schema of only(before.schemas, after.schemas)) {
     yield {
       subject: "schemas",

@@ -1,4 +1,5 @@
-import { toFinding, worstFirst } from "../check/finding.js";
+import { worstFirst } from "../check/diagnostic.js";
+import { toFinding } from "../check/finding.js";
 import type { RuleInfo } from "../check/rule.js";
 import { type Annotation, withHelp } from "./annotations.js";
 import { markdownTable, markdownText } from "./markdown.js";
@@ -8,10 +9,8 @@ const ICONS = { error: "❌", warning: "⚠️", note: "ℹ️" };
 
 /** `fromRoot` turns a finding's file into a path from the repository's root. */
 export function findingsAsAnnotations({ findings }: Run, fromRoot: (file: string) => string): Annotation[] {
-  return findings.map((found) => ({
-    ...toFinding({ ...found, file: fromRoot(found.file) }),
-    message: withHelp(found),
-  }));
+  const moved = <Place extends { file: string }>(place: Place) => ({ ...place, file: fromRoot(place.file) });
+  return findings.map((one) => toFinding({ ...moved(one), related: one.related.map(moved) }));
 }
 
 export function findingsAsMarkdown(run: Run, rules: readonly RuleInfo[]): string {

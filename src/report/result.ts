@@ -1,4 +1,4 @@
-import type { Found } from "../check/finding.js";
+import type { Diagnostic } from "../check/diagnostic.js";
 import { SEVERITIES, type Severity } from "../check/rule.js";
 import { count } from "../base/text/phrases.js";
 
@@ -6,11 +6,14 @@ import { count } from "../base/text/phrases.js";
 export interface Run {
   /** How many files were checked. */
   readonly files: number;
-  readonly findings: readonly Found[];
+  readonly findings: readonly Diagnostic[];
   /** Why each thing that was asked for could not be checked. */
   readonly failures: readonly string[];
-  /** How many files were rewritten. */
+  /** How many files have a contract's name, and are in some other format. */
+  readonly passedOver: number;
+  /** How many files were rewritten, and why each other one that has fixes was left alone. */
   readonly fixed: number;
+  readonly unfixed: readonly string[];
   /** Findings left out because the baseline has them, and entries of the baseline that nothing matched. */
   readonly known: number;
   readonly stale: number;
@@ -25,11 +28,13 @@ export function tally(run: Run): string {
   const counts = SEVERITIES.map((severity) => [countOf(severity, run), severity] as const)
     .filter(([amount]) => amount > 0)
     .map(([amount, severity]) => count(amount, severity));
-  const fixable = run.findings.filter((finding) => finding.fixable).length;
+  const fixable = run.findings.filter((finding) => finding.fix).length;
   const parts = [
     `${count(run.files, "file")} checked: ${counts.join(", ") || (run.known > 0 ? "no new findings" : "no findings")}`,
     run.failures.length > 0 && `${count(run.failures.length, "path")} could not be checked`,
+    run.passedOver > 0 && `${count(run.passedOver, "file")} of some other format passed over`,
     run.fixed > 0 && `${count(run.fixed, "file")} fixed`,
+    run.unfixed.length > 0 && `${count(run.unfixed.length, "file")} left unfixed`,
     fixable > 0 && `${fixable} fixable with --fix`,
     run.known > 0 && `${count(run.known, "known finding")} in the baseline`,
     run.stale > 0 &&

@@ -1,12 +1,12 @@
-import type { Log, ReportingDescriptor, Result } from "sarif";
-import { worstFirst } from "../check/finding.js";
+import type { Log, PhysicalLocation, ReportingDescriptor, Result } from "sarif";
+import { worstFirst } from "../check/diagnostic.js";
 import type { RuleInfo } from "../check/rule.js";
 import { HOMEPAGE, VERSION } from "../base/package.js";
 import { printable } from "../base/text/escape.js";
-import type { Annotation } from "./annotations.js";
+import { type Annotation, withHelp } from "./annotations.js";
 import { asJson } from "./json.js";
 
-/** Code scanning refuses an upload with more. */
+/** Code scanning refuses an upload with more. Of those that it takes, it keeps the 5,000 most severe. */
 const MAX_RESULTS = 25_000;
 
 /** `failures` says what could not be checked, so that an incomplete run does not pass for a clean one. */
@@ -37,9 +37,8 @@ export function asSarif(
             rules: rules.map(descriptor),
           },
         },
-        invocations: [
-          { executionSuccessful: failures.length === 0, toolExecutionNotifications: notifications },
-        ],
+        // Code scanning drops every alert of a run that calls itself unsuccessful. The notifications tell the rest.
+        invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
         columnKind: "utf16CodeUnits",
         results: kept.map((annotation) => result(annotation, indexes.get(annotation.rule))),
       },
@@ -60,24 +59,42 @@ function descriptor({ id, name, severity, summary, page, url }: RuleInfo): Repor
   };
 }
 
-function result(annotation: Annotation, ruleIndex: number | undefined): Result {
-  const { rule, severity, message, file, fingerprint } = annotation;
-  const { line = 1, column = 1, endLine = line, endColumn = column } = annotation;
+function physicalLocation(
+  place: Pick<Annotation, "file" | "line" | "column" | "endLine" | "endColumn">,
+): PhysicalLocation {
+  const { file, line = 1, column = 1, endLine = line, endColumn = column } = place;
   const uri = Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
-  const region = { startLine: line, startColumn: column, endLine, endColumn };
+  return { artifactLocation: { uri }, region: { startLine: line, startColumn: column, endLine, endColumn } };
+}
+
+function result(annotation: Annotation, ruleIndex: number | undefined): Result {
+  const { rule, severity, fingerprint, related } = annotation;
+  // Code scanning shows a related location only where the message links to it.
+  const links = (related ?? []).map(({ label }, index) => ` [${withoutLinks(literal(label))}](${index + 1})`);
+  const { text } = plain(withHelp(annotation));
   return {
     ruleId: rule,
     ruleIndex,
     level: severity,
-    message: plain(message),
-    locations: [{ physicalLocation: { artifactLocation: { uri }, region } }],
+    message: {
+      text: links.length > 0 ? `${withoutLinks(literal(withHelp(annotation)))};${links.join(",")}` : text,
+    },
+    locations: [{ physicalLocation: physicalLocation(annotation) }],
+    relatedLocations: related?.map((place, index) => ({
+      id: index + 1,
+      physicalLocation: physicalLocation(place),
+      message: plain(place.label),
+    })),
     // Not under `primaryLocationLineHash`, which the upload step computes and warns about if ours differs.
     partialFingerprints: fingerprint === undefined ? undefined : { "aclint/v1": fingerprint },
   };
 }
 
-/** In a SARIF message, braces are placeholders and `[text](target)` is a link. */
+// In a SARIF message, braces are placeholders and `[text](target)` is a link.
+const literal = (text: string) => printable(text).replace(/[{}]/g, "$&$&");
+const withoutLinks = (text: string) => text.replace(/[\\[\]]/g, "\\$&");
+
 function plain(message: string): { text: string } {
-  const text = printable(message).replace(/[{}]/g, "$&$&");
-  return { text: text.includes("](") ? text.replace(/[\\[\]]/g, "\\$&") : text };
+  const text = literal(message);
+  return { text: text.includes("](") ? withoutLinks(text) : text };
 }

@@ -1,5 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
-import type { Found } from "../check/finding.js";
+import type { Diagnostic, Excerpt } from "../check/diagnostic.js";
 import { printable } from "../base/text/escape.js";
 import { type Paint, painter } from "./colour.js";
 import { type Run, tally } from "./result.js";
@@ -12,26 +12,33 @@ export function findingsAsText(run: Run, colour: boolean): string {
   return [...run.findings.map((finding) => framed(finding, paint)), paint("bold", tally(run))].join("\n\n");
 }
 
-function framed(finding: Found, paint: Paint): string {
-  const { severity, rule, message, help, file, line, column, excerpt } = finding;
-  const margin = " ".repeat(String(line).length);
+function framed(finding: Diagnostic, paint: Paint): string {
+  const { severity, rule, message, help, related } = finding;
+  const margin = " ".repeat(Math.max(...[finding, ...related].map(({ line }) => String(line).length)));
   const gutter = (text: string) => paint("blue", text);
-  const source = printable(excerpt.before + excerpt.marked + excerpt.after);
-  const indent = widthOf(source.slice(0, excerpt.before.length));
-  const carets = Math.max(
-    1,
-    widthOf(source.slice(0, excerpt.before.length + excerpt.marked.length)) - indent,
-  );
-  const frame = [
-    gutter(`${margin} |`),
-    `${gutter(`${line} |`)} ${source}`,
-    `${gutter(`${margin} |`)} ${" ".repeat(indent)}${paint(COLOURS[severity], "^".repeat(carets))}`,
-  ];
+
+  function frame({ file, line, column, code }: Excerpt, underline: (width: number) => string): string[] {
+    const source = printable(code.before + code.marked + code.after);
+    const indent = widthOf(source.slice(0, code.before.length));
+    const width = Math.max(1, widthOf(source.slice(0, code.before.length + code.marked.length)) - indent);
+    const lines = [
+      gutter(`${margin} |`),
+      `${gutter(`${String(line).padStart(margin.length)} |`)} ${source}`,
+      `${gutter(`${margin} |`)} ${" ".repeat(indent)}${underline(width)}`,
+    ];
+    return [
+      `${gutter(`${margin}-->`)} ${printable(file)}:${line}:${column}`,
+      ...(source.trim() ? lines : []),
+    ];
+  }
+
   return [
     paint(["bold", COLOURS[severity]], `${severity}[${printable(rule)}]`) +
       paint("bold", `: ${printable(message)}`),
-    `${gutter(`${margin}-->`)} ${printable(file)}:${line}:${column}`,
-    ...(source.trim() ? frame : []),
+    ...frame(finding, (width) => paint(COLOURS[severity], "^".repeat(width))),
+    ...related.flatMap((place) =>
+      frame(place, (width) => gutter(`${"-".repeat(width)} ${printable(place.label)}`)),
+    ),
     ...(help ? [`${gutter(`${margin} =`)} help: ${printable(help)}`] : []),
   ].join("\n");
 }

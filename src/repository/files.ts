@@ -1,13 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { readBounded } from "../base/source/file.js";
 import { quote } from "../base/text/escape.js";
 import { reasonOf } from "../base/text/phrases.js";
 
-/** `name` is what an error calls the file. */
-export function readNamed(file: string, name: string, read: (file: string) => Buffer = readBounded): Buffer {
+/** Runs a read, and says in any error which file it was. */
+export function readNamed(name: string, read: () => Buffer): Buffer {
   try {
-    return read(file);
+    return read();
   } catch (error) {
     throw failure("read", name, error);
   }
@@ -34,6 +33,6 @@ export function writeReport(file: string, content: string): void {
   }
 }
 
-function failure(verb: string, name: string, cause: unknown): Error {
+export function failure(verb: string, name: string, cause: unknown): Error {
   return new Error(`cannot ${verb} ${quote(name)}: ${reasonOf(cause)}`, { cause });
 }

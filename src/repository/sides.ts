@@ -6,6 +6,11 @@ import { isWithin } from "./paths.js";
 import { type RepositoryView, withPaths } from "./view.js";
 import { WorkingTree } from "./working-tree.js";
 
+export interface Submodule {
+  readonly path: string;
+  readonly change?: "is new" | "is gone" | "is at another commit";
+}
+
 /** A commit and the working tree, ready to be compared. Neither lists the files of a submodule. */
 export interface Sides {
   readonly root: string;
@@ -13,8 +18,8 @@ export interface Sides {
   readonly after: RepositoryView;
   /** True only if a path leads to the same content on both sides. It reads neither. */
   readonly isUnchanged: (file: string) => boolean;
-  /** The submodules that came, went or are at another commit. */
-  readonly movedSubmodules: readonly string[];
+  /** The submodules of either side. */
+  readonly submodules: readonly Submodule[];
   /** Whether a sparse checkout lacks some files that did not change. Those are left out of both sides. */
   readonly isSparse: boolean;
 }
@@ -50,20 +55,24 @@ export function openSides(git: Git, commit: string | undefined): Sides {
       // Git has vouched for a plain file. Behind a link, the way to it may have changed.
       return (real === file && committed.has(file)) || real === after.realPath(file);
     },
-    movedSubmodules: movedSubmodules(committed, index),
+    submodules: submodulesOf(committed, index),
     isSparse,
   };
 }
 
-function movedSubmodules(
+function submodulesOf(
   before: ReadonlyMap<string, TreeEntry>,
   after: ReadonlyMap<string, TreeEntry>,
-): string[] {
+): Submodule[] {
   const paths = [...before, ...after].filter(([, { kind }]) => kind === "submodule").map(([path]) => path);
-  return [...new Set(paths)].filter((path) => {
-    const id = before.get(path)?.id;
+  return [...new Set(paths)].map((path) => {
+    const [was, now] = [before.get(path), after.get(path)];
+    if (was?.kind !== "submodule") return { path, change: "is new" };
+    if (now?.kind !== "submodule") return { path, change: "is gone" };
     const checkedOut = existsSync(join(path, ".git")) ? Git.headOf(path) : undefined;
-    return id !== after.get(path)?.id || (checkedOut ?? id) !== id;
+    return [now.id, checkedOut ?? now.id].every((id) => id === was.id)
+      ? { path }
+      : { path, change: "is at another commit" };
   });
 }
 

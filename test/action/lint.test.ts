@@ -75,7 +75,10 @@ describe.each(NODES)("the Action on %s", (node) => {
     const { status, stderr, annotations, summary, sarif } = await run(files, inputs);
     expect([status, stderr, annotations]).toEqual([1, "", [expect.stringContaining(cause)]]);
     expect(summary).toContain("## Not checked");
-    expect(sarifRun(sarif).invocations).toMatchObject([{ executionSuccessful: false }]);
+    // Code scanning would drop every alert of an unsuccessful run.
+    expect(sarifRun(sarif).invocations).toMatchObject([
+      { executionSuccessful: true, toolExecutionNotifications: [{ level: "error" }] },
+    ]);
   });
 
   test("users' text stays text in the log and the summary", async () => {

@@ -9,7 +9,7 @@ import { ALL_CASES, HEAD, ids } from "../support/contracts.js";
 
 const plan = { catalogue: new Catalogue(RULES) };
 const fixed = (text, name = "a.yaml", using = plan) => fixText(Buffer.from(text), name, using);
-const fixableIn = (text) => lintSource(parseFile(text, "a.yaml"), plan).reports.filter(({ fix }) => fix);
+const fixableIn = (text) => lintSource("a.yaml", parseFile(text, "a.yaml"), plan).filter(({ fix }) => fix);
 
 test.each([
   ["provisional: false\ndomain: a\n", "domain: a\n"],
@@ -68,7 +68,7 @@ test("the engine does not take a rule's word that its fix is safe", () => {
   const text = `${HEAD}risk: {level: medium}`;
   const using = { catalogue: new Catalogue([lowersRisk]) };
   expect(fixed(text, "a.yaml", using)).toBeUndefined();
-  expect(lintSource(parseFile(text, "a.yaml"), using).reports).toMatchObject([
+  expect(lintSource("a.yaml", parseFile(text, "a.yaml"), using)).toMatchObject([
     { suggestion: { edit: { text: "low" } } },
   ]);
 });

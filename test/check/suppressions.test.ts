@@ -56,7 +56,7 @@ test("a suppression holds through its last day, in UTC", () => {
     "a.yaml",
   );
   const countAt = (time) =>
-    lintSource(source, { catalogue: new Catalogue(RULES), now: () => Date.parse(time) }).reports.length;
+    lintSource("a.yaml", source, { catalogue: new Catalogue(RULES), now: () => Date.parse(time) }).length;
   expect([countAt("2027-01-31T23:59:59Z"), countAt("2027-02-01T00:00:00Z")]).toEqual([0, 4]);
 });
 

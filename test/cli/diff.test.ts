@@ -111,7 +111,6 @@ describe("diff --base", () => {
   });
 
   test.each([
-    [".gitignore", "a/\n"],
     ["aclint.config.yaml", "ignore: [a]\n"],
     ["aclint.config.yaml", "include: [b]\n"],
   ])("leaving a contract out through %s hides nothing: %s", (file, text) => {
@@ -136,15 +135,10 @@ describe("diff --base", () => {
     ]);
   });
 
-  test("deleting the .gitignore that brought a contract back is seen", () => {
-    const before = {
-      ".gitignore": "a/*.yaml\n",
-      "a/.gitignore": "!contract.yaml\n",
-      "a/contract.yaml": READS,
-    };
-    expect(changesIn(branch(before, { "a/.gitignore": null }))).toEqual([
-      "unclear a/contract.yaml: this contract is now left out of linting",
-    ]);
+  test("a .gitignore hides no tracked contract, from the diff or from the linter", () => {
+    const cwd = branch({ "a/contract.yaml": READS }, { ".gitignore": "a/\n", "a/contract.yaml": DELETES });
+    expect(changesIn(cwd)).toEqual([`widens a/contract.yaml: ${WIDENED}`]);
+    expect(aclint([], { cwd }).stdout).toContain("AC101");
   });
 
   test("a moved contract is followed, even when another takes its place", () => {

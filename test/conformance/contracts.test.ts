@@ -69,7 +69,7 @@ describe.skipIf(!CONFORMANCE)("real contracts", () => {
       .map((line) => JSON.parse(line));
     expect(inputs).toHaveLength(402);
     for (const { id, yaml } of inputs) {
-      const rules = expectSound(yaml, "a.yaml").map(({ rule }) => rule.id);
+      const rules = expectSound(yaml, "a.yaml").map(({ rule }) => rule);
       expect(rules.includes("AC000") || rules.includes("AC001"), id).toBe(true);
     }
   });

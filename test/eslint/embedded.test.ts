@@ -185,7 +185,7 @@ describe("templates", () => {
 });
 
 describe("undeclared-action", () => {
-  const RULE = "aclint/undeclared-action";
+  const RULE = "AC906";
   const DECLARES = `${CLEAN}permissions: [github:read]\nside_effects: [{type: merge, resource: github}]\napprovals: [merge]\nobservability: audit\n`;
   const embedded = `${IMPORT}const enforcer = ContractEnforcer.from(contract\`${DECLARES}\`);\n`;
 

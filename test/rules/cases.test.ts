@@ -30,8 +30,8 @@ describe.each(RULES)("$id $name", (rule) => {
     expect(idsIn("Good")).toEqual([]);
   });
 
-  // AC004 is only about code, so its cases are in test/eslint/.
-  if (rule.id === "AC004") return;
+  // These are only about code, so their cases are in test/eslint/.
+  if (["AC004", "AC906"].includes(rule.id)) return;
 
   test("has cases of both kinds", () => {
     expect(reports.length > 0 && reports.every(({ expected }) => expected.includes("«"))).toBe(true);

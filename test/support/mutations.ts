@@ -67,7 +67,7 @@ export function expectSound(text, name) {
       ...value,
       provisional: value?.provisional === true,
     }));
-  const { reports } = lintSource(source, { catalogue: new Catalogue(RULES) });
+  const reports = lintSource(name, source, { catalogue: new Catalogue(RULES) });
   for (const { span, fix, suggestion } of reports) {
     expect(0 <= span.start && span.start <= span.end && span.end <= source.text.length).toBe(true);
     const edit = fix ?? suggestion?.edit;

@@ -8,6 +8,8 @@ export const MAX_ALIASED_NODES = 100_000;
 /** Only for YAML, which takes far more memory than JSON. It is set above what a 256 MiB heap can hold. */
 export const MAX_TOKENS = 1_000_000;
 export const MAX_FAULTS = 100;
+/** Long text weighs more, or a megabyte could be repeated as cheaply as a word. */
+export const CHARACTERS_PER_NODE = 256;
 
 /** Thrown to leave a parser's recursion or callbacks at the first fault that ends the reading. */
 class Stop extends Error {}

@@ -15,6 +15,8 @@ export interface Node {
   readonly entries?: ReadonlyMap<string, MapEntry>;
   /** A map that may have more keys at run time than `entries` shows. */
   readonly open?: boolean;
+  /** For an unknown value or an open map, the pieces of code that decide it. Only its carrier reads them. */
+  readonly code?: readonly (object | string)[];
   /** For a YAML alias, the node that it repeats. */
   readonly target?: Node;
   /** The language in which a scalar may be rewritten. Absent when its text is not simply its value. */

@@ -42,13 +42,13 @@ export function parseTemplate(text: string, bounds: Span, substitutions: readonl
     const parts = found.map(([, number = ""]) => valueOf(number));
     if (plain && parts[0] && found[0]?.[0] === scalar)
       return { value: parts[0].value, span, target: parts[0] };
-    if (parts.some((part) => part?.value === UNKNOWN || part?.entries !== undefined || part?.items)) {
-      return { value: UNKNOWN, span };
-    }
-    return {
-      value: scalar.replace(PLACEHOLDER, (_, number: string) => String(valueOf(number)?.value)),
-      span,
-    };
+    const isUnknown = (part?: Node) =>
+      part?.value === UNKNOWN || (part?.entries ?? part?.items) !== undefined;
+    const text = scalar.replace(PLACEHOLDER, (_, number: string) =>
+      isUnknown(valueOf(number)) ? MARK : String(valueOf(number)?.value),
+    );
+    if (!parts.some(isUnknown)) return { value: text, span };
+    return { value: UNKNOWN, span, code: [text, ...parts.flatMap((part) => part?.code ?? [])] };
   }
 
   const yaml = withUniformMargin(body);

@@ -1,6 +1,6 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
 import { quote } from "../text/escape.js";
-import { type Faults, MAX_ALIASED_NODES, MAX_DEPTH } from "./faults.js";
+import { CHARACTERS_PER_NODE, type Faults, MAX_ALIASED_NODES, MAX_DEPTH } from "./faults.js";
 import { type MapEntry, listNode, mapNode, type Node, type Span } from "./node.js";
 import { couldBeTyped, readAsYaml11, readAsYaml12 } from "./scalars.js";
 import { NON_BREAKING_SPACE } from "./yaml-errors.js";
@@ -22,8 +22,6 @@ interface Anchored {
   readonly height: number;
 }
 
-/** Long text weighs more, or a megabyte could be repeated as cheaply as a word. */
-const CHARACTERS_PER_NODE = 256;
 const STANDARD_TAG = /^(?:!|tag:yaml\.org,2002:(str|int|float|bool|null|timestamp|merge|map|seq))$/;
 
 /** Turns the `yaml` package's documents into nodes, resolving scalars, aliases and merges within the limits. */

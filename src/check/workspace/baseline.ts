@@ -1,12 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type BaselineEntry, formatBaseline, keyOf, parseBaseline } from "../baseline.js";
-import type { Catalogue } from "../catalogue.js";
-import type { Found } from "../finding.js";
-import { SCHEMA_RULE, SYNTAX_RULE } from "../rule.js";
-import type { Checked } from "./checker.js";
-import { readNamed, replaceFile } from "../../repository/files.js";
+import { failure, readNamed, replaceFile } from "../../repository/files.js";
 import { ancestry, relativeTo } from "../../repository/paths.js";
+import { rewriteFile } from "../../repository/rewrite.js";
+import type { RepositoryView } from "../../repository/view.js";
+import { type BaselineEntry, baselineItems, formatBaseline, keyOf, parseBaseline } from "../baseline.js";
+import type { Catalogue } from "../catalogue.js";
+import type { Diagnostic } from "../diagnostic.js";
+import { withoutHeldBack } from "../filter.js";
+import { SYNTAX_RULE } from "../rule.js";
+import type { Checked } from "./checker.js";
 import type { Workspace } from "./workspace.js";
 
 const DEFAULT_NAME = "aclint.baseline.json";
@@ -15,82 +17,86 @@ const DEFAULT_NAME = "aclint.baseline.json";
 export type BaselineChange = "update" | "prune";
 
 /** Where the baseline is, or would be: as named, beside the configuration, or the nearest from `cwd` up. */
-export function baselinePath(
-  workspace: Workspace,
-  named: string | undefined,
-  exists: (file: string) => boolean = existsSync,
-): string {
+export function baselinePath(workspace: Workspace, view: RepositoryView, named: string | undefined): string {
   const { cwd, root, config, configFile } = workspace;
   if (named !== undefined) return resolve(cwd, named);
   if (configFile !== undefined) return resolve(root, config.baseline ?? DEFAULT_NAME);
   return (
     ancestry(cwd)
       .map((folder) => join(folder, DEFAULT_NAME))
-      .find(exists) ?? join(cwd, DEFAULT_NAME)
+      .find((file) => view.kindOf(file)) ?? join(cwd, DEFAULT_NAME)
   );
 }
 
 export class Baseline {
   readonly #path: string;
-  readonly #cwd: string;
+  readonly #name: string;
+  readonly #content: Buffer | undefined;
   readonly #entries: readonly BaselineEntry[];
-  readonly #change: BaselineChange | undefined;
 
-  constructor(workspace: Workspace, named?: string, change?: BaselineChange) {
-    this.#path = baselinePath(workspace, named);
-    this.#cwd = workspace.cwd;
-    this.#change = change;
+  constructor(
+    workspace: Workspace,
+    private readonly view: RepositoryView,
+    named?: string,
+    private readonly change?: BaselineChange,
+  ) {
+    this.#path = baselinePath(workspace, view, named);
+    this.#name = relativeTo(workspace.cwd, this.#path);
     const mustExist =
       change === "prune" || (change !== "update" && (named ?? workspace.config.baseline) !== undefined);
-    const present = mustExist || existsSync(this.#path);
-    this.#entries = present ? parseBaseline(readNamed(this.#path, this.#name, readFileSync), this.#name) : [];
+    const present = mustExist || view.kindOf(this.#path) !== undefined;
+    this.#content = present ? readNamed(this.#name, () => view.read(this.#path, "whole")) : undefined;
+    this.#entries = this.#content ? parseBaseline(this.#content, this.#name) : [];
   }
 
   get isInUse(): boolean {
-    return this.#entries.length > 0 || this.#change !== undefined;
-  }
-
-  get #name(): string {
-    return relativeTo(this.#cwd, this.#path);
+    return this.#entries.length > 0 || this.change !== undefined;
   }
 
   /** Leaves the known findings out, after making whichever change was asked for. */
   async apply(results: readonly Checked[], catalogue: Catalogue) {
     const folder = dirname(this.#path);
-    const fromBaseline = (file: string) => relativeTo(folder, resolve(this.#cwd, file));
-    const entryOf = ({ file, rule, item }: Found): BaselineEntry => ({
-      file: fromBaseline(file),
-      rule,
-      item,
-    });
-    const current = results
-      .flatMap(({ findings, heldBack }) => [...findings, ...heldBack])
-      .filter(({ rule }) => rule !== SYNTAX_RULE)
-      .map(entryOf);
-    const currentKeys = new Set(current.map(keyOf));
-    const checked = new Map(results.map((result) => [fromBaseline(result.file), result]));
+    const checked = new Map(results.map((result) => [relativeTo(folder, result.path), result]));
+    const current = this.#entriesFor(checked);
+    const currentKeys = new Set(Array.from(current.values(), keyOf));
     // An entry stays unless this run could have matched it, so a partial run loses nothing.
     const live = this.#entries.filter((entry) => {
       const result = checked.get(entry.file);
-      if (!result) return existsSync(resolve(folder, entry.file));
+      if (!result) return this.view.kindOf(resolve(folder, entry.file)) !== undefined;
       return (
         currentKeys.has(keyOf(entry)) || result.skipped.includes(entry.rule) || !catalogue.find(entry.rule)
       );
     });
 
-    const kept = this.#change === "update" ? [...live, ...current] : live;
-    if (this.#change) await replaceFile(this.#path, this.#name, formatBaseline(kept));
+    const kept = this.change === "update" ? [...live, ...current.values()] : live;
+    if (this.change) await this.#write(formatBaseline(kept));
     const keptKeys = new Set(kept.map(keyOf));
-    const isNew = (found: Found) => found.rule === SYNTAX_RULE || !keptKeys.has(keyOf(entryOf(found)));
-    const all = results.flatMap(({ findings, heldBack }) => {
-      const told = findings.some((found) => found.rule === SCHEMA_RULE && isNew(found));
-      return told ? findings : [...findings, ...heldBack].sort((a, b) => a.line - b.line);
-    });
-    const findings = all.filter(isNew);
+    const known = new Set([...current].filter(([, entry]) => keptKeys.has(keyOf(entry))).map(([one]) => one));
+    const all = results.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics, (one) => known.has(one)));
+    const findings = all.filter((one) => !known.has(one));
     return {
       findings,
       known: all.length - findings.length,
-      stale: this.#change ? 0 : this.#entries.length - live.length,
+      stale: this.change ? 0 : this.#entries.length - live.length,
     };
+  }
+
+  /** An entry belongs to the file that was checked, even if its finding is shown in another. */
+  #entriesFor(checked: ReadonlyMap<string, Checked>): Map<Diagnostic, BaselineEntry> {
+    const stored = new Set(this.#entries.map(keyOf));
+    return new Map(
+      [...checked].flatMap(([file, { diagnostics }]) => {
+        const recordable = diagnostics.filter(({ rule }) => rule !== SYNTAX_RULE);
+        const items = baselineItems(recordable, (rule, item) => stored.has(keyOf({ file, rule, item })));
+        return Array.from(items, ([one, item]) => [one, { file, rule: one.rule, item }] as const);
+      }),
+    );
+  }
+
+  async #write(text: string): Promise<void> {
+    if (!this.#content) return replaceFile(this.#path, this.#name, text);
+    await rewriteFile(this.#path, this.#content, text).catch((error: unknown) => {
+      throw failure("write", this.#name, error);
+    });
   }
 }

@@ -1,16 +1,21 @@
 import { resolve } from "node:path";
-import type { Catalogue } from "../catalogue.js";
-import { lintSource, type Report } from "../engine.js";
-import { type Found, toFound } from "../finding.js";
-import { fixText } from "../fix.js";
 import { compileSchema } from "../../base/schema/compile.js";
 import type { Validator } from "../../base/schema/violations.js";
 import { Lines } from "../../base/source/lines.js";
 import { parseFile } from "../../base/source/parse.js";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
-import { readNamed, replaceFile } from "../../repository/files.js";
+import { type Contents, contentsOf } from "../../carriers/contents.js";
+import { parseSource } from "../../carriers/index.js";
+import { readNamed } from "../../repository/files.js";
 import { relativeTo } from "../../repository/paths.js";
+import { rewriteFile } from "../../repository/rewrite.js";
+import type { RepositoryView } from "../../repository/view.js";
+import type { Catalogue } from "../catalogue.js";
+import { checkExamined, type Outcome, type Plan } from "../engine.js";
+import { examine } from "../examine.js";
+import { fixText } from "../fix.js";
+import { contractsLoadedBy } from "./loaded-contracts.js";
 import { settingsFor } from "./patterns.js";
 import type { Workspace } from "./workspace.js";
 
@@ -24,15 +29,14 @@ export interface Job {
   readonly validateOnly?: boolean;
 }
 
-export interface Checked {
-  /** From `cwd`. */
+export interface Checked extends Outcome {
+  /** Absolute, and from `cwd`. */
+  readonly path: string;
   readonly file: string;
-  readonly findings: readonly Found[];
-  /** Findings to show if the baseline hides all the schema errors. */
-  readonly heldBack: readonly Found[];
-  /** The ids of the rules that did not run on all of it. */
-  readonly skipped: readonly string[];
+  readonly contents: Contents;
   readonly fixed?: boolean;
+  /** Why it was left alone, although it has fixes. */
+  readonly unfixed?: string;
   /** Why it could not be checked. */
   readonly failure?: string;
 }
@@ -40,50 +44,54 @@ export interface Checked {
 /** Checks a file, or content that stands for it. It never throws: one bad file must not hide another. */
 export type Checker = (path: string, content?: Buffer) => Promise<Checked>;
 
-export async function createChecker(job: Job, catalogue: Catalogue): Promise<Checker> {
+export async function createChecker(job: Job, catalogue: Catalogue, view: RepositoryView): Promise<Checker> {
   const { cwd, root, config } = job.workspace;
   const schemaFiles = [...config.schemas.map((file) => resolve(root, file)), ...(job.schemas ?? [])];
   const schemas = await Promise.all(
-    [...new Set(schemaFiles.map((file) => resolve(cwd, file)))].map((file) => loadSchema(file, cwd)),
+    [...new Set(schemaFiles.map((file) => resolve(cwd, file)))].map((file) => loadSchema(file, cwd, view)),
   );
   const settingsOf = settingsFor(job.workspace);
+
+  /** The content to go on with, and what became of the file. */
+  async function fix(path: string, file: string, original: Buffer, plan: Plan) {
+    const text = job.fix ? fixText(original, file, plan, config.wrappers) : undefined;
+    if (text === undefined) return { content: original };
+    try {
+      await rewriteFile(path, original, text);
+      return { content: text, fixed: true };
+    } catch (error) {
+      return { content: view.read(path), unfixed: `${quote(file)} was not fixed: ${reasonOf(error)}` };
+    }
+  }
 
   return async (path, given) => {
     const file = relativeTo(cwd, path);
     try {
-      const plan = { catalogue, schemas, settings: job.validateOnly ? undefined : settingsOf(path) };
-      const content = given ?? readNamed(path, file);
-      const fixed = job.fix ? fixText(content, file, plan) : undefined;
-      if (fixed !== undefined) await replaceFile(path, file, fixed);
-      const source = parseFile(fixed ?? content, file);
-      const { reports, heldBack, skipped, lines } = lintSource(
-        job.validateOnly ? { ...source, comments: [] } : source,
+      const settings = job.validateOnly ? undefined : settingsOf(path);
+      const plan = { catalogue, schemas, settings, contractsAt: contractsLoadedBy(path, cwd, view) };
+      const { content, ...fixing } = await fix(
+        path,
+        file,
+        given ?? readNamed(file, () => view.read(path)),
         plan,
       );
-      const found = (report: Report) => toFound(file, report, source.text, lines);
-      return {
-        file,
-        findings: reports.map(found),
-        heldBack: heldBack.map(found),
-        skipped: [...skipped],
-        fixed: fixed !== undefined,
-      };
+      const source = parseSource(content, file, config.wrappers);
+      const examined = examine(file, job.validateOnly ? { ...source, comments: [] } : source, plan);
+      return { path, file, contents: contentsOf(source), ...fixing, ...checkExamined(examined, plan) };
     } catch (error) {
       const reason = reasonOf(error);
-      return {
-        file,
-        findings: [],
-        heldBack: [],
-        skipped: [],
-        failure: reason.startsWith("cannot ") ? reason : `cannot check ${quote(file)}: ${reason}`,
-      };
+      const failure = reason.startsWith("cannot ") ? reason : `cannot check ${quote(file)}: ${reason}`;
+      return { path, file, contents: "contracts", diagnostics: [], skipped: [], failure };
     }
   };
 }
 
-async function loadSchema(path: string, cwd: string): Promise<Validator> {
+async function loadSchema(path: string, cwd: string, view: RepositoryView): Promise<Validator> {
   const name = relativeTo(cwd, path);
-  const { text, documents, faults } = parseFile(readNamed(path, name), name);
+  const { text, documents, faults } = parseFile(
+    readNamed(name, () => view.read(path)),
+    name,
+  );
   for (const { span, message } of faults)
     throw new Error(`${name}:${new Lines(text).lineAt(span.start)}: ${message}`);
   return compileSchema(documents[0]?.value).catch((error: unknown) => {

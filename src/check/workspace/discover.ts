@@ -1,59 +1,93 @@
-import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import picomatch from "picomatch";
+import { MAX_BYTES } from "../../base/source/faults.js";
 import { quote } from "../../base/text/escape.js";
-import { reasonOf } from "../../base/text/phrases.js";
+import { carrierOf, CARRIERS, type Wrappers } from "../../carriers/index.js";
 import { relativeTo } from "../../repository/paths.js";
-import { picks, selection } from "./patterns.js";
-import { walk } from "./walk.js";
+import type { RepositoryView } from "../../repository/view.js";
+import { type GlobMatch, picks, selection } from "./patterns.js";
 import type { Workspace } from "./workspace.js";
 
-export interface Discovery {
-  /** Absolute, and each only once. */
+/** What one file, folder or glob leads to, by names alone. */
+export interface Search {
+  /** Absolute. */
   readonly files: readonly string[];
-  /** One sentence for each path that gave nothing or could not be read. Checking nothing never passes. */
+  /** Whether it named a file outright. Such a file is never passed over. */
+  readonly isNamed: boolean;
+  /** What to say if none of the files holds a contract. Checking nothing never passes. */
+  readonly ifNone: string;
+  /** What was looked for, where the path does not say. */
+  readonly hint?: string;
+  /** One sentence for each folder that could not be read. */
   readonly failures: readonly string[];
 }
 
-/** Finds the contracts that files, folders and globs name. With none given, it searches `cwd`. */
-export function findContracts(paths: readonly string[], { cwd, root, config }: Workspace): Discovery {
-  const failures: string[] = [];
-  const { includes, ignores } = selection(config);
+const USUAL_NAMES = "contract.yaml or *.contract.yaml (or .yml, .json), and no code defines one";
 
-  function search(start: string, wants: (file: string) => boolean): string[] {
-    const startIsIgnored = start !== root && ignores(`${relativeTo(root, start)}/`);
-    const leftOut = (path: string, suffix = "") =>
-      config.ignore.length > 0 && !startIsIgnored && ignores(relativeTo(root, path) + suffix);
-    return walk(start, {
-      enters: (folder) => !leftOut(folder, "/"),
-      wants: (file) => wants(file) && !leftOut(file),
-      failed: (folder, error) =>
-        failures.push(`cannot search ${quote(relativeTo(cwd, folder) || ".")}: ${reasonOf(error)}`),
-    });
+/** Finds the files that may hold contracts. With no paths, it searches `cwd`. */
+export function searchPaths(paths: readonly string[], workspace: Workspace, view: RepositoryView): Search[] {
+  const { cwd, config } = workspace;
+  const { includes, ignoresBelow } = selection(workspace);
+
+  function search(start: string, pickOf: (file: string) => GlobMatch, ifNone: string): Search {
+    const { files, unreadable } = view.list(start);
+    const ignores = ignoresBelow(start);
+    return {
+      files: files.filter((file) => isSearched(start, file, pickOf) && !ignores(file)),
+      isNamed: false,
+      ifNone,
+      failures: unreadable
+        .filter(({ folder }) => !ignores(folder, "folder"))
+        .map(({ folder, reason }) => `cannot search ${quote(relativeTo(cwd, folder) || ".")}: ${reason}`),
+    };
   }
 
-  function expand(path: string): [files: string[], ifNone: string] {
+  return (paths.length > 0 ? paths : ["."]).map((path) => {
     const target = resolve(cwd, path);
     // What exists is a path, whatever characters its name has.
-    if (existsSync(target) && !statSync(target).isDirectory()) return [[target], ""];
-    if (existsSync(target)) {
-      const names = config.include
-        ? "`include` in the configuration"
-        : "contract.yaml or *.contract.yaml (or .yml, .json)";
-      const files = search(target, (file) => includes(config.include ? relativeTo(root, file) : file));
-      return [files, `no contracts in ${quote(path)}: nothing matches ${names}`];
-    }
-    const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
-    if (!isGlob) return [[], `${quote(path)} does not exist`];
-    const [start, picked] = [resolve(cwd, base), picks([glob])];
-    const files = existsSync(start) ? search(start, (file) => picked(relativeTo(start, file))) : [];
-    return [files, `no contracts match ${quote(path)}`];
-  }
+    const kind = view.kindOf(target);
+    if (kind === "file")
+      return { files: [target], isNamed: true, ifNone: `no contracts in ${quote(path)}`, failures: [] };
+    const names = config.include ? "`include` in the configuration" : USUAL_NAMES;
+    if (kind === "folder")
+      return {
+        ...search(target, includes, `no contracts in ${quote(path)}`),
+        hint: `nothing matches ${names}`,
+      };
 
-  const files = (paths.length > 0 ? paths : ["."]).flatMap((path) => {
-    const [found, ifNone] = expand(path);
-    if (found.length === 0) failures.push(ifNone);
-    return found;
+    const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
+    if (!isGlob) return { files: [], isNamed: true, ifNone: `${quote(path)} does not exist`, failures: [] };
+    const [start, pickOf] = [resolve(cwd, base), picks([glob])];
+    return search(start, (file) => pickOf(relativeTo(start, file)), `no contracts match ${quote(path)}`);
   });
-  return { files: [...new Set(files)], failures };
+}
+
+/** Whether a search of the whole workspace would take a file. */
+export function wouldBeSearched(workspace: Workspace): (file: string) => boolean {
+  const { includes, ignoresBelow } = selection(workspace);
+  const ignores = ignoresBelow(workspace.root);
+  return (file) => isSearched(workspace.root, file, includes) && !ignores(file);
+}
+
+function isSearched(start: string, file: string, pickOf: (file: string) => GlobMatch): boolean {
+  const carrier = carrierOf(file);
+  const pick = carrier && pickOf(file);
+  return pick !== undefined && carrier?.isSearched(relativeTo(start, file), pick === "named") === true;
+}
+
+/** Whether a file is worth parsing. One that cannot be read is, so that checking it fails aloud. */
+export function worthParsing(wrappers: Wrappers, view: RepositoryView): (file: string) => boolean {
+  const tests = new Map(CARRIERS.map((carrier) => [carrier, carrier.mayHoldContract?.(wrappers)]));
+  return (file) => {
+    const carrier = carrierOf(file);
+    const mayHoldContract = carrier && tests.get(carrier);
+    if (!mayHoldContract) return true;
+    try {
+      const start = view.read(file);
+      return mayHoldContract(start.length > MAX_BYTES ? view.read(file, "whole") : start);
+    } catch {
+      // A broken link to a script is some build's business: nothing can load a contract through it.
+      return view.kindOf(file) !== undefined;
+    }
+  };
 }

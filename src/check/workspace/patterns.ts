@@ -1,8 +1,7 @@
-import ignore from "ignore";
 import picomatch from "picomatch";
-import { CONTRACT_NAME, DATA_FILE } from "../../contract/file-names.js";
-import { type Config, layered, type RuleSettings } from "../config.js";
-import { isOutside, relativeTo } from "../../repository/paths.js";
+import { ignorePatterns } from "../../repository/gitignore.js";
+import { layered, type RuleSettings } from "../config.js";
+import { isWithin, relativeTo } from "../../repository/paths.js";
 import type { Workspace } from "./workspace.js";
 
 /** Takes a relative path with forward slashes. */
@@ -13,26 +12,30 @@ export function under(globs: readonly string[]): Matcher {
   return matcher(globs, (glob) => (glob === "." ? ["**"] : [glob, `${glob}/**`]));
 }
 
-/** A glob picks any YAML or JSON file that it names, but only contracts in a folder that it names. */
-export function picks(globs: readonly string[]): Matcher {
-  const [named, inside] = [matcher(globs, (glob) => [glob]), under(globs)];
-  return (path) => DATA_FILE.test(path) && inside(path) && (CONTRACT_NAME.test(path) || named(path));
+/** Whether globs name a path itself, or only a folder that it is in. */
+export type GlobMatch = "named" | "inside" | undefined;
+
+export function picks(globs: readonly string[]): (path: string) => GlobMatch {
+  const [isNamed, isInside] = [matcher(globs, (glob) => [glob]), under(globs)];
+  return (path) => (isInside(path) ? (isNamed(path) ? "named" : "inside") : undefined);
 }
 
-export function ignoreRules(patterns: string | readonly string[]) {
-  return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-}
-
-/** What a configuration counts as a contract, and what it leaves out, by paths from its own folder. */
-export function selection({ include, ignore: ignored }: Config) {
-  const included = include && picks(include);
-  const rules =
-    ignored.length > 0
-      ? ignoreRules(ignored.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")))
+/** Where a configuration looks for contracts, and what it leaves out. Paths are absolute. */
+export function selection({ root, config: { include, ignore } }: Workspace) {
+  const pickOf = include && picks(include);
+  const patterns =
+    ignore.length > 0
+      ? ignorePatterns(ignore.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")))
       : undefined;
+  function ignores(path: string, kind?: "folder"): boolean {
+    if (!patterns || path === root || !isWithin(root, path)) return false;
+    return patterns.ignores(relativeTo(root, path) + (kind ? "/" : ""));
+  }
   return {
-    includes: (path: string) => (included && !isOutside(path) ? included(path) : CONTRACT_NAME.test(path)),
-    ignores: (path: string) => !isOutside(path) && rules?.ignores(path) === true,
+    includes: (file: string): GlobMatch =>
+      pickOf && isWithin(root, file) ? pickOf(relativeTo(root, file)) : "inside",
+    /** A folder that was asked for is searched, even if it is ignored. */
+    ignoresBelow: (start: string): typeof ignores => (ignores(start, "folder") ? () => false : ignores),
   };
 }
 

@@ -1,12 +1,19 @@
 import { resolve } from "node:path";
-import type { Catalogue } from "../catalogue.js";
+import { quote } from "../../base/text/escape.js";
 import type { Run } from "../../report/result.js";
+import { relativeTo } from "../../repository/paths.js";
+import type { RepositoryView } from "../../repository/view.js";
+import { WorkingTree } from "../../repository/working-tree.js";
+import type { Catalogue } from "../catalogue.js";
+import { withoutHeldBack } from "../filter.js";
 import { Baseline, type BaselineChange } from "./baseline.js";
 import { type Checked, type Checker, createChecker, type Job } from "./checker.js";
-import { findContracts } from "./discover.js";
+import { type Search, searchPaths, worthParsing, wouldBeSearched } from "./discover.js";
 
 export interface RunOptions extends Job {
   readonly paths: readonly string[];
+  /** Takes the paths for files that a search came upon, and so may pass over any or all of them. */
+  readonly skipUnrelated?: boolean;
   /** Content to check in place of a file on disk. With it, no paths means no search. */
   readonly input?: { readonly name: string; readonly content: Buffer };
   readonly baseline?: string;
@@ -20,26 +27,69 @@ export async function runLint(
   options: RunOptions,
   catalogue: Catalogue,
 ): Promise<Run & { readonly checked: readonly Checked[] }> {
-  const { workspace, schemas, fix, validateOnly, paths, input, checkAll = checkInTurn } = options;
+  const { workspace, schemas, fix, validateOnly, input, checkAll = checkInTurn } = options;
   const job = { workspace, schemas, fix, validateOnly };
+  const view = new WorkingTree();
   const baseline = validateOnly
     ? undefined
-    : new Baseline(workspace, options.baseline, options.baselineChange);
-  const check = await createChecker(job, catalogue);
-  const { files, failures } =
-    input && paths.length === 0 ? { files: [], failures: [] } : findContracts(paths, workspace);
+    : new Baseline(workspace, view, options.baseline, options.baselineChange);
+  const check = await createChecker(job, catalogue, view);
+  const searches = searchesOf(options, view);
 
-  const results = await checkAll(files, check, job);
-  if (input) results.unshift(await check(resolve(workspace.cwd, input.name), input.content));
-  const checked = results.filter(({ failure }) => !failure);
-  const everything = () => ({ findings: checked.flatMap(({ findings }) => findings), known: 0, stale: 0 });
+  const results = await checkAll([...new Set(searches.flatMap(({ files }) => files))], check, job);
+  const named = new Set(searches.flatMap(({ files, isNamed }) => (isNamed ? files : [])));
+  const isPassedOver = ({ path, contents }: Checked) => contents === "other-format" && !named.has(path);
+  const examined = results.filter((result) => !result.failure && !isPassedOver(result));
+  const emptySearches = options.skipUnrelated ? [] : withoutContracts(searches, results, workspace.cwd);
+  if (input) {
+    const result = await check(resolve(workspace.cwd, input.name), input.content);
+    (result.failure ? results : examined).unshift(result);
+  }
+
+  const checked = examined.filter(({ contents }) => contents !== "nothing");
+  const withoutBaseline = () => ({
+    findings: examined.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics)),
+    known: 0,
+    stale: 0,
+  });
   return {
-    ...(baseline?.isInUse && checked.length > 0 ? await baseline.apply(checked, catalogue) : everything()),
+    ...(baseline?.isInUse && examined.length > 0
+      ? await baseline.apply(examined, catalogue)
+      : withoutBaseline()),
     checked,
     files: checked.length,
+    passedOver: results.filter(isPassedOver).length,
     fixed: checked.filter(({ fixed }) => fixed).length,
-    failures: [...failures, ...results.flatMap(({ failure }) => failure ?? [])],
+    unfixed: checked.flatMap(({ unfixed }) => unfixed ?? []),
+    failures: [
+      ...searches.flatMap(({ failures }) => failures),
+      ...emptySearches,
+      ...results.flatMap(({ failure }) => failure ?? []),
+    ],
   };
+}
+
+function searchesOf({ paths, workspace, input, skipUnrelated }: RunOptions, view: RepositoryView): Search[] {
+  if (input && paths.length === 0) return [];
+  const isWorthParsing = worthParsing(workspace.config.wrappers, view);
+  const isRelated = skipUnrelated ? wouldBeSearched(workspace) : undefined;
+  return searchPaths(paths, workspace, view).map((search) => {
+    const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
+    return { ...search, files: files.filter(isWorthParsing), isNamed: search.isNamed && !skipUnrelated };
+  });
+}
+
+/** A sentence for each search that gave nothing to check. A file that could not be read has its own. */
+function withoutContracts(searches: readonly Search[], results: readonly Checked[], cwd: string): string[] {
+  const contents = new Map(results.map((result) => [result.path, result.contents]));
+  return searches.flatMap(({ files, isNamed, ifNone, hint }) => {
+    const counts = (file: string) =>
+      isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
+    if (files.some(counts)) return [];
+    const other = files.find((file) => contents.get(file) === "other-format");
+    const why = other === undefined ? hint : `${quote(relativeTo(cwd, other))} is some other format`;
+    return why === undefined ? ifNone : `${ifNone}: ${why}`;
+  });
 }
 
 async function checkInTurn(files: readonly string[], check: Checker): Promise<Checked[]> {

@@ -1,5 +1,5 @@
 import { parseFile } from "../../base/source/parse.js";
-import { CONTRACT_NAME } from "../../contract/file-names.js";
+import { CONTRACT_NAME } from "../../carriers/index.js";
 import { read } from "../../contract/read.js";
 import { repositoryRoot } from "../../repository/paths.js";
 import { WorkingTree } from "../../repository/working-tree.js";

@@ -1,18 +1,19 @@
-import { loadSource } from "../../contract/load.js";
-import { type Change, type Kind, widestFirst } from "../change.js";
-import { compareFiles, type Comparison } from "../files.js";
-import type { Catalogue } from "../../check/catalogue.js";
-import { parseFile } from "../../base/source/parse.js";
 import { quote } from "../../base/text/escape.js";
-import { scopeOf } from "./diff-scope.js";
-import { Repository } from "../../compare/repository/git.js";
+import type { Catalogue } from "../../check/catalogue.js";
+import { NO_CONFIG } from "../../check/config.js";
+import { openWorkspace, type Workspace } from "../../check/workspace/workspace.js";
+import type { Git } from "../../repository/git.js";
+import { openSides } from "../../repository/sides.js";
+import { widestFirst } from "../change.js";
+import type { Comparison } from "../files.js";
+import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
-import { relativeTo } from "../../repository/paths.js";
-import { committedSide, contentsOf, isSame, workingSide } from "./sides.js";
-import type { Workspace } from "../../check/workspace/workspace.js";
+import { scopeOf } from "./scope.js";
+import { Side } from "./side.js";
+import { submoduleChanges } from "./submodules.js";
 
 export interface BaseDiff {
-  readonly repository: Repository;
+  readonly git: Git;
   /** With none, every contract is new. */
   readonly commit: string | undefined;
   readonly workspace: Workspace;
@@ -24,56 +25,48 @@ export interface BaseDiff {
 
 /** Compares the working tree with a commit: its contracts, and the settings that they are checked under. */
 export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): Promise<Comparison> {
-  const { repository, commit, workspace, baseline } = options;
-  const after = workingSide(repository, workspace);
-  const before = await committedSide(repository, commit, after, options.config, catalogue);
-  const nameOf = (file: string) => relativeTo(workspace.cwd, file);
-  const unclear = (kind: Kind, file: string, message: string): Change => ({
-    file: nameOf(file),
-    direction: "unclear",
-    kind,
-    subject: nameOf(file),
-    message,
-  });
-
-  const { contracts, nowHidden, isLinted, submodules, emptyPaths } = scopeOf(
-    options.paths,
-    before,
-    after,
-    repository,
+  const { git, commit, workspace, baseline } = options;
+  const { cwd } = workspace;
+  const paths = options.paths.length > 0 ? options.paths : ["."];
+  const sides = openSides(git, commit);
+  // A configuration that was missing or broken allowed nothing, so all that the new one loosens is shown.
+  const oldWorkspace = await openWorkspace(cwd, catalogue, options.config, sides.before).catch(
+    (): Workspace => ({ cwd, root: cwd, config: NO_CONFIG }),
   );
-  const [old, current] = [contentsOf(before, contracts), contentsOf(after, contracts)];
-  // A file that the team keeps out of linting may well be broken on purpose.
-  const isComparable = (file: string) => {
-    const content = current.get(file);
-    return !content || isLinted(file) || loadSource(parseFile(content, file)).every(({ valid }) => valid);
+  // Both sides are read with the wrappers of either, so that dropping one hides no contract.
+  const [old, current] = [oldWorkspace.config.wrappers, workspace.config.wrappers];
+  const wrappers = {
+    functions: [...old.functions, ...current.functions],
+    tags: [...old.tags, ...current.tags],
   };
-  const changed = contracts.filter((file) => !isSame(old.get(file), current.get(file)) && isComparable(file));
-  const parsed = (side: Map<string, Buffer>) =>
-    changed.flatMap((file) => {
-      const content = side.get(file);
-      return content ? { file: nameOf(file), source: parseFile(content, file) } : [];
-    });
-  const { changes, failures, origins } = compareFiles(parsed(old), parsed(current));
+  const before = new Side(sides.before, oldWorkspace, wrappers);
+  const after = new Side(sides.after, workspace, wrappers);
 
-  const hidden = nowHidden.map((file) => ({
-    ...unclear("configuration", file, "this contract is now left out of linting"),
-    line: 1,
-  }));
-  const moved = submodules
-    .filter(
-      (folder) =>
-        new Repository(folder).resolve("HEAD") !== (commit && repository.resolveEntry(commit, folder)),
-    )
-    .map((folder) =>
-      unclear("submodule", folder, "this submodule is at another commit, and its contracts are not compared"),
-    );
-  const checked = [...current.keys()]
-    .map(nameOf)
-    .map((file) => ({ file, origin: origins.get(file) ?? file }));
+  const scope = scopeOf(paths, before, after, git.root);
+  const contracts = compareContracts(scope, before, after, sides.isUnchanged);
+  const submodules = submoduleChanges(paths, contracts.files, sides, after);
+  const checked = contracts.files
+    .filter((file) => after.has(file))
+    .map((file) => after.nameOf(file))
+    .map((file) => ({ file, origin: contracts.origins.get(file) ?? file }));
   const loosened = loosenedChecks({ before, after, contracts: checked, baseline }, catalogue);
+
+  const candidates = new Set(contracts.files);
+  const holdsContracts = (file: string) =>
+    candidates.has(file) &&
+    (scope.named.has(file) || after.holdsContracts(file) || before.holdsContracts(file));
+  const mayHoldMore = sides.isSparse || submodules.mayHoldContracts;
+  const emptyPaths = mayHoldMore
+    ? []
+    : paths.filter((_, index) => !scope.byPath[index]?.some(holdsContracts));
   return {
-    changes: widestFirst([...changes, ...hidden, ...moved, ...loosened]),
-    failures: [...emptyPaths.map((path) => `no contracts in ${quote(path)} on either side`), ...failures],
+    changes: widestFirst([...contracts.changes, ...submodules.changes, ...loosened]),
+    failures: [
+      ...emptyPaths.map((path) => `no contracts in ${quote(path)} on either side`),
+      ...scope.failures,
+      ...before.failures,
+      ...after.failures,
+      ...contracts.failures,
+    ],
   };
 }

@@ -12,9 +12,9 @@ import { quote } from "../../base/text/escape.js";
 import { baselinePath } from "../../check/workspace/baseline.js";
 import { relativeTo } from "../../repository/paths.js";
 import { settingsFor, under } from "../../check/workspace/patterns.js";
-import type { Side } from "./sides.js";
+import type { Side } from "./side.js";
 
-interface Sides {
+interface Checks {
   readonly before: Side;
   readonly after: Side;
   /** Each contract, and what it was called on the old side; both from `cwd`. */
@@ -23,11 +23,11 @@ interface Sides {
 }
 
 /** Each way in which a change makes the linter see less: so that nobody approves their own exception unseen. */
-export function loosenedChecks(sides: Sides, catalogue: Catalogue): Change[] {
-  return [...inConfig(sides, catalogue), ...inSchemas(sides), ...inBaseline(sides)];
+export function loosenedChecks(checks: Checks, catalogue: Catalogue): Change[] {
+  return [...inConfig(checks, catalogue), ...inSchemas(checks), ...inBaseline(checks)];
 }
 
-function inConfig({ before, after, contracts }: Sides, catalogue: Catalogue): Change[] {
+function inConfig({ before, after, contracts }: Checks, catalogue: Catalogue): Change[] {
   const [old, current] = [before.workspace, after.workspace];
   const configFile = current.configFile ?? old.configFile;
   if (configFile === undefined) return [];
@@ -46,10 +46,9 @@ function inConfig({ before, after, contracts }: Sides, catalogue: Catalogue): Ch
   return loosenings.map(({ subject, message, path }) => unclear(subject, message, path));
 }
 
-function inSchemas({ before, after }: Sides): Change[] {
+function inSchemas({ before, after }: Checks): Change[] {
   const { root, config } = before.workspace;
-  const dataOf = (side: Side, file: string) =>
-    side.read([file]).map((content) => parseFile(content, file).documents[0]?.value);
+  const dataOf = (side: Side, file: string) => parseFile(side.read(file), file).documents[0]?.value;
   return config.schemas
     .map((file) => resolve(root, file))
     .filter(
@@ -65,14 +64,12 @@ function inSchemas({ before, after }: Sides): Change[] {
     );
 }
 
-function inBaseline({ before, after, contracts, baseline }: Sides): Change[] {
+function inBaseline({ before, after, contracts, baseline }: Checks): Change[] {
   const { cwd } = after.workspace;
-  const pathIn = (side: Side) => baselinePath(side.workspace, baseline, (file) => side.has(file));
+  const pathIn = (side: Side) => baselinePath(side.workspace, side.view, baseline);
   function entriesIn(side: Side) {
     const path = pathIn(side);
-    const entries = side.has(path)
-      ? side.read([path]).flatMap((content) => parseBaseline(content, relativeTo(cwd, path)))
-      : [];
+    const entries = side.has(path) ? parseBaseline(side.read(path), side.nameOf(path)) : [];
     return entries.map((entry) => ({
       ...entry,
       written: entry.file,
@@ -106,11 +103,11 @@ function reporter(
   side: Side,
   file: string,
 ): (subject: string, message: string, path: Path) => Change {
-  const [source] = side.has(file) ? side.read([file]).map((content) => parseFile(content, file)) : [];
+  const source = side.has(file) ? parseFile(side.read(file), file) : undefined;
   const [root] = source?.documents ?? [];
   const lines = new Lines(source?.text ?? "");
   return (subject, message, path) => ({
-    file: relativeTo(side.workspace.cwd, file),
+    file: side.nameOf(file),
     direction: "unclear",
     kind,
     subject,

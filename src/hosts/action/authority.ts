@@ -6,7 +6,7 @@ import { markdownText } from "../../report/markdown.js";
 import { quote } from "../../base/text/escape.js";
 import { count, reasonOf } from "../../base/text/phrases.js";
 import { diffAgainstBase } from "../../compare/repository/base-diff.js";
-import { Repository } from "../../compare/repository/git.js";
+import { Git } from "../../repository/git.js";
 import { fromRepositoryRoot } from "../../repository/paths.js";
 import type { Workspace } from "../../check/workspace/workspace.js";
 import { baseCommit, hasBase } from "./base.js";
@@ -52,7 +52,7 @@ export async function authorityStage(
 
 async function compare(inputs: Inputs, event: Event, workspace: Workspace, catalogue: Catalogue) {
   const { paths, config, baseline, diffBase } = inputs;
-  const repository = new Repository(workspace.cwd);
-  const commit = baseCommit(repository, event, diffBase);
-  return diffAgainstBase({ repository, commit, workspace, paths, config, baseline }, catalogue);
+  const git = new Git(workspace.cwd);
+  const commit = baseCommit(git, event, diffBase);
+  return diffAgainstBase({ git, commit, workspace, paths, config, baseline }, catalogue);
 }

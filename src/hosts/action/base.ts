@@ -1,5 +1,5 @@
 import { quote } from "../../base/text/escape.js";
-import type { Repository } from "../../compare/repository/git.js";
+import type { Git } from "../../repository/git.js";
 import type { Event } from "./event.js";
 
 /** How much history a shallow clone is given, at most, to find where a branch left its base. */
@@ -13,15 +13,39 @@ export function hasBase({ name }: Event, requested: string | undefined): boolean
 }
 
 /** The commit to compare with, fetched if the checkout lacks it. A repository's first push has none. */
-export function baseCommit(
-  repository: Repository,
-  event: Event,
-  requested: string | undefined,
-): string | undefined {
-  const head = repository.resolve("HEAD") ?? "HEAD";
+export function baseCommit(git: Git, event: Event, requested: string | undefined): string | undefined {
+  const head = git.resolve("HEAD") ?? "HEAD";
+  const { name, pull_request: pull } = event;
+  // Against any other checkout the comparison would find nothing, and pass a change that it has not seen.
+  if (pull?.head?.sha && !holdsPullRequest(git, head, pull.head.sha, pull.merge_commit_sha)) {
+    throw new Error(
+      "the checkout is not the pull request's, so its change cannot be seen; run on pull_request, and check out the default ref",
+    );
+  }
+  const base = findBase(git, head, event, requested);
+  if (base === head && (pull ?? name === "merge_group")) {
+    throw new Error("the base is what is checked out, so the change cannot be seen");
+  }
+  return base;
+}
 
+/** The pull request's head, a merge of it, or a commit on top of either. */
+function holdsPullRequest(
+  git: Git,
+  head: string,
+  pullHead: string,
+  merged: string | null | undefined,
+): boolean {
+  return (
+    [head, ...git.parentsOf(head)].includes(pullHead) ||
+    head === merged ||
+    git.mergeBase(pullHead) === pullHead
+  );
+}
+
+function findBase(git: Git, head: string, event: Event, requested: string | undefined): string | undefined {
   function obtain(revision: string): string {
-    const commit = repository.resolve(revision) ?? repository.fetch(revision.replace(/^origin\//, ""));
+    const commit = git.resolve(revision) ?? git.fetch(revision.replace(/^origin\//, ""));
     if (commit !== undefined) return commit;
     throw new Error(
       `the base ${quote(revision)} is not in the checkout and could not be fetched; check out with fetch-depth: 0`,
@@ -31,10 +55,10 @@ export function baseCommit(
   /** Against the base's tip, what it gained since the fork would look like this branch's doing. */
   function forkPoint(revision: string): string {
     const tip = obtain(revision);
-    if (repository.mergeBase(tip) === undefined && repository.isShallow) {
-      for (const commit of [tip, head]) repository.fetch(commit, SEARCH_DEPTH);
+    if (git.mergeBase(tip) === undefined && git.isShallow) {
+      for (const commit of [tip, head]) git.fetch(commit, SEARCH_DEPTH);
     }
-    return repository.mergeBase(tip) ?? tip;
+    return git.mergeBase(tip) ?? tip;
   }
 
   if (requested !== undefined) return forkPoint(requested);
@@ -47,13 +71,8 @@ export function baseCommit(
   }
 
   // The default checkout is a trial merge. Its first parent is the base, and the event's may be stale.
-  const [first, second] = repository.parentsOf(head);
-  const isTrialMerge = event.name === "pull_request" ? head !== pull?.head?.sha : second === pull?.head?.sha;
-  if (first && second && isTrialMerge) return obtain(first);
+  const [first, second] = git.parentsOf(head);
+  if (first && second && second === (pull?.head?.sha ?? second)) return obtain(first);
   if (!pull?.base?.sha) throw new Error("the event names no base; set diff-base");
-  const base = forkPoint(pull.base.sha);
-  if (event.name === "pull_request_target" && head !== pull.head?.sha) {
-    throw new Error("the checkout is not the pull request's; run on pull_request instead");
-  }
-  return base;
+  return forkPoint(pull.base.sha);
 }

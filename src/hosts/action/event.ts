@@ -6,6 +6,7 @@ export interface Event {
   readonly pull_request?: {
     readonly base?: { readonly sha?: string };
     readonly head?: { readonly sha?: string };
+    readonly merge_commit_sha?: string | null;
     readonly labels?: readonly { readonly name: string }[];
   };
   readonly merge_group?: { readonly base_sha?: string };

@@ -1,5 +1,5 @@
 import type { Catalogue } from "../../check/catalogue.js";
-import { reaches } from "../../check/finding.js";
+import { reaches } from "../../check/diagnostic.js";
 import { findingsAsAnnotations, findingsAsMarkdown } from "../../report/findings.js";
 import { countOf, type Run } from "../../report/result.js";
 import { findingsAsText } from "../../report/text.js";

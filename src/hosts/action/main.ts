@@ -1,11 +1,13 @@
 import { getInput, setFailed } from "@actions/core";
 import { RULES } from "../../../rules/index.js";
+import { carrierOf, SCRIPT } from "../../carriers/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 import { authorityStage } from "./authority.js";
+import { enterCheckout } from "./checkout.js";
 import { findingsStage } from "./findings.js";
 import { harnessStage } from "./harness.js";
 import { readInputs } from "./inputs.js";
@@ -13,7 +15,7 @@ import { publish } from "./publish.js";
 import type { Stage } from "./stage.js";
 
 async function runStages(): Promise<Stage[]> {
-  const inputs = readInputs();
+  const inputs = enterCheckout(readInputs());
   const catalogue = new Catalogue(RULES);
   const workspace = await openWorkspace(process.cwd(), catalogue, inputs.config);
   const run = await runLint({ workspace, paths: inputs.paths, baseline: inputs.baseline }, catalogue);
@@ -22,7 +24,7 @@ async function runStages(): Promise<Stage[]> {
     findingsStage(inputs, run, catalogue),
     await harnessStage(
       inputs,
-      run.checked.map(({ file }) => file),
+      run.checked.map(({ file }) => file).filter((file) => carrierOf(file) !== SCRIPT),
     ),
   ];
 }
@@ -31,7 +33,10 @@ async function runStages(): Promise<Stage[]> {
 const endedEarly = () => setFailed("the process ended before aclint was done");
 process.on("exit", endedEarly);
 try {
+  const workspace = process.cwd();
   const stages = await runStages().catch((error: unknown) => [{ failures: [reasonOf(error)] }]);
+  // The report is named from the workspace, wherever the checkout is.
+  process.chdir(workspace);
   await publish(stages, getInput("sarif-file") || undefined);
 } catch (error) {
   setFailed(printable(reasonOf(error)));

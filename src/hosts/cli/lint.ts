@@ -1,5 +1,6 @@
 import { RULES } from "../../../rules/index.js";
-import { reaches, toFinding } from "../../check/finding.js";
+import { reaches } from "../../check/diagnostic.js";
+import { toFinding } from "../../check/finding.js";
 import { SEVERITIES } from "../../check/rule.js";
 import { asWorkflowCommands } from "../../report/annotations.js";
 import { findingsAsAnnotations } from "../../report/findings.js";
@@ -36,6 +37,9 @@ export const lint = defineCommand({
       value: "FILE",
       help: "Leave out the findings recorded there (default: aclint.baseline.json)",
     },
+    "skip-unrelated": {
+      help: "Pass over the named files that a search would, even all of them; for git hooks",
+    },
     "update-baseline": { help: "Record today's findings in the baseline" },
     "prune-baseline": { help: "Drop fixed findings from the baseline, and add none" },
   },
@@ -48,7 +52,12 @@ export const lint = defineCommand({
       : flags["prune-baseline"]
         ? "prune"
         : undefined;
-    const run = await check(flags, paths, { fix: flags.fix, baseline: flags.baseline, baselineChange });
+    const run = await check(flags, paths, {
+      fix: flags.fix,
+      baseline: flags.baseline,
+      baselineChange,
+      skipUnrelated: flags["skip-unrelated"],
+    });
     return statusOf(
       run,
       run.findings.some((finding) => reaches(flags["fail-on"], finding)),
@@ -89,7 +98,7 @@ async function check(
   // With nothing checked there is nothing to read, and a count of zero would look like a pass.
   if (flags.output !== undefined) writeReport(flags.output, report);
   else if (run.files > 0 || flags.format === "json" || flags.format === "sarif") printOnce(report);
-  run.failures.forEach(say);
+  [...run.unfixed, ...run.failures].forEach(say);
   if (flags.output !== undefined) say(tally(run));
   return run;
 }

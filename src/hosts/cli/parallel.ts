@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Checked, type Checker, createChecker, type Job } from "../../check/workspace/checker.js";
+import { WorkingTree } from "../../repository/working-tree.js";
 import { catalogueFor } from "./catalogue.js";
 import { progressBar } from "./progress.js";
 
@@ -50,7 +51,7 @@ export async function checkInParallel(
 }
 
 export async function drainAsWorker(queue: Queue): Promise<Done> {
-  return drain(queue, await createChecker(queue.job, catalogueFor(queue.job)));
+  return drain(queue, await createChecker(queue.job, catalogueFor(queue.job), new WorkingTree()));
 }
 
 function drainInThread(queue: Queue): Promise<Done> {

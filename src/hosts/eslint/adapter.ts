@@ -1,29 +1,34 @@
 import type { TSESLint } from "@typescript-eslint/utils";
 import { RULES } from "../../../rules/index.js";
-import { CONTRACT_NAME } from "../../contract/file-names.js";
-import { Catalogue } from "../../check/catalogue.js";
-import { lintSource, type Report, type Setting } from "../../check/engine.js";
-import type { AnyRule } from "../../check/rule.js";
-import { optionsSchema } from "../../check/schemas.js";
-import { withHelp } from "../../report/annotations.js";
-import type { Source } from "../../base/source/node.js";
+import type { Data } from "../../base/data.js";
 import { parseFile } from "../../base/source/parse.js";
 import type { Edit, Patch } from "../../base/source/patch.js";
-import type { Data } from "../../base/data.js";
 import { printable } from "../../base/text/escape.js";
-import { contractsIn } from "./embedded.js";
+import { CONTRACT_NAME, type ScriptSource } from "../../carriers/index.js";
+import { mayHoldContract, readScript } from "../../carriers/javascript/script.js";
+import { spanOf } from "../../carriers/javascript/syntax.js";
+import { Catalogue } from "../../check/catalogue.js";
+import type { RuleSetting } from "../../check/config.js";
+import type { Diagnostic } from "../../check/diagnostic.js";
+import { checkExamined } from "../../check/engine.js";
+import { examine } from "../../check/examine.js";
+import { withoutHeldBack } from "../../check/filter.js";
+import { type AnyRule, SCHEMA_RULE } from "../../check/rule.js";
+import { optionsSchema } from "../../check/schemas.js";
+import { contractsLoadedBy } from "../../check/workspace/loaded-contracts.js";
+import { withHelp } from "../../report/annotations.js";
+import { WorkingTree } from "../../repository/working-tree.js";
+import { mayBeHidden } from "./hidden-errors.js";
 import { parser } from "./parser.js";
-import { settingsOf } from "./settings.js";
+import { wrappersIn } from "./settings.js";
 
 type Module = TSESLint.RuleModule<"problem" | "suggestion", [Data?]>;
 type Context = Parameters<Module["create"]>[0];
 
 /** One walk of one file. ESLint creates every rule before it walks, so the engine can run once for them all. */
 interface Pass {
-  readonly enabled: Map<AnyRule, Setting>;
-  readonly embedded: boolean;
-  readonly source: () => Source;
-  reports?: readonly Report[];
+  readonly enabled: Map<AnyRule, RuleSetting>;
+  diagnostics?: readonly Diagnostic[];
 }
 
 const passes = new WeakMap<object, Pass>();
@@ -41,54 +46,52 @@ export function toEslintRule(rule: AnyRule): Module {
     },
     create(context) {
       const { sourceCode } = context;
-      const { pass, listeners } = join(context);
-      if (!pass) return {};
+      const pass: Pass = passes.get(sourceCode) ?? { enabled: new Map() };
+      passes.set(sourceCode, pass);
       pass.enabled.set(rule, { severity: rule.severity, options: context.options[0] });
       return {
-        ...listeners,
         [`${sourceCode.ast.type}:exit`]() {
           passes.delete(sourceCode);
-          pass.reports ??= run(pass);
-          for (const report of pass.reports)
-            if (report.rule === rule) context.report(descriptorOf(report, context));
+          pass.diagnostics ??= lint(context, pass.enabled);
+          for (const one of pass.diagnostics)
+            if (one.rule === rule.id) context.report(descriptorOf(one, context));
         },
       };
     },
   };
 }
 
-/** The first rule to meet a file starts its pass, and listens on behalf of all. */
-function join(context: Context): { pass?: Pass; listeners?: object } {
-  const { sourceCode, filename } = context;
-  const started = passes.get(sourceCode);
-  if (started) return { pass: started };
-  const start = (embedded: boolean, source: () => Source) => {
-    const pass = { enabled: new Map(), embedded, source };
-    passes.set(sourceCode, pass);
-    return pass;
-  };
-  if (context.languageOptions.parser === (parser as unknown) || CONTRACT_NAME.test(filename)) {
-    return { pass: start(false, () => parseFile(sourceCode.text, filename)) };
-  }
-  if (!isProgram(context)) return {};
-  const { listeners, source } = contractsIn(sourceCode, settingsOf(context.settings));
-  return { pass: start(true, source), listeners };
+function sourceOf({ sourceCode, filename, languageOptions, settings }: Context): ScriptSource | undefined {
+  const { text } = sourceCode;
+  if (languageOptions.parser === (parser as unknown) || CONTRACT_NAME.test(filename))
+    return parseFile(text, filename);
+  // Other plugins bring other languages, and some call their root a Program too.
+  if (!("getScope" in sourceCode) || /\.(ya?ml|json[c5]?|toml)$/i.test(filename)) return undefined;
+  const wrappers = wrappersIn(settings);
+  if (!mayHoldContract(wrappers)(text)) return undefined;
+  const comments = sourceCode
+    .getAllComments()
+    .map((comment) => ({ text: comment.value, span: spanOf(comment) }));
+  return readScript(text, sourceCode.ast, comments, wrappers);
 }
 
-/** Other plugins bring other languages, and some call their root a Program too. */
-export function isProgram({ sourceCode, filename }: Pick<Context, "sourceCode" | "filename">): boolean {
-  return "getScope" in sourceCode && !/\.(ya?ml|json[c5]?|toml)$/i.test(filename);
-}
-
-function run({ enabled, embedded, source }: Pass): readonly Report[] {
+function lint(context: Context, enabled: Pass["enabled"]): Diagnostic[] {
+  const source = sourceOf(context);
+  if (!source) return [];
   const catalogue = new Catalogue([...new Set([...RULES, ...enabled.keys()])]);
   const settings = new Map(
     catalogue.rules.map((rule) => [rule.id, enabled.get(rule) ?? ({ severity: "off" } as const)]),
   );
-  return lintSource(source(), { catalogue, settings, embedded }).reports;
+  const contractsAt = contractsLoadedBy(context.filename, context.cwd, new WorkingTree());
+  const { diagnostics } = checkExamined(examine(context.filename, source, { contractsAt }), {
+    catalogue,
+    settings,
+  });
+  const hidden = new Set(diagnostics.filter((one) => one.rule === SCHEMA_RULE && mayBeHidden(one, context)));
+  return withoutHeldBack(diagnostics, (one) => hidden.has(one));
 }
 
-function descriptorOf(report: Report, { sourceCode }: Context): Parameters<Context["report"]>[0] {
+function descriptorOf(report: Diagnostic, { sourceCode }: Context): Parameters<Context["report"]>[0] {
   const { span, fix, suggestion } = report;
   const fixer =
     ({ span: { start, end }, text }: Edit) =>

@@ -1,10 +1,9 @@
 import type { ESLint, Linter } from "eslint";
 import { RULES } from "../../../rules/index.js";
-import type { AnyRule, Rule, Severity } from "../../check/rule.js";
+import type { AnyRule, Rule } from "../../check/rule.js";
 import { VERSION } from "../../base/package.js";
 import { toEslintRule } from "./adapter.js";
 import { parser } from "./parser.js";
-import { undeclaredAction } from "./undeclared-action.js";
 
 export interface Plugin extends ESLint.Plugin {
   configs: { recommended: Linter.Config[]; strict: Linter.Config[] };
@@ -20,18 +19,12 @@ const PRESETS = {
 /** ESLint's patterns mind letter case; the CLI's search does not. */
 const CONTRACT_FILES = ["**/{,*.}[cC][oO][nN][tT][rR][aA][cC][tT].{[yY]{,[aA]}[mM][lL],[jJ][sS][oO][nN]}"];
 
-interface Member {
-  readonly name: string;
-  readonly severity: Severity;
-  readonly module: object;
-}
-
-const memberOf = (rule: AnyRule): Member => ({ ...rule, module: toEslintRule(rule) });
-
-function pluginOf(namespace: string, members: readonly Member[]): Plugin {
+function pluginOf(namespace: string, rules: readonly AnyRule[]): Plugin {
   const plugin = {
     meta: { name: namespace, namespace, version: VERSION },
-    rules: Object.fromEntries(members.map(({ name, module }) => [name, module])) as ESLint.Plugin["rules"],
+    rules: Object.fromEntries(
+      rules.map((rule): [string, object] => [rule.name, toEslintRule(rule)]),
+    ) as ESLint.Plugin["rules"],
     parser,
   };
   const preset = (name: keyof typeof PRESETS): Linter.Config[] => [
@@ -39,7 +32,7 @@ function pluginOf(namespace: string, members: readonly Member[]): Plugin {
       name: `${namespace}/${name}`,
       plugins: { [namespace]: plugin },
       rules: Object.fromEntries(
-        members.map((member) => [`${namespace}/${member.name}`, PRESETS[name][member.severity]]),
+        rules.map((rule) => [`${namespace}/${rule.name}`, PRESETS[name][rule.severity]]),
       ),
     },
     { name: `${namespace}/contract-files`, files: CONTRACT_FILES, languageOptions: { parser } },
@@ -47,14 +40,23 @@ function pluginOf(namespace: string, members: readonly Member[]): Plugin {
   return Object.assign(plugin, { configs: { recommended: preset("recommended"), strict: preset("strict") } });
 }
 
-/** A plugin of a team's own rules, which checks the same carriers as ours: `acme/has-owner`. */
+/**
+ * A plugin of a team's own rules, which checks the same carriers as ours: `acme/has-owner`.
+ *
+ * @example
+ * export default [...aclint.configs.recommended, ...createPlugin("acme", [hasOwner]).configs.recommended];
+ */
 export function createPlugin(namespace: string, rules: readonly Rule[]): Plugin {
-  return pluginOf(namespace, rules.map(memberOf));
+  return pluginOf(namespace, rules);
 }
 
-const aclint: Plugin = pluginOf("aclint", [
-  ...RULES.map(memberOf),
-  { name: "undeclared-action", severity: "error", module: undeclaredAction },
-]);
+/**
+ * The ESLint plugin, with every rule that needs only one file.
+ *
+ * @example
+ * import aclint from "aclint/eslint";
+ * export default [...aclint.configs.recommended];
+ */
+const aclint: Plugin = pluginOf("aclint", RULES);
 
 export default aclint;

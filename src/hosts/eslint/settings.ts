@@ -1,15 +1,9 @@
+import type { Wrappers } from "../../carriers/index.js";
 import { asMap } from "../../contract/fields.js";
 import { isList } from "../../base/data.js";
 
-/** `settings.aclint` in the ESLint configuration: a team's own wrappers around ours. */
-export interface Settings {
-  /** Functions whose first argument is a contract. */
-  readonly functions: readonly string[];
-  /** Tags of templates that hold a contract in YAML. */
-  readonly tags: readonly string[];
-}
-
-export function settingsOf(shared: Readonly<Record<string, unknown>>): Settings {
+/** `settings.aclint` in the ESLint configuration. */
+export function wrappersIn(shared: Readonly<Record<string, unknown>>): Wrappers {
   const { functions = [], tags = [], ...others } = asMap(shared.aclint);
   const isNames = (value: unknown): value is string[] =>
     isList(value) && value.every((name) => typeof name === "string");

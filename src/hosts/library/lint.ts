@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { lintSource } from "../../check/engine.js";
-import { type Finding, toFinding, toFound } from "../../check/finding.js";
+import { type Finding, toFinding } from "../../check/finding.js";
 import type { Rule } from "../../check/rule.js";
-import { parseFile } from "../../base/source/parse.js";
+import { parseSource } from "../../carriers/index.js";
 import { runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 
@@ -15,7 +15,7 @@ export interface LintResult {
 }
 
 export interface LintTextOptions {
-  /** What findings call the text. If it ends in `.json` the text is JSON, and otherwise YAML. */
+  /** What findings call the text. Its ending says whether it is JSON, JavaScript or TypeScript; all else is YAML. */
   readonly filename?: string;
   /** A team's own rules, run beside ours. */
   readonly rules?: readonly Rule[];
@@ -30,20 +30,28 @@ export interface LintFilesOptions extends Pick<LintTextOptions, "rules"> {
   readonly fix?: boolean;
 }
 
-/** Lints one text. It reads no file, so no configuration or baseline applies. */
+/**
+ * Lints one text. It reads no file, so no configuration or baseline applies.
+ *
+ * @example
+ * const { findings } = lintText("version: 7", { filename: "contract.yaml" });
+ * @throws If one of a team's own rules throws.
+ */
 export function lintText(
   text: string,
   { filename = "contract.yaml", rules = [] }: LintTextOptions = {},
 ): LintResult {
-  const source = parseFile(text, filename);
-  const { reports, lines } = lintSource(source, { catalogue: new Catalogue([...RULES, ...rules]) });
-  return {
-    files: 1,
-    findings: reports.map((report) => toFinding(toFound(filename, report, source.text, lines))),
-  };
+  const plan = { catalogue: new Catalogue([...RULES, ...rules]) };
+  return { files: 1, findings: lintSource(filename, parseSource(text, filename), plan).map(toFinding) };
 }
 
-/** Lints files, folders and globs as the CLI does. It rejects where the CLI would exit 2. */
+/**
+ * Lints files, folders and globs as the CLI does.
+ *
+ * @example
+ * const { files, findings } = await lintFiles(["agents"]);
+ * @throws Where the CLI would exit 2, as for a path that gives no contract.
+ */
 export async function lintFiles(
   paths: string | readonly string[] = [],
   options: LintFilesOptions = {},

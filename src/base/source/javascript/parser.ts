@@ -14,10 +14,12 @@ function pluginsFor(fileName: string): ParserPlugin[] {
  * Parses JavaScript or TypeScript, as the file's name says. It forgives what is only a compiler's business,
  * such as a name declared twice, and throws a `SyntaxError` with a `pos` when it cannot go on.
  */
-export function parseScript(text: string, fileName: string, morePlugins: readonly ParserPlugin[] = []) {
+export function parseScript(text: string, fileName: string, tree: "babel" | "estree" = "babel") {
+  const estree: ParserPlugin[] = tree === "estree" ? [["estree", { classFeatures: true }]] : [];
   return parse(text, {
     sourceType: "unambiguous",
-    plugins: [...pluginsFor(fileName), ...morePlugins],
+    plugins: [...pluginsFor(fileName), ...estree],
+    ranges: tree === "estree",
     errorRecovery: true,
     attachComment: false,
     createImportExpressions: true,

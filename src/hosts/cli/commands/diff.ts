@@ -9,10 +9,12 @@ import {
 } from "../../../report/changes.js";
 import { asJson } from "../../../report/json.js";
 import { asSarif } from "../../../report/sarif.js";
-import { parseFile } from "../../../base/source/parse.js";
+import { readBounded } from "../../../base/source/file.js";
+import { quote } from "../../../base/text/escape.js";
+import { carrierOf, parseSource, SCRIPT } from "../../../carriers/index.js";
 import { diffAgainstBase } from "../../../compare/repository/base-diff.js";
 import { readNamed, writeReport } from "../../../repository/files.js";
-import { mergeBaseWith, Repository } from "../../../compare/repository/git.js";
+import { Git, mergeBaseWith } from "../../../repository/git.js";
 import { fromRepositoryRoot, relativeTo } from "../../../repository/paths.js";
 import { openWorkspace } from "../../../check/workspace/workspace.js";
 import { catalogueFor } from "../catalogue.js";
@@ -28,12 +30,14 @@ export default defineCommand({
     base: { value: "REF", help: "Compare the working tree with where it left this git revision" },
     format: { choices: ["text", "json", "markdown", "sarif"], help: "How to report" },
     output: { value: "FILE", help: "Write the report there, not to stdout" },
-    config: { value: "FILE", help: "With --base: the configuration, if it is not the nearest" },
+    config: { value: "FILE", help: "The configuration, if it is not the nearest" },
     baseline: { value: "FILE", help: "With --base: the baseline, if it is not aclint.baseline.json" },
   },
   async run({ base, format, output, config, baseline }, paths): Promise<ExitStatus> {
     const comparison =
-      base === undefined ? compareTwo(paths) : await compareWithBase(base, paths, { config, baseline });
+      base === undefined
+        ? await compareTwo(paths, config)
+        : await compareWithBase(base, paths, { config, baseline });
     const { changes, failures } = comparison;
     const report = {
       text: () => changesAsText(comparison, output === undefined && wantsColour()),
@@ -49,13 +53,31 @@ export default defineCommand({
   },
 });
 
-function compareTwo([before, after, ...extra]: string[]): Comparison {
+async function compareTwo(
+  [before, after, ...extra]: string[],
+  config: string | undefined,
+): Promise<Comparison> {
   if (before === undefined || after === undefined || extra.length > 0)
     throw new Error(`usage: aclint ${USAGE}`);
   // Under one name, so that they are compared even if nothing else pairs them.
   const file = relativeTo(process.cwd(), resolve(after));
-  const side = (path: string) => [{ file, source: parseFile(readNamed(path, path), path) }];
-  const { changes, failures } = compareFiles(side(before), side(after));
+  const hasCode = [before, after].some((path) => carrierOf(path) === SCRIPT);
+  const wrappers = hasCode
+    ? (await openWorkspace(process.cwd(), catalogueFor(), config)).config.wrappers
+    : undefined;
+  const side = (path: string) => ({
+    file,
+    source: parseSource(
+      readNamed(path, () => readBounded(path)),
+      path,
+      wrappers,
+    ),
+  });
+  const [was, now] = [side(before), side(after)];
+  if ([was, now].every(({ source }) => source.documents.length + source.faults.length === 0)) {
+    throw new Error(`no contracts in ${quote(before)} or ${quote(after)}`);
+  }
+  const { changes, failures } = compareFiles([was], [now]);
   return { changes: widestFirst(changes), failures };
 }
 
@@ -65,8 +87,8 @@ async function compareWithBase(
   named: { config?: string; baseline?: string },
 ) {
   const catalogue = catalogueFor();
-  const repository = new Repository(process.cwd());
-  const commit = mergeBaseWith(repository, revision);
+  const git = new Git(process.cwd());
+  const commit = mergeBaseWith(git, revision);
   const workspace = await openWorkspace(process.cwd(), catalogue, named.config);
-  return diffAgainstBase({ repository, commit, workspace, paths, ...named }, catalogue);
+  return diffAgainstBase({ git, commit, workspace, paths, ...named }, catalogue);
 }

@@ -3,7 +3,7 @@ import { falsify } from "../../../harness/falsify.js";
 import { checksAsAnnotations, checksAsRules, checksAsText } from "../../../report/checks.js";
 import { asJson } from "../../../report/json.js";
 import { asSarif } from "../../../report/sarif.js";
-import { findContracts } from "../../../check/workspace/discover.js";
+import { findContractFiles } from "../../../check/workspace/contract-files.js";
 import { fromRepositoryRoot, relativeTo } from "../../../repository/paths.js";
 import { openWorkspace } from "../../../check/workspace/workspace.js";
 import { catalogueFor } from "../catalogue.js";
@@ -38,7 +38,7 @@ export default defineCommand({
 
 async function discover(paths: string[], config: string | undefined) {
   const cwd = process.cwd();
-  const { files, failures } = findContracts(paths, await openWorkspace(cwd, catalogueFor(), config));
+  const { files, failures } = findContractFiles(paths, await openWorkspace(cwd, catalogueFor(), config));
   // The guard can be tested anywhere, so a bare search that finds nothing is no failure.
   const isEmpty = paths.length === 0 && files.length === 0 && failures.length === 1;
   return {

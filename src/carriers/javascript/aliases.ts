@@ -1,0 +1,169 @@
+import type { Imports } from "./imports.js";
+import type { Scopes } from "./scopes.js";
+import {
+  type Ast,
+  dottedName,
+  enclosing,
+  fieldValue,
+  type FunctionNode,
+  isFunction,
+  methodCalled,
+  parentOf,
+  propertyName,
+  unwrapped,
+} from "./syntax.js";
+import { groupByKeys } from "../../base/group.js";
+
+/** What makes a list or an object: a literal, a template or a call; or the name that it is imported or passed by. */
+type Makers = readonly Ast[];
+
+const GIVES_AN_ITEM = new Set(["at", "find", "findLast", "pop", "shift"]);
+const GIVES_A_COPY = new Set([
+  "concat",
+  "filter",
+  "flat",
+  "slice",
+  "toReversed",
+  "toSorted",
+  "values",
+  "with",
+]);
+const GIVES_ITSELF = new Set(["reverse", "sort"]);
+
+/** Works out which lists and objects an expression may stand for. When in doubt, it names too many. */
+export class Aliases {
+  readonly #scopes: Scopes;
+  readonly #imports: Imports;
+  readonly #known = new Map<object, Map<string | undefined, Makers>>();
+  readonly #returns: ReadonlyMap<Ast | undefined, readonly Ast[]>;
+
+  constructor(scopes: Scopes, imports: Imports) {
+    this.#scopes = scopes;
+    this.#imports = imports;
+    const returned = scopes.nodes.flatMap<Ast>(
+      (node) => (node.type === "ReturnStatement" && node.argument) || [],
+    );
+    this.#returns = groupByKeys(returned, (value) => [enclosing(value, isFunction)]);
+  }
+
+  makersOf(written: Ast | null | undefined): Makers {
+    if (!written) return [];
+    const node = unwrapped(written);
+    const variable = this.#scopes.variableOf(node);
+    if (!variable) return this.#once(node, "", () => this.#makersOf(node));
+    const targets = [...variable.declarations, ...variable.writes];
+    return this.#once(variable, "", () => targets.flatMap((target) => this.#assignedTo(target)));
+  }
+
+  #makersOf(node: Ast): Makers {
+    switch (node.type) {
+      case "ArrayExpression":
+      case "ObjectExpression":
+      case "TaggedTemplateExpression":
+      case "NewExpression":
+        return [node];
+      case "MemberExpression":
+        return [
+          ...this.makersOf(fieldValue(node)),
+          ...this.#members(this.makersOf(node.object), propertyName(node.property, node.computed)),
+        ];
+      case "ConditionalExpression":
+        return [...this.makersOf(node.consequent), ...this.makersOf(node.alternate)];
+      case "LogicalExpression":
+      case "AssignmentExpression":
+        return [...this.makersOf(node.left), ...this.makersOf(node.right)];
+      case "SequenceExpression":
+        return this.makersOf(node.expressions.at(-1));
+      case "CallExpression": {
+        const { receiver, method = "" } = methodCalled(node) ?? {};
+        if (this.#imports.returnsArgument(node.callee)) return this.makersOf(node.arguments[0]);
+        if (GIVES_ITSELF.has(method)) return this.makersOf(receiver);
+        if (GIVES_AN_ITEM.has(method)) return this.#members(this.makersOf(receiver));
+        const callable = this.#scopes.functionOf(node.callee);
+        const results = callable ? [callable.body, ...(this.#returns.get(callable) ?? [])] : [];
+        return [node, ...results.flatMap((result) => this.makersOf(result))];
+      }
+      default:
+        return [];
+    }
+  }
+
+  /** What is held under a key, or with no key under any. */
+  #members(makers: Makers, key?: string): Makers {
+    return makers.flatMap((maker) => this.#once(maker, key && `.${key}`, () => this.#membersOf(maker, key)));
+  }
+
+  #membersOf(maker: Ast, key: string | undefined): Makers {
+    const held = (part: Ast | null, spreadKey?: string): Makers =>
+      part?.type === "SpreadElement"
+        ? this.#members(this.makersOf(part.argument), spreadKey)
+        : this.makersOf(part);
+    switch (maker.type) {
+      case "ArrayExpression":
+        return maker.elements.flatMap((element) => held(element));
+      case "ObjectExpression":
+        return maker.properties.flatMap((property: Ast) => {
+          if (property.type !== "Property") return held(property, key);
+          const name = propertyName(property.key, property.computed);
+          return name === undefined || key === undefined || name === key ? held(property.value) : [];
+        });
+      case "TaggedTemplateExpression":
+        // The parts of a template have no expressions of their own, so the whole stands for each.
+        return [maker, ...maker.quasi.expressions.flatMap((part) => held(part))];
+      default: {
+        // Nothing is known of what the others hold, so again the whole stands for each part.
+        const { receiver, method = "" } = methodCalled(maker) ?? {};
+        const copies =
+          maker.type === "CallExpression" &&
+          (GIVES_A_COPY.has(method) || dottedName(maker.callee) === "Array.from");
+        const copied = copies ? [receiver, ...maker.arguments].flatMap((one) => this.makersOf(one)) : [];
+        return [maker, ...this.#members(copied)];
+      }
+    }
+  }
+
+  /** What a declaration, an assignment, a loop or a call puts into a name or a pattern. */
+  #assignedTo(target: Ast): Makers {
+    const parent = parentOf(target);
+    const outer = parent && parentOf(parent);
+    if (isFunction(parent))
+      return [target, ...this.#passedTo(parent, (parent.params as Ast[]).indexOf(target))];
+    switch (parent?.type) {
+      case "VariableDeclarator":
+        return parent.init || !outer ? this.makersOf(parent.init) : this.#assignedTo(outer);
+      case "AssignmentExpression":
+        return this.makersOf(parent.right);
+      case "AssignmentPattern":
+        return [...this.makersOf(parent.right), ...this.#assignedTo(parent)];
+      case "ForOfStatement":
+        return this.#members(this.makersOf(parent.right));
+      case "ArrayPattern":
+        return this.#members(this.#assignedTo(parent));
+      case "Property":
+        return outer ? this.#members(this.#assignedTo(outer), propertyName(parent.key, parent.computed)) : [];
+      case "RestElement":
+        return outer ? this.#assignedTo(outer) : [];
+      default:
+        return [target];
+    }
+  }
+
+  #passedTo(callable: FunctionNode, position: number): Makers {
+    return this.#scopes.usesOf(callable).flatMap((call) => {
+      if (call.type !== "CallExpression") return [];
+      if (this.#scopes.functionOf(call.callee) === callable) return this.makersOf(call.arguments[position]);
+      // As the callback of `list.forEach`, it is given each item.
+      return position === 0 ? this.#members(this.makersOf(methodCalled(call)?.receiver)) : [];
+    });
+  }
+
+  /** Remembers an answer. While it is being worked out it is empty, so that a cycle ends. */
+  #once(subject: object, question: string | undefined, work: () => Makers): Makers {
+    const answers = this.#known.get(subject) ?? new Map<string | undefined, Makers>();
+    if (!answers.has(question)) {
+      this.#known.set(subject, answers.set(question, []));
+      answers.set(question, [...new Set(work())]);
+    }
+    return answers.get(question) ?? [];
+  }
+}

@@ -1,0 +1,97 @@
+// Where a program says that something is a contract.
+import type { Program } from "./program.js";
+import { type Ast, dottedName, enclosing, isFunction, parentOf, propertyName, unwrapped } from "./syntax.js";
+
+/** An expression that is a contract, or a list or record of them. */
+export interface ContractUse {
+  readonly expression: Ast;
+  readonly shape: Shape;
+  /** The name of the variable or field that it is made for. It is empty if there is none. */
+  readonly holder: string;
+}
+
+type Shape = "one" | "many";
+
+export function contractUses(program: Program): ContractUse[] {
+  return program.scopes.nodes.flatMap((node) => {
+    const use = useAt(node, program);
+    return use ? { ...use, holder: holderOf(use.expression) } : [];
+  });
+}
+
+function useAt(node: Ast, program: Program): Omit<ContractUse, "holder"> | undefined {
+  const { imports, scopes } = program;
+  const typed = (annotation: Ast | undefined, expression: Ast | null | undefined) => {
+    const shape = annotation && expression ? shapeOf(annotation, program) : undefined;
+    return shape && expression ? { expression, shape } : undefined;
+  };
+  switch (node.type) {
+    // defineContract({ … })
+    case "CallExpression":
+      return node.arguments[0] && imports.takesContract(node.callee)
+        ? { expression: node.arguments[0], shape: "one" }
+        : undefined;
+    // contract`…`
+    case "TaggedTemplateExpression":
+      return imports.isContractTag(node.tag) ? { expression: node, shape: "one" } : undefined;
+    // { … } satisfies AgentContract
+    case "TSSatisfiesExpression":
+    case "TSAsExpression":
+    case "TSTypeAssertion":
+      return typed(node.typeAnnotation, node.expression);
+    // const agent: AgentContract = { … }
+    case "VariableDeclarator":
+      return typed(node.id.typeAnnotation, node.init);
+    case "AssignmentExpression":
+      return typed(scopes.variableOf(node.left)?.declarations[0]?.typeAnnotation, node.right);
+    case "PropertyDefinition":
+      return typed(node.typeAnnotation, node.value);
+    // (): AgentContract => ({ … })
+    case "ArrowFunctionExpression":
+      return node.expression ? typed(node.returnType, node.body) : undefined;
+    case "ReturnStatement":
+      return typed(enclosing(node, isFunction)?.returnType, node.argument);
+    default:
+      return undefined;
+  }
+}
+
+function shapeOf(type: Ast, program: Program): Shape | undefined {
+  const manyOf = (member: Ast) => (shapeOf(member, program) === "one" ? "many" : undefined);
+  switch (type.type as string) {
+    case "TSTypeAnnotation":
+    case "TSTypeOperator":
+    case "TSParenthesizedType":
+      return "typeAnnotation" in type && type.typeAnnotation
+        ? shapeOf(type.typeAnnotation, program)
+        : undefined;
+  }
+  if (type.type === "TSArrayType") return manyOf(type.elementType);
+  if (type.type === "TSUnionType") {
+    const [only, ...others] = (type.types as Ast[]).filter(
+      (member) => !/^TS(Undefined|Null)Keyword$/.test(member.type),
+    );
+    return only && others.length === 0 ? shapeOf(only, program) : undefined;
+  }
+  if (type.type !== "TSTypeReference") return undefined;
+  // Babel 7 calls a type's arguments its parameters.
+  const typeArguments =
+    type.typeArguments ?? (type as { typeParameters?: typeof type.typeArguments }).typeParameters;
+  const [name = "", inner] = [dottedName(type.typeName), typeArguments?.params.at(-1)];
+  if (inner && ["Readonly", "Promise"].includes(name)) return shapeOf(inner, program);
+  if (inner && ["Array", "ReadonlyArray", "Record"].includes(name)) return manyOf(inner);
+  return program.imports.isOurs(type.typeName, "AgentContract") ? "one" : undefined;
+}
+
+/** `agents.billing`, for the contract in `const agents = { billing: defineContract({ … }) }`. */
+function holderOf(expression: Ast): string {
+  const names: (string | undefined)[] = [];
+  for (let node = expression, above = parentOf(node); above; node = above, above = parentOf(node)) {
+    if (above.type === "ExportDefaultDeclaration") names.push("default");
+    else if (above.type === "AssignmentExpression") names.push(dottedName(above.left));
+    else if (above.type === "ConditionalExpression") names.push(above.consequent === node ? "?" : ":");
+    else if ("key" in above) names.push(propertyName(above.key, "computed" in above && above.computed));
+    else if ("id" in above && above.id) names.push(dottedName(unwrapped(above.id)));
+  }
+  return names.filter(Boolean).reverse().join(".");
+}

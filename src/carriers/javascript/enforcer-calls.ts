@@ -1,0 +1,71 @@
+import type { Node, Span } from "../../base/source/node.js";
+import type { Evaluator } from "./evaluator.js";
+import type { Program } from "./program.js";
+import { type Ast, dottedName, fieldValue, methodCalled, spanOf, unwrapped } from "./syntax.js";
+
+/** The file that `ContractEnforcer.load` is given. A relative path starts from the script, or from wherever it is run. */
+export interface ContractPath {
+  readonly path: string;
+  readonly from: "script" | "anywhere";
+}
+
+/** `enforcer.gate("bank:pay", "side_effect", …)`, on an enforcer that is made in the same file. */
+export interface EnforcerCall {
+  readonly action: Node;
+  /** The action as it stands in the call, where it may be the name of a constant. */
+  readonly span: Span;
+  readonly type: unknown;
+  /** The same object for each call on one enforcer. */
+  readonly contract: Node | ContractPath;
+}
+
+const METHODS = new Set(["gate", "enforce", "decide"]);
+
+export function enforcerCalls(program: Program, evaluator: Evaluator): EnforcerCall[] {
+  const { scopes, imports } = program;
+  const contracts = new Map<Ast, Node | ContractPath | undefined>();
+
+  /** The expression that made the value of a variable, or of a field of `this`. */
+  function makerOf(written: Ast): Ast {
+    const node = unwrapped(written);
+    return unwrapped((node.type === "MemberExpression" ? fieldValue(node) : scopes.soleValue(node)) ?? node);
+  }
+
+  function contractOf(maker: Ast): Node | ContractPath | undefined {
+    if (maker.type !== "CallExpression" || !maker.arguments[0]) return undefined;
+    if (imports.isOurs(maker.callee, "ContractEnforcer.from")) return evaluator.evaluate(maker.arguments[0]);
+    return imports.isOurs(maker.callee, "ContractEnforcer.load") ? pathIn(maker.arguments[0]) : undefined;
+  }
+
+  function pathIn(argument: Ast): ContractPath | undefined {
+    const fromScript = relativeToScript(makerOf(argument));
+    const { value } = evaluator.evaluate(fromScript ?? argument);
+    return typeof value === "string" ? { path: value, from: fromScript ? "script" : "anywhere" } : undefined;
+  }
+
+  return scopes.nodes.flatMap((node) => {
+    const called = methodCalled(node);
+    if (node.type !== "CallExpression" || !called || !METHODS.has(called.method)) return [];
+    const maker = makerOf(called.receiver);
+    if (!contracts.has(maker)) contracts.set(maker, contractOf(maker));
+    const [contract, [action, type]] = [contracts.get(maker), node.arguments];
+    if (!contract || !action) return [];
+    return {
+      action: evaluator.evaluate(action),
+      span: spanOf(action),
+      type: type && evaluator.evaluate(type).value,
+      contract,
+    };
+  });
+}
+
+/** The `path` in `new URL(path, import.meta.url)` or `join(import.meta.dirname, path)`. */
+function relativeToScript(node: Ast): Ast | undefined {
+  if (node.type !== "NewExpression" && node.type !== "CallExpression") return undefined;
+  const [first, second, ...more]: Ast[] = node.arguments;
+  const callee = dottedName(node.callee) ?? "";
+  if (!first || !second || more.length > 0) return undefined;
+  if (callee === "URL" && dottedName(second) === "import.meta.url") return first;
+  const startsHere = ["import.meta.dirname", "__dirname"].includes(dottedName(first) ?? "");
+  return startsHere && /(^|\.)(join|resolve)$/.test(callee) ? second : undefined;
+}

@@ -1,0 +1,18 @@
+import { Imports, type Wrappers } from "./imports.js";
+import { Mutations } from "./mutations.js";
+import { Scopes } from "./scopes.js";
+import type { Ast } from "./syntax.js";
+
+/** One file of code, and what its own text says about its names. */
+export interface Program {
+  readonly text: string;
+  readonly scopes: Scopes;
+  readonly imports: Imports;
+  readonly mutations: Mutations;
+}
+
+export function analyse(text: string, tree: Ast, wrappers: Wrappers): Program {
+  const scopes = new Scopes(tree);
+  const imports = new Imports(scopes, wrappers);
+  return { text, scopes, imports, mutations: new Mutations(scopes, imports) };
+}

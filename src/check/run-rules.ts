@@ -1,0 +1,145 @@
+// The engine's second step: each rule's problems, placed in the text.
+import { pointer, valueAt } from "../base/data.js";
+import { Lines } from "../base/source/lines.js";
+import { locate, type Place, reach } from "../base/source/locate.js";
+import type { Node, Span } from "../base/source/node.js";
+import { editFor, type Patch, patched } from "../base/source/patch.js";
+import { reasonOf } from "../base/text/phrases.js";
+import { sameMeaning } from "../contract/read.js";
+import type { RuleSettings } from "./config.js";
+import { type Diagnostic, type Excerpt, excerptOf } from "./diagnostic.js";
+import type { Document, Examined } from "./examine.js";
+import { itemAt } from "./item.js";
+import type { AnyRule, CodePlace, Problem, Rule, RuleInfo, SourceText } from "./rule.js";
+
+export interface RuleResults {
+  /** Each has its rule's own severity. The next step applies the settings. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The ids of the rules that could not run on all of the source. */
+  readonly skipped: ReadonlySet<string>;
+  /** The other files that diagnostics stand in, by name. */
+  readonly otherFiles: ReadonlyMap<string, SourceText>;
+}
+
+export function runRules(
+  examined: Examined,
+  rules: readonly AnyRule[],
+  settings?: RuleSettings,
+): RuleResults {
+  const { source, documents, calls } = examined;
+  const placer = new Placer({ ...source, file: examined.file });
+  const diagnostics: Diagnostic[] = [];
+  const skipped = new Set(source.faults.length > 0 ? rules.map(({ id }) => id) : []);
+  const contractRules = rules.filter((rule) => "check" in rule);
+
+  documents.forEach((document, index) => {
+    const { root, input, unknown, invalid } = document;
+    const contract = { index, name: input.name ?? "", isAlone: documents.length === 1 };
+    const readsAny = (rule: Rule, parts: Document["unknown"]) =>
+      parts.size > 0 && rule.reads.some((part) => parts.has(part));
+    const inDoubt = contractRules.filter((rule) => readsAny(rule, unknown) || readsAny(rule, invalid));
+    const written = {
+      ...document,
+      skipped: inDoubt.filter(({ id }) => settings?.get(id)?.severity !== "off"),
+    };
+    for (const rule of contractRules) {
+      const isHeldBack = inDoubt.includes(rule);
+      if (isHeldBack) skipped.add(rule.id);
+      if (readsAny(rule, unknown)) continue;
+      const context = { options: settings?.get(rule.id)?.options ?? {}, written };
+      for (const problem of problemsOf(rule, () => rule.check(input, context))) {
+        diagnostics.push({ ...placer.diagnose(rule, problem, root), contract, isHeldBack });
+      }
+    }
+  });
+
+  for (const rule of rules.filter((one) => "checkCall" in one)) {
+    for (const call of calls) {
+      if (call.contracts.length === 0) skipped.add(rule.id);
+      for (const problem of problemsOf(rule, () => (call.contracts.length > 0 ? rule.checkCall(call) : []))) {
+        diagnostics.push(placer.diagnose(rule, { ...problem, in: placer.here(call.span) }, call.action));
+      }
+    }
+  }
+  return { diagnostics, skipped, otherFiles: placer.otherFiles };
+}
+
+function problemsOf({ id }: RuleInfo, check: () => Iterable<Problem>): Problem[] {
+  try {
+    return [...check()];
+  } catch (error) {
+    throw new Error(`the rule ${id} failed: ${reasonOf(error)}`, { cause: error });
+  }
+}
+
+/** Turns the paths that rules speak in into lines and columns. */
+class Placer {
+  readonly otherFiles = new Map<string, SourceText>();
+  readonly #source: SourceText;
+  readonly #lines = new Map<string, Lines>();
+
+  constructor(source: SourceText) {
+    this.#source = source;
+  }
+
+  here(span: Span): CodePlace {
+    return { source: this.#source, span };
+  }
+
+  diagnose({ id, severity }: RuleInfo, problem: Problem, root: Node): Diagnostic {
+    const { path, message, help, item = itemAt(root.value, path), related = [] } = problem;
+    const excerpt = this.#excerptOf(problem.in ?? problem, root);
+    if (problem.in && excerpt.file !== this.#source.file)
+      this.otherFiles.set(excerpt.file, problem.in.source);
+    return {
+      ...excerpt,
+      rule: id,
+      severity,
+      message,
+      help,
+      path: pointer(path),
+      related: related.map((place) => ({ ...this.#excerptOf(place, root), label: place.label })),
+      anchorLines: [excerpt.line, ...(problem.in ? [] : this.#linesOfScalar(problem, root))],
+      item,
+      ...remedies(root, problem, this.#source.text),
+    };
+  }
+
+  #excerptOf(place: Place | CodePlace, root: Node): Excerpt {
+    const source = "span" in place ? place.source : this.#source;
+    const lines = this.#linesOf(source);
+    const span = "span" in place ? place.span : locate(root, place, source.text, lines);
+    return excerptOf(source.file, source.text, lines, span);
+  }
+
+  /** No comment can stand inside a scalar of several lines, so one above its key reaches into it. */
+  #linesOfScalar({ path }: Place, root: Node): number[] {
+    const { node, entry, alias } = reach(root, path);
+    if (alias || node.entries || node.items) return [];
+    return [node.span, ...(entry ? [entry.key] : [])].map(({ start }) =>
+      this.#linesOf(this.#source).lineAt(start),
+    );
+  }
+
+  #linesOf({ file, text }: SourceText): Lines {
+    const lines = this.#lines.get(file) ?? new Lines(text);
+    this.#lines.set(file, lines);
+    return lines;
+  }
+}
+
+function remedies(
+  root: Node,
+  { fix, suggestion }: Problem,
+  text: string,
+): Pick<Diagnostic, "fix" | "suggestion"> {
+  if (fix && keepsMeaning(root.value, fix)) return { fix: editFor(root, fix, text) };
+  const patch = fix ?? suggestion;
+  const edit = patch && editFor(root, patch, text);
+  return edit ? { suggestion: { patch, edit } } : {};
+}
+
+function keepsMeaning(data: unknown, patch: Patch): boolean {
+  const respells = "set" in patch && Object.is(patch.set, valueAt(data, patch.path));
+  return respells || sameMeaning(data, patched(data, patch));
+}
