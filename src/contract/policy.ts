@@ -144,7 +144,8 @@ export class Policy {
     const { action, type } = bound;
     const { measures } = admitted;
     const verdict = this.decide({ action, type, args, measures });
-    if (verdict.decision !== "DENIED") return { ...verdict, action, type, measures };
+    // A spread here would triple the cost of the whole decision.
+    if (verdict.decision !== "DENIED") return Object.assign(verdict, { action, type, measures });
     const why = verdict.reason === "constraint" ? verdict.message : "its action is not declared";
     return denialOf(bound, "constraint", `breaks a constraint: ${why}`);
   }

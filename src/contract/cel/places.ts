@@ -13,13 +13,17 @@ export function within(path: string, folder: string, platform = process.platform
   return systems.every((system) => {
     if (!system.isAbsolute(folder)) throw new EvaluationError("the folder is not absolute on this system");
     if (!system.isAbsolute(path)) throw new EvaluationError("the path is relative, and must be absolute");
-    const spelling = (text: string) => {
-      const normal = system.normalize(text + system.sep);
-      // Unicode's lower case would join names that Windows keeps apart, such as K and the kelvin sign.
-      return system === win32 ? normal.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : normal;
-    };
-    return spelling(path).startsWith(spelling(folder));
+    return spelling(path, system).startsWith(spelling(folder, system));
   });
+}
+
+/** An absolute path in one spelling, which ends with a separator. */
+function spelling(path: string, system: typeof posix): string {
+  const folder = path + system.sep;
+  // Most paths have nothing to resolve, and normalising one costs more than the rest of a decision.
+  if (system === posix) return /\/[./]/.test(folder) ? posix.normalize(folder) : folder;
+  // Unicode's lower case would join names that Windows keeps apart, such as K and the kelvin sign.
+  return win32.normalize(folder).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 }
 
 /** The host name of an http or https URL. A URL in which parsers could find different hosts is an error. */
