@@ -22,6 +22,7 @@ test.each([
   ["a missing pin", SHOP, ["--pin", "none.json"], /cannot use .*none\.json/],
   ["a pin that lists no tools", SHOP, ["--pin", "contract.json"], /not a list of tools/],
   ["approvers with no keys", SHOP, ["--approvers", "approvers.yaml"], /public key/],
+  ["an audit file that cannot be written", SHOP, ["--audit", "."], /cannot open the audit file/],
   ["two stores", SHOP, ["--state", "a", "--redis", "redis://127.0.0.1:1"], /choose one/],
   ["an empty flag", SHOP, ["--approvers", ""], /--approvers must not be empty/],
   ["a wait that is no number", SHOP, ["--wait", "1m"], /--wait must be a whole number/],

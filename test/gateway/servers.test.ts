@@ -1,6 +1,6 @@
 // The official client, through the gateway, to real servers.
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
@@ -121,6 +121,38 @@ describe.each(ERAS)("to a %s client", (era) => {
     expect(replies.filter((reply) => /^error: .*more than 3 side effects/.test(reply))).toHaveLength(2);
     expect(user.runs()).toEqual(["paid 1", "paid 2", "paid 2"]);
   });
+
+  test("the audit file has each call once, with its outcome, and starting logs nothing", async () => {
+    const user = home({ ...SHOP, lifecycle: { mode: "request-response", initiation: "human-only" } });
+    const command = user.gateway(user.shop(), "--audit", user.path("audit.jsonl"));
+    const client = await connect(command, { era, env: user.env, handlers: HANDLERS });
+    expect(user.linesOf("audit.jsonl")).toEqual([]);
+    await call(client, "order", { item: "tea" });
+    await call(client, "look", { item: 7 });
+    await call(client, "wipe").catch(() => undefined);
+    // More than a cadence would allow, if the gateway kept one.
+    for (let count = 0; count < 25; count++) await call(client, "look", { item: "tea" });
+    await client.close();
+
+    const lines = user.linesOf("audit.jsonl").map((line) => JSON.parse(line));
+    expect(lines.slice(0, 5)).toMatchObject([
+      { agent: "shopper", tool: "order", decision: "ALLOWED" },
+      { outcome: "succeeded" },
+      { tool: "look", decision: "ALLOWED" },
+      { outcome: "failed" },
+      { tool: "wipe", decision: "DENIED" },
+    ]);
+    expect(lines).toHaveLength(5 + 25 * 2);
+    expect(user.run("trace", "audit.jsonl", "--contract", "contract.json").stdout).toMatch(/^No findings in 28 /m);
+  });
+});
+
+test("a call that cannot be logged does not run", async () => {
+  const user = home(SHOP, { "logs/audit.jsonl": "" });
+  const client = await connect(user.gateway(user.shop(), "--audit", user.path("logs/audit.jsonl")), { env: user.env });
+  rmSync(user.path("logs"), { recursive: true });
+  writeFileSync(user.path("logs"), "no longer a folder");
+  expect([await call(client, "look", { item: "tea" }), user.runs()]).toEqual([expect.stringMatching(/^error: .*logged/), []]);
 });
 
 test("a modern task is judged at its call, and then passes", async () => {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { quote } from "../../../base/text/escape.js";
+import { openAuditFile } from "../../../enforce/audit/audit-file.js";
 import { ContractEnforcer } from "../../../enforce/enforcer.js";
 import { runGateway } from "../../../gateway/gateway.js";
 import { defineCommand, wholeNumber } from "../command.js";
@@ -19,6 +20,7 @@ export default defineCommand({
     contract: { value: "FILE", help: "The contract, whose table says which tools may be used" },
     state: { value: "DIR", help: "Keep budgets and requests in this folder (default: state in ACLINT_HOME)" },
     redis: { value: "URL", help: "Keep them in Redis, to share them between machines" },
+    audit: { value: "FILE", help: "Append each decision to this file; a call that cannot be logged does not run" },
     pin: { value: "FILE", help: "Allow only tools that are defined as in this output of aclint mcp list" },
     approvers: { value: "FILE", help: "Take only approvals that are signed by the keys in this file" },
     wait: {
@@ -47,7 +49,9 @@ export default defineCommand({
         ...approvers,
         // MCP shows no turns, so there are no invocations to count.
         cadence: false,
+        // Nothing here reads the log in memory.
         auditSize: 1,
+        onAudit: flags.audit ? await openAuditFile(resolve(flags.audit), { required: true }) : undefined,
         // A client keeps stderr in its log, and does not show it to the model.
         onPending: ({ id, tool }) =>
           say(`a call of ${quote(tool)} needs approval: aclint approvals show ${id} ${where}`),
@@ -58,10 +62,15 @@ export default defineCommand({
       if (tableError) say(`no tool can be used: ${tableError}`);
 
       const client = { input: process.stdin, output: process.stdout };
-      await runGateway({ enforcer, command, client, pin, waitMs, log: say, signal: stopSignal() });
+      await runGateway({ enforcer, command, client, pin, waitMs, log, signal: stopSignal() });
       return 0;
     } finally {
       await store.close();
     }
   },
 });
+
+/** Either side can cause a message, so a stderr that nobody reads must not fill our memory with them. */
+function log(message: string): void {
+  if (!process.stderr.writableNeedDrain) say(message);
+}
