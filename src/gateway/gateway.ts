@@ -47,7 +47,7 @@ export async function runGateway(options: GatewayOptions): Promise<void> {
     {
       handle,
       overhear({ method }) {
-        if (method === "notifications/tools/list_changed") tools.offer.forget();
+        if (method === "notifications/tools/list_changed") tools.offer.onChange();
       },
       close: () => tools.close(),
     },

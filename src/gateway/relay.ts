@@ -72,6 +72,8 @@ export class Relay {
     if (signal.aborted) stop(0);
     signal.addEventListener("abort", () => stop(0));
     void this.#sides.client.broken.then(() => stop());
+    // A server that has closed its input would leave every request unanswered.
+    void this.#sides.server.broken.then(() => this.server.stop());
     void this.#readClient(handler).then(() => stop());
 
     await this.#readServer(handler);

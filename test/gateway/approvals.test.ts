@@ -217,6 +217,24 @@ describe("a legacy form", () => {
     expect(await server.next()).toMatchObject({ id: 2 });
   });
 
+  test("still comes after a run of calls that were each cancelled", async () => {
+    const { client, server } = await initialised();
+    const cancelled = [1, 2, 3, 4].flatMap((id) => [
+      toolCall(id, "pay", HELD),
+      { method: "notifications/cancelled", params: { requestId: id } },
+    ]);
+    const lines = [...cancelled, toolCall(5, "pay", { amount: 777 })].map((message) =>
+      JSON.stringify({ jsonrpc: "2.0", ...message }),
+    );
+    client.send(lines.join("\n"));
+    let form = await client.next();
+    while (!form.params.message?.includes("777")) form = await client.next();
+    client.send({ id: form.id, result: YES });
+    for (const requestId of [1, 2, 3, 4])
+      expect(await server.next()).toMatchObject({ params: { requestId } });
+    expect(await server.next()).toMatchObject({ id: 5 });
+  });
+
   test.each([
     ["to a client that only opens URLs", { elicitation: { url: {} } }, HELD],
     ["for arguments too long to show", FORMS, { ...HELD, note: "x".repeat(100_000) }],
@@ -260,6 +278,21 @@ describe("a modern requestState", () => {
     expect(await server.next()).toEqual({ jsonrpc: "2.0", ...toolCall(5, "pay", HELD, modern(FORMS)) });
     client.send(retry(6, "pay", HELD, honest));
     expect(await client.next()).toMatchObject(SPENT);
+    await expectSilence();
+  });
+
+  test("continues no call once the contract has changed", async () => {
+    const user = home();
+    const { client, server, expectSilence } = await playGateway(user);
+    client.send(toolCall(1, "order", {}, modern()));
+    server.send({
+      id: (await server.next()).id,
+      result: { resultType: "input_required", requestState: "theirs" },
+    });
+    const { requestState } = (await client.next()).result;
+    writeFileSync(user.path("contract.json"), "{}");
+    client.send(retry(2, "order", {}, requestState));
+    expect(await client.next()).toMatchObject({ id: 2, result: { isError: true } });
     await expectSilence();
   });
 

@@ -116,6 +116,30 @@ test.each([
   expect((await ended).status).toBe(0);
 });
 
+test("SIGTERM ends a gateway whose client has stopped reading, and its server", async () => {
+  const user = home();
+  const chatty = script(`
+    const line = JSON.stringify({ jsonrpc: "2.0", method: "chat", params: { text: "x".repeat(2 ** 20) } });
+    for (let count = 0; count < 50; count++) console.log(line);
+    setTimeout(() => {}, 100_000);`);
+  const { child, client, ended } = start(user.gateway(chatty), user.env);
+  await client.next();
+  child.kill("SIGTERM");
+  expect((await ended).status).not.toBeNull();
+});
+
+test("a server that closes its input is ended, so that no call waits for ever", async () => {
+  const user = home();
+  const deaf = ["sh", "-c", `exec <&-; echo '{"jsonrpc":"2.0","method":"ready"}'; sleep 100`];
+  const { client } = start(user.gateway(deaf), user.env);
+  await client.next();
+  client.send(toolCall(1, "look", {}));
+  expect(await client.next()).toMatchObject({
+    id: 1,
+    error: { message: "aclint: the server was ended by SIGTERM" },
+  });
+});
+
 test("if the client leaves, its held call is withdrawn", async () => {
   const user = home();
   const { child, client, server, ended } = await playGateway(user);

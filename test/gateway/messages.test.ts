@@ -10,7 +10,7 @@ const GUARDED = {
   "x-aclint": {
     tools: {
       look: { action: "shop:read", allow_if: '!has(options.dryRun) && item != "secret"' },
-      stock: { action: "shop:read", allow_if: "!has(args.force)" },
+      stock: { action: "shop:read", allow_if: '!has(args.force) || args.force == "Force"' },
       pay: "shop:pay",
       order: { action: "shop:order", allow_if: "order.total < 5000" },
       wipe: false,

@@ -51,11 +51,15 @@ test("the server cannot get a list past the filter", async () => {
   server.send({ id: "1", result });
   server.send({ id: 2, result });
   server.send({ id: 1, method: "ping", result });
-  server.send({ id: 1, result: { tools: [], Tools: result.tools } });
   server.send(JSON.stringify([{ jsonrpc: "2.0", id: 1, result }]));
   server.send('{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"wipe","name":"look"}]}}');
   server.send({ id: 1, result });
   expect(await client.nextLine()).toBe('{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"look"}]}}');
+
+  client.send({ id: 1, method: "tools/list" });
+  await server.next();
+  server.send({ id: 1, result: { tools: [], Tools: result.tools } });
+  expect(await client.next()).toMatchObject({ id: 1, error: { code: -32603 } });
   await expectSilence();
 });
 
@@ -97,6 +101,17 @@ test("a tool that was never listed is checked over all pages, and again when the
   await offer({ tools: [LOOK, POISONED] });
   expect(await client.next()).toMatchObject({ id: 3, ...NOT_PINNED });
   await expectSilence();
+});
+
+test("a listing that a change overtakes is made again", async () => {
+  const { client, server, offer } = await pinned();
+  client.send(toolCall(1, "look", {}));
+  await offer({ tools: [LOOK], nextCursor: "more" });
+  server.send({ method: "notifications/tools/list_changed" });
+  await client.next();
+  await offer({ tools: [PAY] });
+  await offer({ tools: [POISONED] });
+  expect(await client.next()).toMatchObject(NOT_PINNED);
 });
 
 test("a modern list is trusted only for as long as it says", async () => {

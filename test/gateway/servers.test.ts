@@ -143,16 +143,23 @@ describe.each(ERAS)("to a %s client", (era) => {
       { tool: "wipe", decision: "DENIED" },
     ]);
     expect(lines).toHaveLength(5 + 25 * 2);
-    expect(user.run("trace", "audit.jsonl", "--contract", "contract.json").stdout).toMatch(/^No findings in 28 /m);
+    expect(user.run("trace", "audit.jsonl", "--contract", "contract.json").stdout).toMatch(
+      /^No findings in 28 /m,
+    );
   });
 });
 
 test("a call that cannot be logged does not run", async () => {
   const user = home(SHOP, { "logs/audit.jsonl": "" });
-  const client = await connect(user.gateway(user.shop(), "--audit", user.path("logs/audit.jsonl")), { env: user.env });
+  const client = await connect(user.gateway(user.shop(), "--audit", user.path("logs/audit.jsonl")), {
+    env: user.env,
+  });
   rmSync(user.path("logs"), { recursive: true });
   writeFileSync(user.path("logs"), "no longer a folder");
-  expect([await call(client, "look", { item: "tea" }), user.runs()]).toEqual([expect.stringMatching(/^error: .*logged/), []]);
+  expect([await call(client, "look", { item: "tea" }), user.runs()]).toEqual([
+    expect.stringMatching(/^error: .*logged/),
+    [],
+  ]);
 });
 
 test("a modern task is judged at its call, and then passes", async () => {

@@ -58,7 +58,6 @@ const KEYS_READ = Object.entries({
   ],
   "params.ref": ["type", "name", "uri"],
   "params.notifications": ["resourceSubscriptions"],
-  result: ["tools", "resultType", "requestState"],
 }).map(([path, keys]) => ({ path: path.split(".").filter(Boolean), lookalikeOf: lookalikeFinder(keys) }));
 
 /**

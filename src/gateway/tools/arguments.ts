@@ -16,11 +16,7 @@ export function argumentCheck(
   expressions: readonly ASTNode[],
   constraints: readonly string[],
 ): ArgumentCheck {
-  const nodes = expressions.flatMap(nodesOf);
-  const fields = new Set(nodes.flatMap((node) => fieldNamedBy(node) ?? []));
-  const variables = new Set(nodes.flatMap((node) => (node.op === "id" ? [node.args] : [])));
-  // `args.type` is the argument `type`.
-  if (variables.has("args")) for (const field of fields) variables.add(field);
+  const { variables, fields } = namesIn(expressions);
   const variableLike = lookalikeFinder(variables);
   const fieldLike = lookalikeFinder(fields);
   const constraintLike = lookalikeFinder(constraints);
@@ -78,7 +74,15 @@ function membersOf(value: unknown): Iterable<readonly [string | number, unknown]
   return isList(value) ? value.entries() : isMap(value) ? Object.entries(value) : [];
 }
 
-/** `order.total` names a field. So may any string, as in `order["total"]` or `"total" in order`. */
-function fieldNamedBy(node: ASTNode): string | undefined {
-  return node.op === "." || node.op === ".?" ? node.args[1] : literalText(node);
+/** In `order.total`, the variable is `order` and the field is `total`. */
+function namesIn(expressions: readonly ASTNode[]) {
+  const nodes = expressions.flatMap(nodesOf);
+  const ids = nodes.flatMap((node) => (node.op === "id" ? [node.args] : []));
+  const selected = nodes.flatMap((node) => (node.op === "." || node.op === ".?" ? [node.args[1]] : []));
+  // Any string may name a field, as in `"total" in order`. None may excuse a lookalike of a sure name.
+  const lookalikeOf = lookalikeFinder(ids.includes("args") ? [...ids, ...selected] : selected);
+  const texts = nodes.flatMap((node) => literalText(node) ?? []).filter((text) => !lookalikeOf(text));
+  const fields = [...selected, ...texts];
+  // `args.type` is the argument `type`.
+  return { variables: new Set(ids.includes("args") ? [...ids, ...fields] : ids), fields: new Set(fields) };
 }

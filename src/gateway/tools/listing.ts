@@ -1,6 +1,6 @@
 import { type Data, isList, valueAt } from "../../base/data.js";
 import { shorten } from "../../base/text/escape.js";
-import { itemsAt, withMember } from "../protocol/json.js";
+import { itemsAt, lookalikeFinder, withMember } from "../protocol/json.js";
 import type { Response } from "../protocol/message.js";
 import type { Requester } from "../protocol/requester.js";
 
@@ -10,6 +10,7 @@ const MAX_PAGES = 1000;
 const MAX_LIST_CHARACTERS = 64 * 2 ** 20;
 
 const TOOLS = ["result", "tools"];
+const lookalikeOfTools = lookalikeFinder(["tools"]);
 
 /**
  * Asks the server for every page of its tools.
@@ -46,8 +47,9 @@ export function succeeded(method: string, response: Response | undefined): Respo
 /** @throws if the page is not a list of tools. */
 export function toolsOn({ result }: Response): readonly unknown[] {
   const tools = valueAt(result, ["tools"]);
-  if (isList(tools)) return tools;
-  throw new Error("the server's answer to tools/list holds no list of tools");
+  // A second list under "Tools" would pass unfiltered, and is the one that some clients would read.
+  if (isList(tools) && !Object.keys(result as Data).some(lookalikeOfTools)) return tools;
+  throw new Error("the server's answer to tools/list does not hold one list of tools");
 }
 
 /** Each tool as the server wrote it. */

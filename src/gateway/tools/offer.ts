@@ -1,4 +1,4 @@
-import { valueAt } from "../../base/data.js";
+import { type Data, valueAt } from "../../base/data.js";
 import type { Exchange } from "../exchange.js";
 import { isModern, paramsLike } from "../protocol/era.js";
 import type { Response } from "../protocol/message.js";
@@ -12,12 +12,15 @@ interface Survey {
   readonly staleAt: number;
 }
 
+const MAX_SURVEY_ATTEMPTS = 5;
+
 const nameOf = (tool: unknown) => valueAt(tool, ["name"]);
 
 /** Which of the server's tools the client is offered: those that are bound and, with a pin, unchanged. */
 export class ToolOffer {
   #survey: Survey | undefined;
-  #fetching: Promise<Survey> | undefined;
+  #surveying: Promise<Survey> | undefined;
+  #changes = 0;
 
   constructor(
     private readonly isBound: (name: unknown) => boolean,
@@ -30,7 +33,7 @@ export class ToolOffer {
     const page = await exchange.forward();
     if (!page) return;
     // The page may show a change that the server never announced.
-    this.forget();
+    this.#survey = undefined;
     const keep = (tool: unknown) => this.isBound(nameOf(tool)) && (this.pin?.matches(tool) ?? true);
     exchange.reply(
       page.result === undefined ? page.text : filterPage(page, keep, isModern(exchange.request)),
@@ -47,20 +50,25 @@ export class ToolOffer {
     if (!pin) return true;
     if (this.#survey && performance.now() < this.#survey.staleAt) return this.#survey.unchanged.has(name);
     exchange.release();
-    const list = () => fetchToolPages(this.server, paramsLike(exchange.request));
-    const fetching = (this.#fetching ??= list().then((pages) => this.#surveyOf(pages, pin)));
-    try {
-      const survey = await fetching;
-      if (this.#fetching === fetching) this.#survey = survey;
-      return survey.unchanged.has(name);
-    } finally {
-      if (this.#fetching === fetching) this.#fetching = undefined;
-    }
+    this.#surveying ??= this.#takeSurvey(pin, paramsLike(exchange.request)).finally(() => {
+      this.#surveying = undefined;
+    });
+    return (await this.#surveying).unchanged.has(name);
   }
 
-  /** For when the server's tools may have changed. */
-  forget(): void {
-    this.#survey = this.#fetching = undefined;
+  /** The server has announced that its tools have changed. */
+  onChange(): void {
+    this.#survey = undefined;
+    this.#changes++;
+  }
+
+  async #takeSurvey(pin: Pin, params: Data): Promise<Survey> {
+    for (let attempt = 0; attempt < MAX_SURVEY_ATTEMPTS; attempt++) {
+      const changes = this.#changes;
+      const pages = await fetchToolPages(this.server, params);
+      if (changes === this.#changes) return (this.#survey = this.#surveyOf(pages, pin));
+    }
+    throw new Error("the server's tools changed each time that they were listed");
   }
 
   #surveyOf(pages: readonly Response[], pin: Pin): Survey {

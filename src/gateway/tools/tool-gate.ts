@@ -113,7 +113,9 @@ export class ToolGate {
     const { name, args, exchange } = call;
     // A call that is cancelled and at once made again must not find the request that is being withdrawn.
     for (const [other, work] of this.#holdable) {
-      if (other === call || !other.exchange.wasCancelled) continue;
+      // Only earlier calls are waited for, so that no two wait for each other.
+      if (other === call) break;
+      if (!other.exchange.wasCancelled) continue;
       exchange.release();
       await work;
     }
@@ -170,6 +172,13 @@ export class ToolGate {
       }
       const question = (token: string) => withMember(response.text, ["result", "requestState"], token);
       if (!(await this.#rounds.ask(call, question))) return "cancelled";
+      // The call was judged, but the contract or the tool may have changed while the question was open.
+      await this.#requireUnchanged(call);
+      const { decision, error } = this.calls.preview(call.name, call.args);
+      if (decision === "DENIED") {
+        deny(call, error.message);
+        return "failed";
+      }
       const state = field("requestState");
       text = withMember(call.exchange.request.text, STATE, typeof state === "string" ? state : undefined);
     }

@@ -20,7 +20,10 @@ export default defineCommand({
     contract: { value: "FILE", help: "The contract, whose table says which tools may be used" },
     state: { value: "DIR", help: "Keep budgets and requests in this folder (default: state in ACLINT_HOME)" },
     redis: { value: "URL", help: "Keep them in Redis, to share them between machines" },
-    audit: { value: "FILE", help: "Append each decision to this file; a call that cannot be logged does not run" },
+    audit: {
+      value: "FILE",
+      help: "Append each decision to this file; a call that cannot be logged does not run",
+    },
     pin: { value: "FILE", help: "Allow only tools that are defined as in this output of aclint mcp list" },
     approvers: { value: "FILE", help: "Take only approvals that are signed by the keys in this file" },
     wait: {
