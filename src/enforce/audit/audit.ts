@@ -84,12 +84,16 @@ export function labelOf(name: unknown): string {
   if (typeof name !== "string") return `(${typeof name})`;
   if (name.length <= LONG_LABEL_LENGTH) return name;
   // Normalising removes padding, which could otherwise be all that survives the cut.
-  return clip(normalise(name));
+  return shortCopy(normalise(name));
 }
 
 /** Bounds the size of a caller's text in the log. */
 export function clip(text: string): string {
-  // It is copied, because a slice would keep the whole string in memory.
+  return text.length <= LONG_LABEL_LENGTH ? text : shortCopy(text);
+}
+
+/** It copies, because a slice would keep the whole string in memory. */
+function shortCopy(text: string): string {
   return Buffer.from(shorten(text, MAX_LABEL_LENGTH)).toString();
 }
 

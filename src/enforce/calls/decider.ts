@@ -32,7 +32,8 @@ export class Decider {
     admitHeld?: (attempt: Attempt) => Promise<AuditedDecision>,
   ): Promise<LoggedDecision> {
     const { action, type, hold } = verdict;
-    const declared = this.evaluator.policy.declarationsOf(action, type).length > 0;
+    // Only a denied call can be undeclared, so the others skip the lookup.
+    const declared = !verdict.decided.error || this.evaluator.policy.declarationsOf(action, type).length > 0;
     const call = { action, type, declared, args: this.log.argsToRecord(verdict.args), tool, user };
     const attempt = await this.state.countCall(this.settings.now(), user);
 

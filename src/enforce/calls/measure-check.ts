@@ -28,6 +28,7 @@ export class MeasureCheck {
   }
 
   check(action: string, args: unknown, measures: Data | undefined): void {
+    if (args === undefined && measures === undefined) return;
     const measured = measures ? Object.keys(measures).map(normalise) : [];
     for (const type of measured) if (!this.#types.includes(type)) this.#warnOfUnknown(action, type);
     if (this.#watched.size === 0) return;

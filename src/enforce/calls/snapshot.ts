@@ -23,9 +23,7 @@ export function snapshot(original: unknown): Snapshot {
     if (typeof value !== "object" || value === null) return value;
     if (depth > MAX_DEPTH) refuse(`a cycle, or more than ${MAX_DEPTH} levels`);
     if (isList(value)) return Array.from(value, (item) => copy(item, depth + 1));
-    if (types.isDate(value)) return new Date(value);
-    if (types.isUint8Array(value)) return Buffer.isBuffer(value) ? Buffer.from(value) : new Uint8Array(value);
-    if (!isPlainObject(value)) refuse("an instance of a class");
+    if (!isPlainObject(value)) return copyOfInstance(value) ?? refuse("an instance of a class");
     // Spreading defines properties, so that a key named __proto__ stays a key.
     const fields = { ...value };
     for (const key of Object.keys(fields)) fields[key] = copy(fields[key], depth + 1);
@@ -38,12 +36,20 @@ export function snapshot(original: unknown): Snapshot {
   }
 }
 
+/** `util.types` also knows a date or bytes from another realm, which `instanceof` does not. */
+function copyOfInstance(value: object): Date | Uint8Array | undefined {
+  if (types.isDate(value)) return new Date(value);
+  if (!types.isUint8Array(value)) return undefined;
+  return Buffer.isBuffer(value) ? Buffer.from(value) : new Uint8Array(value);
+}
+
 /** Two snapshots have the same fingerprint only if they hold the same data. The order of keys does not count. */
 export function fingerprint(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
-  if (types.isDate(value)) return `date(${value.getTime()})`;
-  if (types.isUint8Array(value)) return `bytes(${Buffer.from(value).toString("base64")})`;
+  // A snapshot's dates were made in this realm.
+  if (value instanceof Date) return `date(${value.getTime()})`;
+  if (ArrayBuffer.isView(value)) return `bytes(${Buffer.from(value as Uint8Array).toString("base64")})`;
   if (isList(value)) return `[${value.map(fingerprint).join()}]`;
   if (!isMap(value)) return String(value);
   const keys = Object.keys(value).filter((key) => value[key] !== undefined);
