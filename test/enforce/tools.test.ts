@@ -165,7 +165,8 @@ test.each([
 ])("through %s, a stream's outcome is recorded when it ends", async (_, start) => {
   const { enforcer, outcomes } = withOutcomes();
   async function* pages() {
-    yield* [1, 2];
+    yield 1;
+    yield 2;
   }
   const seen = [];
   for await (const page of await start(enforcer, pages)) seen.push([page, outcomes.length]);
