@@ -21,7 +21,7 @@ export const finite = (number: number): number => Math.min(number, Number.MAX_SA
 
 export const DIGEST_LENGTH = 43;
 
-/** A short key for text of any length. JSON keeps apart the parts, and lone surrogates that UTF-8 would merge. */
+/** A short key for text of any length. Hashing JSON keeps the parts separate, and preserves lone surrogates. */
 export function digest(...parts: string[]): string {
   return hash("sha256", JSON.stringify(parts), "base64url");
 }

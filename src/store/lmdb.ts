@@ -3,24 +3,26 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { join, resolve } from "node:path";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
-import { storeOver, type QueueItem, type Queue, type Tables, type Transact } from "./operations.js";
+import { createStore, type QueueItem, type Queue, type Tables, type Transact } from "./operations.js";
 import { importOptional } from "./optional.js";
 import type { RequestRecord } from "./requests.js";
 import type { Store } from "./store.js";
 
 /**
- * State in a folder, which survives a crash and which the processes of one machine can share.
+ * Opens a store in a folder. It survives a crash, and the processes of one machine can share it.
  *
  * @example
- * const enforcer = await ContractEnforcer.load("contract.yaml", { store: await openLmdbStore("state") });
- * @throws If `lmdb` is not installed, or the folder cannot be used or is in a newer format.
+ * const store = await openLmdbStore("state");
+ * const guard = createGuard({ store });
+ *
+ * @throws Error if `lmdb` is not installed, or the folder is unusable, damaged or from a newer aclint.
  */
 export async function openLmdbStore(folder: string): Promise<Store> {
   const { open } = await importOptional("lmdb");
   let database: RootDatabase<unknown> | undefined;
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const recordSize = refuseShrunken(resolve(folder));
+    const recordSize = checkFileSize(resolve(folder));
     database = open({
       path: folder,
       noSubdir: false,
@@ -34,7 +36,7 @@ export async function openLmdbStore(folder: string): Promise<Store> {
     await transact(() => undefined);
     recordSize();
     const close = database.close.bind(database);
-    return storeOver(transact, () => close().then(recordSize));
+    return createStore(transact, () => close().then(recordSize));
   } catch (cause) {
     await database?.close();
     throw new Error(`cannot use the state folder ${folder}: ${reasonOf(cause)}`, { cause });
@@ -42,10 +44,10 @@ export async function openLmdbStore(folder: string): Promise<Store> {
 }
 
 /**
- * LMDB's file only grows. It takes an emptied one for a new one, which would let every replay in, and
- * crashes the process on one cut short. So its size is noted beside it, by the function returned.
+ * Throws if the database is smaller than when it was last used, and returns the function that records its size.
+ * LMDB treats an emptied file as a new one, which would let every replay in, and crashes on a truncated one.
  */
-function refuseShrunken(folder: string): () => void {
+function checkFileSize(folder: string): () => void {
   const note = join(folder, "data.size");
   const size = () => statSync(join(folder, "data.mdb"), { throwIfNoEntry: false })?.size ?? 0;
   if (existsSync(note) && Number(readFileSync(note, "utf8")) > size()) {
@@ -63,7 +65,7 @@ function transactionsOn(database: RootDatabase<unknown>): Transact {
   return async (work) =>
     database
       .transaction(() => {
-        // Every time, because a newer process may upgrade the folder while this one runs.
+        // The format is checked every time, because a newer process may upgrade the folder while this one runs.
         const format = database.get("format");
         if (format === undefined) database.putSync("format", FORMAT);
         else if (format !== FORMAT) throw unreadableFormat(JSON.stringify(format));
@@ -80,7 +82,7 @@ async function rethrowCommitError(error: unknown): Promise<never> {
   throw error;
 }
 
-/** `serial` keeps apart the items of one instant. */
+/** `serial` gives different keys to items with the same time. */
 type QueueHeader = readonly [size: number, serial: number];
 
 function tablesOf(database: RootDatabase<unknown>): Tables {

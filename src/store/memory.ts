@@ -4,16 +4,17 @@ import {
   type NumberKind,
   type Queue,
   type QueueKind,
-  storeOver,
+  createStore,
   type Tables,
 } from "./operations.js";
 import type { Store } from "./store.js";
 
 /**
- * State that lasts as long as the process.
+ * Creates a store that lasts as long as the process. It is the default.
  *
  * @example
- * const store = createMemoryStore(); // to share between an enforcer and a guard
+ * const store = createMemoryStore();
+ * const [webhookGuard, udpGuard] = [createGuard({ store }), createGuard({ store })];
  */
 export function createMemoryStore(): Store {
   const numbers: Record<NumberKind, Map<string, number>> = {
@@ -40,7 +41,7 @@ export function createMemoryStore(): Store {
     queue: (kind, key) => new HeapQueue(heaps[kind], key),
     requests: new Map(),
   };
-  const store = storeOver(
+  const store = createStore(
     (work) => Promise.resolve(work(tables)),
     () => Promise.resolve(),
   );

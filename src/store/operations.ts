@@ -1,16 +1,16 @@
-// The store's operations, written once for every place that can run a function as a transaction.
-// redis-scripts.ts says the same in Lua, and one test suite holds the two together.
+// The store's operations, shared by the memory store and LMDB, which both run a function as a transaction.
+// redis-scripts.ts has the same operations in Lua. One test suite runs against all three stores.
 import { digest, DIGEST_LENGTH, EVENTS_KEPT_AT_ANY_AGE, finite, GRACE_MS } from "./format.js";
-import { requestsOver } from "./request-operations.js";
+import { createRequestStore } from "./request-operations.js";
 import type { RequestRecord } from "./requests.js";
-import type { Admission, ClaimResult, Count, Demand, Limit, NonceClaim, Store } from "./store.js";
+import type { Admission, ClaimResult, Count, AdmissionNeeds, Limit, NonceClaim, Store } from "./store.js";
 
 export interface QueueItem {
   readonly at: number;
   readonly value: string;
 }
 
-/** Gives up its earliest item first. An empty one takes no space. */
+/** A priority queue, ordered by `at`. An empty queue takes no space. */
 export interface Queue {
   size(): number;
   first(): QueueItem | undefined;
@@ -20,6 +20,7 @@ export interface Queue {
   shift(): void;
 }
 
+/** These names are stored, so they cannot change. `share` counts a sender's live nonces, and `forgotten` is the high-water mark. */
 export type NumberKind =
   "episode" | "forgotten" | "largestLimit" | "longestWindow" | "nonce" | "openRequests" | "share";
 /** `expiries` lists every grant and `counters` every counted key, so that unused ones are still removed. */
@@ -41,20 +42,20 @@ export interface Tables {
 
 export type Transact = <Result>(work: (tables: Tables) => Result) => Promise<Result>;
 
-export function storeOver(transact: Transact, close: () => Promise<void>): Store {
+export function createStore(transact: Transact, close: () => Promise<void>): Store {
   return {
     count: (limit, now) => transact((tables) => count(tables, limit, now)),
     reset: (key) => transact((tables) => reset(tables, key)),
     grant: (key, expiresAt, now) => transact((tables) => grant(tables, key, expiresAt, now)),
-    admit: (demand, now) => transact((tables) => admit(tables, demand, now)),
+    admit: (needs, now) => transact((tables) => admit(tables, needs, now)),
     claim: (nonce) => transact((tables) => claim(tables, nonce)),
-    requests: requestsOver(transact, admit),
+    requests: createRequestStore(transact, admit),
     close,
   };
 }
 
 /** Drops the items before a time, and says how many are left. */
-function expire(queue: Queue, before: number, dropped?: (item: QueueItem) => void): number {
+function dropBefore(queue: Queue, before: number, dropped?: (item: QueueItem) => void): number {
   for (let item = queue.first(); item && item.at < before; item = queue.first()) {
     queue.shift();
     dropped?.(item);
@@ -63,7 +64,7 @@ function expire(queue: Queue, before: number, dropped?: (item: QueueItem) => voi
 }
 
 /** Stores `value` unless a greater one is there, and returns the greater. */
-function raise(tables: Tables, kind: NumberKind, key: string, value: number): number {
+function keepMax(tables: Tables, kind: NumberKind, key: string, value: number): number {
   const stored = tables.get(kind, key);
   if (stored !== undefined && stored >= value) return stored;
   tables.set(kind, key, value);
@@ -76,7 +77,7 @@ function raise(tables: Tables, kind: NumberKind, key: string, value: number): nu
  */
 function slidingWindow(tables: Tables, { key, limit, windowMs }: Limit, now: number) {
   const events = tables.queue("events", key);
-  const longestWindow = raise(tables, "longestWindow", key, finite(windowMs));
+  const longestWindow = keepMax(tables, "longestWindow", key, finite(windowMs));
   const oldest = () => events.first()?.at ?? Infinity;
   function isFull() {
     const size = events.size();
@@ -96,7 +97,7 @@ function count(tables: Tables, limit: Limit, now: number): Count {
   if (tables.get("largestLimit", key) === undefined) addCounter(tables, limit, now);
   const { events, full: over, record } = slidingWindow(tables, limit, now);
   // 0.1.0 noted no limit, but it was at least the number of events that are there.
-  const largestLimit = raise(tables, "largestLimit", key, finite(Math.max(limit.limit, events.size())));
+  const largestLimit = keepMax(tables, "largestLimit", key, finite(Math.max(limit.limit, events.size())));
   record();
   // Only the latest events can decide an answer, so a flood takes no more space.
   while (events.size() > largestLimit) events.shift();
@@ -127,28 +128,28 @@ function addCounter(tables: Tables, { key, windowMs }: Limit, now: number): void
 }
 
 function reset(tables: Tables, key: string): void {
-  expire(tables.queue("events", key), Infinity);
+  dropBefore(tables.queue("events", key), Infinity);
   tables.delete("episode", key);
 }
 
 function grant(tables: Tables, key: string, expiresAt: number, now: number): void {
   const expiries = tables.queue("expiries", "");
-  expire(expiries, now, ({ value }) => expire(tables.queue("grants", value), now));
+  dropBefore(expiries, now, ({ value }) => dropBefore(tables.queue("grants", value), now));
   tables.queue("grants", key).push({ at: expiresAt, value: "" });
   expiries.push({ at: expiresAt, value: key });
 }
 
-function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number): Admission {
-  const held: string[] = [];
+function admit(tables: Tables, { grants, budget, dryRun }: AdmissionNeeds, now: number): Admission {
+  const toSpend: string[] = [];
   for (const keys of grants) {
-    const key = keys.find((key) => expire(tables.queue("grants", key), now) > 0);
+    const key = keys.find((key) => dropBefore(tables.queue("grants", key), now) > 0);
     if (key === undefined) return "ungranted";
-    if (!held.includes(key)) held.push(key);
+    if (!toSpend.includes(key)) toSpend.push(key);
   }
   const window = budget && slidingWindow(tables, budget, now);
   if (window?.full) return "over_budget";
   if (!dryRun) {
-    for (const key of held) tables.queue("grants", key).shift();
+    for (const key of toSpend) tables.queue("grants", key).shift();
     window?.record();
   }
   return "admitted";
@@ -157,7 +158,7 @@ function admit(tables: Tables, { grants, budget, dryRun }: Demand, now: number):
 function claim(tables: Tables, request: NonceClaim): ClaimResult {
   const { scope, ts, staleBefore, maxNonces, maxPerSender = Infinity } = request;
   const nonces = tables.queue("nonces", scope);
-  const live = expire(nonces, staleBefore, ({ at, value: pair }) => {
+  const live = dropBefore(nonces, staleBefore, ({ at, value: pair }) => {
     const sender = pair.slice(0, DIGEST_LENGTH);
     const share = (tables.get("share", sender) ?? 0) - 1;
     if (share > 0) tables.set("share", sender, share);

@@ -1,19 +1,19 @@
 import { isIP } from "node:net";
 import { importOptional } from "./optional.js";
 
-export interface Connection {
+export interface RedisConnection {
   evaluate(script: string, keys: string[], argument: string): Promise<unknown>;
   close(): Promise<void>;
 }
 
-/** Connects on use, and again after any failure. Nothing is queued or sent twice, and nothing waits for ever. */
-export async function redisConnection(url: string, timeoutMs: number): Promise<Connection> {
+/** Connects on use, and again after any failure. No command is sent twice, and each has a time-out. */
+export async function redisConnection(url: string, timeoutMs: number): Promise<RedisConnection> {
   const { createClient } = await importOptional("@redis/client");
   const connect = () => {
     const socket = { reconnectStrategy: false as const, connectTimeout: timeoutMs, ...serverNameOf(url) };
     // RESP 3 starts with HELLO, which older servers and many proxies lack.
     const client = createClient({ url, socket, RESP: 2 });
-    // The commands that an error concerns reject with it; unheard, the event would end the process.
+    // Commands reject with their own errors. Without a listener, this event would end the process.
     client.on("error", () => undefined);
     // An idle connection should not keep a script alive. A command's timer does, while it waits.
     client.unref();

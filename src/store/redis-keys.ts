@@ -2,7 +2,7 @@
 import { digest, finite } from "./format.js";
 import type { Limit } from "./store.js";
 
-export interface Reply<Outcome> {
+export interface ScriptReply<Outcome> {
   readonly outcome: Outcome;
   readonly details: unknown[];
 }
@@ -12,7 +12,7 @@ export type RunScript = <Outcome extends string>(
   script: string,
   keys: string[],
   args: object,
-) => Promise<Reply<Outcome>>;
+) => Promise<ScriptReply<Outcome>>;
 
 // The braces put every key in one slot, which a proxy in front of a cluster demands of a script.
 export const META = "{aclint}:meta";

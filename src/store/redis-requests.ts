@@ -22,17 +22,17 @@ if not revision then return {'none'} end
 return {'found', revision, unpack(redis.call('HMGET', request, 'owner', 'expiresAt', 'text'))}`);
 
 const LIST = script(`
-expire(KEYS[2], args.now)
+dropBefore(KEYS[2], args.now)
 return {'listed', redis.call('ZRANGE', KEYS[2], 0, -1)}`);
 
 const ADD = requestScript(`
 if revision then return {'exists'} end
-expire(all, args.now)
-if expire(owned, args.now) >= args.max then return {'full'} end
+dropBefore(all, args.now)
+if dropBefore(owned, args.now) >= args.max then return {'full'} end
 redis.call('HSET', request, 'revision', args.revision, 'owner', args.owner, 'expiresAt', args.expiresAt, 'text', args.text)
 redis.call('ZADD', all, args.expiresAt, args.key)
 redis.call('ZADD', owned, args.expiresAt, args.key)
-for _, key in ipairs({request, all, owned}) do keep(key, tonumber(args.expiresAt) - args.now) end
+for _, key in ipairs({request, all, owned}) do extendTtl(key, tonumber(args.expiresAt) - args.now) end
 return {'added'}`);
 
 const REPLACE = requestScript(`

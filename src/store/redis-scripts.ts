@@ -9,11 +9,11 @@ if not format then redis.call('HSET', meta, 'format', ${FORMAT})
 elseif format ~= '${FORMAT}' then return {'unreadable', format} end
 
 local function below(time) return string.format('(%.17g', time) end
-local function expire(key, before)
+local function dropBefore(key, before)
   redis.call('ZREMRANGEBYSCORE', key, '-inf', below(before))
   return redis.call('ZCARD', key)
 end
-local function keep(key, ms)
+local function extendTtl(key, ms)
   ms = math.min(math.ceil(ms), 1e14) + ${GRACE_MS}
   if redis.call('PTTL', key) < ms then redis.call('PEXPIRE', key, string.format('%d', ms)) end
 end
@@ -21,19 +21,19 @@ ${body}`;
 
 /** Returns whether the limit in `args` is used up, and the function that records one more event. */
 export const SLIDING_WINDOW = `
-local function raise(hash, field, value)
+local function keepMax(hash, field, value)
   local stored = tonumber(redis.call('HGET', hash, field))
   if stored and stored >= value then return stored end
   redis.call('HSET', hash, field, value)
   return value
 end
 local function slidingWindow(events, retention)
-  local longestWindow = raise(retention, 'longestWindow', args.windowMs)
-  keep(retention, longestWindow)
-  keep(events, longestWindow)
+  local longestWindow = keepMax(retention, 'longestWindow', args.windowMs)
+  extendTtl(retention, longestWindow)
+  extendTtl(events, longestWindow)
   local function record()
     redis.call('ZADD', events, args.now, args.id)
-    keep(events, longestWindow)
+    extendTtl(events, longestWindow)
     local old = redis.call('ZCOUNT', events, '-inf', below(args.now - longestWindow))
     local excess = math.min(old, redis.call('ZCARD', events) - ${EVENTS_KEPT_AT_ANY_AGE})
     if excess > 0 then redis.call('ZREMRANGEBYRANK', events, 0, excess - 1) end
@@ -47,7 +47,7 @@ export const COUNT = script(`${SLIDING_WINDOW}
 local events, retention, episode = KEYS[2], KEYS[3], KEYS[4]
 local over, record = slidingWindow(events, retention)
 local size = redis.call('ZCARD', events)
-local largestLimit = raise(retention, 'largestLimit', math.max(args.limit, size))
+local largestLimit = keepMax(retention, 'largestLimit', math.max(args.limit, size))
 record()
 if redis.call('ZCARD', events) > largestLimit then redis.call('ZPOPMIN', events) end
 if not over then
@@ -55,7 +55,7 @@ if not over then
   return {'within'}
 end
 local crossed = redis.call('SETNX', episode, 1) == 1
-keep(episode, args.windowMs)
+extendTtl(episode, args.windowMs)
 return {crossed and 'crossed' or 'over'}`);
 
 export const RESET = script(`
@@ -63,9 +63,9 @@ redis.call('DEL', KEYS[2], KEYS[3])
 return {'reset'}`);
 
 export const GRANT = script(`
-expire(KEYS[2], args.now)
+dropBefore(KEYS[2], args.now)
 redis.call('ZADD', KEYS[2], args.expiresAt, args.id)
-keep(KEYS[2], args.expiresAt - args.now)
+extendTtl(KEYS[2], args.expiresAt - args.now)
 return {'granted'}`);
 
 /** After the meta hash come the grants' keys, list by list, and last the budget's two. */
@@ -74,7 +74,7 @@ local held, position = {}, 2
 for _, length in ipairs(args.lengths) do
   local found
   for at = position, position + length - 1 do
-    if not found and expire(KEYS[at], args.now) > 0 then found = KEYS[at] end
+    if not found and dropBefore(KEYS[at], args.now) > 0 then found = KEYS[at] end
   end
   position = position + length
   if not found then return {'ungranted'} end
@@ -113,7 +113,7 @@ for at = 1, #stale, 2 do
   if redis.call('HINCRBY', shares, sender, -1) <= 0 then redis.call('HDEL', shares, sender) end
 end
 if #stale > 0 then forget(tonumber(stale[#stale])) end
-local live = expire(nonces, args.staleBefore)
+local live = dropBefore(nonces, args.staleBefore)
 if args.ts < args.staleBefore or (mark and args.ts <= mark) then return {'stale'} end
 
 local pair = args.sender .. args.nonce
@@ -127,6 +127,6 @@ newest = math.max(newest or args.ts, args.ts)
 redis.call('HSET', meta, newestField, newest)
 redis.call('ZADD', nonces, args.ts, pair)
 redis.call('HINCRBY', shares, args.sender, 1)
-keep(nonces, (newest - args.staleBefore + 1) * 1000)
-keep(shares, (newest - args.staleBefore + 1) * 1000)
+extendTtl(nonces, (newest - args.staleBefore + 1) * 1000)
+extendTtl(shares, (newest - args.staleBefore + 1) * 1000)
 return {'claimed'}`);

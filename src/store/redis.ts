@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, finite, unreadableFormat } from "./format.js";
 import { redisConnection } from "./redis-connection.js";
-import { keyOf, META, type Reply, windowArgs, windowKeys } from "./redis-keys.js";
+import { keyOf, META, type ScriptReply, windowArgs, windowKeys } from "./redis-keys.js";
 import { redisRequests } from "./redis-requests.js";
 import { ADMIT, CLAIM, COUNT, GRANT, OPEN, RESET } from "./redis-scripts.js";
 import type { Admission, ClaimResult, Count, Store } from "./store.js";
@@ -10,11 +10,12 @@ import type { Admission, ClaimResult, Count, Store } from "./store.js";
 const DEFAULT_TIMEOUT_MS = 2000;
 
 /**
- * State in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects.
+ * Opens a store in Redis or Valkey, for replicas. An operation that gets no answer in `timeoutMs` rejects.
  *
  * @example
- * const store = await openRedisStore("redis://127.0.0.1:6379", { timeoutMs: 2000 });
- * @throws If `@redis/client` is not installed, or the server cannot be reached or holds a newer format.
+ * const store = await openRedisStore("rediss://cache.internal:6379", { timeoutMs: 2000 });
+ *
+ * @throws Error if `@redis/client` is not installed, the URL is malformed, or the server cannot be used.
  */
 export async function openRedisStore(url: string, options: { timeoutMs?: number } = {}): Promise<Store> {
   const address = addressOf(url);
@@ -24,7 +25,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
     script: string,
     keys: string[],
     args: object,
-  ): Promise<Reply<Outcome>> {
+  ): Promise<ScriptReply<Outcome>> {
     try {
       const reply = await connection.evaluate(script, [META, ...keys], JSON.stringify(args));
       const [outcome, ...details] = reply as [Outcome, ...unknown[]];
@@ -40,7 +41,7 @@ export async function openRedisStore(url: string, options: { timeoutMs?: number 
     throw error;
   });
 
-  /** By scope. A server that knows of nothing so new has lost data. */
+  /** The newest `ts` that this process has claimed in each scope. If the server has nothing as new, it has lost data. */
   const newestClaimed = new Map<string, number>();
 
   return {

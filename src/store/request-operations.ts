@@ -1,11 +1,11 @@
 // The operations on approval requests, for the memory store and LMDB. redis-requests.ts says the same in Lua.
 import type { Tables, Transact } from "./operations.js";
 import type { RequestRecord, RequestStore } from "./requests.js";
-import type { Admission, Demand } from "./store.js";
+import type { Admission, AdmissionNeeds } from "./store.js";
 
-type Admit = (tables: Tables, demand: Demand, now: number) => Admission;
+type Admit = (tables: Tables, needs: AdmissionNeeds, now: number) => Admission;
 
-export function requestsOver(transact: Transact, admit: Admit): RequestStore {
+export function createRequestStore(transact: Transact, admit: Admit): RequestStore {
   // Every operation first removes what has expired, so that arguments do not outlive their request.
   const run = <Result>(now: number, work: (tables: Tables) => Result) =>
     transact((tables) => {

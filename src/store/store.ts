@@ -7,10 +7,11 @@ export interface Limit {
   readonly windowMs: number;
 }
 
-/** "crossed" is over the limit when the event before it was not: the start of an episode. */
+/** The first event over the limit is "crossed", and the ones that follow it are "over". Such a run is an episode. */
 export type Count = "within" | "crossed" | "over";
 
-export interface Demand {
+/** What a call must use up before it may run. */
+export interface AdmissionNeeds {
   /** Each list needs a live grant, from the first of its keys that has one. One grant may serve several. */
   readonly grants: readonly (readonly string[])[];
   readonly budget?: Limit;
@@ -55,7 +56,7 @@ export interface Store {
   /** Adds one grant, good for one `admit` up to and including `expiresAt`. */
   grant(key: string, expiresAt: number, now: number): Promise<void>;
   /** Takes all the grants and one place in the budget, or nothing. */
-  admit(demand: Demand, now: number): Promise<Admission>;
+  admit(needs: AdmissionNeeds, now: number): Promise<Admission>;
   /** Claims (sender, nonce) once. A `ts` no newer than a forgotten nonce's is stale, whatever the clock says. */
   claim(claim: NonceClaim): Promise<ClaimResult>;
   /** Approval requests. Without this, a held call is pending and nobody is asked. */
