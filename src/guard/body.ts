@@ -3,16 +3,16 @@ import { isObject, type Json, readJson } from "./json-reader.js";
 
 export const MAX_BODY_BYTES = 2 ** 20;
 
-/** Why a whole body is refused, before any envelope in it is judged. */
-export interface BodyFault {
+/** Why a whole body is refused, before any envelope in it is checked. */
+export interface BodyError {
   readonly status: 400 | 413;
   readonly error: string;
 }
 
-export const TOO_LARGE: BodyFault = { status: 413, error: "Payload too large" };
+export const TOO_LARGE: BodyError = { status: 413, error: "Payload too large" };
 
-/** The would-be envelopes in the body of a webhook request. */
-export function envelopesInBody(body: string): Json[] | BodyFault {
+/** The unchecked envelopes in the body of a webhook request. */
+export function envelopesInBody(body: string): Json[] | BodyError {
   if (Buffer.byteLength(body) > MAX_BODY_BYTES) return TOO_LARGE;
   const reading = readJson(body.replace(/^\ufeff/, ""));
   if ("fault" in reading) {
@@ -27,7 +27,7 @@ export function envelopesInBody(body: string): Json[] | BodyFault {
   return typeof value.text === "string" ? scanFrames(value.text) : [];
 }
 
-/** The would-be envelopes in a datagram or a chat message, where only frames count. */
-export function envelopesInText(text: string): Json[] | BodyFault {
+/** The unchecked envelopes in a datagram or a chat message, where only frames count. */
+export function envelopesInText(text: string): Json[] | BodyError {
   return Buffer.byteLength(text) > MAX_BODY_BYTES ? TOO_LARGE : scanFrames(text);
 }

@@ -2,7 +2,7 @@
 import { isPlainObject } from "../base/options/plain-data.js";
 import { MAX_DEPTH, literalsOf } from "./json-reader.js";
 
-interface Style {
+interface JsonStyle {
   /** Top-level keys to leave out. */
   readonly omit?: readonly string[];
   /** Spells NaN and the infinities, for readers that do not take Python's bare words. */
@@ -13,14 +13,18 @@ const NEEDS_ESCAPING = /[^ !#-[\]-~]/;
 const NOT_ASCII = /[\x7f-\uffff]/g;
 
 /**
- * The one spelling of `value` that Beacon signs. Whatever `JSON.stringify` would lose without a word, such
- * as a Map or a function, is a TypeError.
+ * Writes `value` in the one form that Beacon signs: sorted keys, no spaces, and ASCII only.
+ *
+ * @example
+ * canonicalJson({ b: 1, a: "é" }); // {"a":"\u00e9","b":1}
+ *
+ * @throws TypeError for what `JSON.stringify` would silently lose, such as a Map, or for more than 100 levels.
  */
 export function canonicalJson(value: unknown): string {
   return writeJson(value, {});
 }
 
-export function writeJson(root: unknown, { omit = [], nonFinite = String }: Style): string {
+export function writeJson(root: unknown, { omit = [], nonFinite = String }: JsonStyle): string {
   function write(value: unknown, depth: number, literal?: string): string {
     if (typeof value === "string") return writeString(value);
     if (typeof value === "number") {

@@ -5,6 +5,12 @@ import type { Identity } from "./identity.js";
 import type { JsonObject } from "./json-reader.js";
 import { type PublicKey, readHex } from "./keys.js";
 
+/**
+ * The fields to sign. Any that JSON can hold may be added.
+ *
+ * @example
+ * const payload: Payload = { kind: "deploy", service: "web" };
+ */
 export interface Payload {
   readonly kind: string;
   /** Seconds since 1970. The present, if left out. */
@@ -14,6 +20,12 @@ export interface Payload {
   readonly [field: string]: unknown;
 }
 
+/**
+ * A payload with its sender and signature, ready to send.
+ *
+ * @example
+ * const envelope: SignedEnvelope = signEnvelope({ kind: "hello" }, identity);
+ */
 export interface SignedEnvelope extends Payload {
   readonly v: 2;
   readonly ts: number;
@@ -29,6 +41,14 @@ const SIGNATURE_BYTES = 64;
 
 const verifyOffThread = promisify(verify);
 
+/**
+ * Signs a payload, adding the time and a nonce if it has none.
+ *
+ * @example
+ * const body = JSON.stringify(signEnvelope({ kind: "hello" }, await loadIdentity()));
+ *
+ * @throws TypeError if the payload holds something that JSON cannot.
+ */
 export function signEnvelope(payload: Payload, identity: Identity): SignedEnvelope {
   const fields = {
     ...payload,
@@ -41,7 +61,7 @@ export function signEnvelope(payload: Payload, identity: Identity): SignedEnvelo
   return withSignature(fields, identity);
 }
 
-/** Signs exactly these fields, right or wrong. */
+/** Signs exactly these fields, without checking or adding any. The harness makes bad envelopes with it. */
 export function withSignature<Fields extends object>(fields: Fields, identity: Identity) {
   return { ...fields, sig: sign(null, signedBytes(fields), identity.privateKey).toString("hex") };
 }

@@ -1,4 +1,4 @@
-// An envelope's fields as the Python library understands them, which is more loosely than its senders write.
+// Reads an envelope's fields as loosely as the Python library does, so that both accept the same envelopes.
 import { canonicalJson } from "./canonical-json.js";
 import type { Json } from "./json-reader.js";
 

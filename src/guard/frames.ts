@@ -5,7 +5,14 @@ export const MAX_ENVELOPES = 100;
 
 const HEADER = /\[BEACON v\d+\][ \t\r]*\n/;
 
-/** An envelope as text that can travel inside any message. */
+/**
+ * Writes an envelope as text that can travel inside any message.
+ *
+ * @example
+ * await chat.post(`Please deploy.\n${frameEnvelope(envelope)}`);
+ *
+ * @throws TypeError if the envelope holds something that JSON cannot.
+ */
 export function frameEnvelope(envelope: object): string {
   return `[BEACON v2]\n${canonicalJson(envelope)}`;
 }

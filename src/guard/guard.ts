@@ -1,7 +1,7 @@
 import { createMemoryStore } from "../store/memory.js";
 import type { Store } from "../store/store.js";
 import { reasonOf } from "../base/text/phrases.js";
-import { type BodyFault, envelopesInBody, envelopesInText } from "./body.js";
+import { type BodyError, envelopesInBody, envelopesInText } from "./body.js";
 import { isSignedBy } from "./envelope.js";
 import { isEmpty, numberOf, textOf } from "./fields.js";
 import { isObject, type Json, type JsonObject } from "./json-reader.js";
@@ -16,11 +16,17 @@ import {
   refusalOf,
   type Reply,
   replyTo,
-  type Result,
-  type Verdict,
+  type EnvelopeResult,
+  type EnvelopeOutcome,
 } from "./reply.js";
-import { type Trust, type TrustList, trustSource } from "./trust.js";
+import { type TrustedKeys, type TrustList, trustSource } from "./trust.js";
 
+/**
+ * The options of `createGuard`.
+ *
+ * @example
+ * const options: GuardOptions = { store: openLmdbStore("state"), trust: "trust.json" };
+ */
 export interface GuardOptions {
   /** The time in milliseconds. */
   readonly now?: () => number;
@@ -30,21 +36,27 @@ export interface GuardOptions {
   readonly maxNonces?: number;
   /** The most live nonces for any one key. No limit of its own by default. */
   readonly maxNoncesPerKey?: number;
-  /** Hex public keys by agent id, for senders that embed none. It keeps nobody out: `trust` does. */
+  /** Hex public keys by agent id, for senders that embed none. To refuse other senders, use `trust`. */
   readonly knownKeys?: Readonly<Record<string, string>>;
   readonly requireSignature?: boolean;
   /** The only keys to accept: the path of a trust file, or a list. It implies `requireSignature`. */
   readonly trust?: string | TrustList;
-  /** Hears why the store or the trust file is failing, once for each outage. A process warning by default. */
+  /** Is told why the store or the trust file is failing, once for each outage. A process warning by default. */
   readonly onError?: OnError;
   /** @internal Keeps this guard's nonces apart from an inbox's on the same store. */
   readonly scope?: string;
 }
 
+/**
+ * Accepts each genuine, fresh envelope once. No text makes its methods throw.
+ *
+ * @example
+ * const { status, body, accepted } = await guard.receive(await request.text());
+ */
 export interface Guard {
-  /** Judges the body of a webhook request. */
+  /** Checks the envelopes in the body of a webhook request. */
   readonly receive: (body: string) => Promise<Reply>;
-  /** Judges the frames inside any text, such as a chat message or a datagram. */
+  /** Checks the frames inside any text, such as a chat message or a datagram. */
   readonly receiveText: (text: string) => Promise<Reply>;
 }
 
@@ -64,14 +76,25 @@ export const MAX_AGE_SECONDS = 900;
 export const MAX_SKEW_SECONDS = 120;
 const OUTAGE_RETRY_SECONDS = 1;
 
-type Finding = Pick<Result, "reason" | "verified"> & Omit<Verdict, "result">;
+type CheckResult = Pick<EnvelopeResult, "reason" | "verified"> & Omit<EnvelopeOutcome, "result">;
 
-const TRUST_UNAVAILABLE: Finding = {
+const TRUST_UNAVAILABLE: CheckResult = {
   reason: "trust_unavailable",
   verified: null,
   retryAfter: OUTAGE_RETRY_SECONDS,
 };
 
+/**
+ * Creates a guard that refuses forged, stale and repeated envelopes.
+ *
+ * @example
+ * const guard = createGuard({ trust: { allowed: [alice.publicKey] } });
+ * const { accepted } = await guard.receive(body);
+ *
+ * @throws TypeError for an unknown option, or `trust: undefined`.
+ * @throws RangeError if a limit on nonces is not a whole number above 0.
+ * @throws Error if the trust list or `knownKeys` is invalid, or the trust file cannot be read.
+ */
 export function createGuard(options: GuardOptions = {}): Guard {
   refuseUnknown(options, OPTIONS);
   const { now = Date.now, store = createMemoryStore(), scope = "beacon", onError } = options;
@@ -81,78 +104,81 @@ export function createGuard(options: GuardOptions = {}): Guard {
     throw new RangeError(`${name} must be a whole number above 0`);
   }
   const keyring = new Keyring(knownKeys);
-  // Even when undefined, so that a path missing from the environment never lets everyone in.
+  // `trust: undefined` is an error, so that an unset environment variable cannot let everyone in.
   const currentTrust = "trust" in options ? trustSource(options.trust) : undefined;
   const [storeOutage, trustOutage] = [new Outage(reporter(onError)), new Outage(reporter(onError))];
   const opening = Promise.resolve(store);
   opening.catch((error: unknown) => storeOutage.begin(error));
-  let bodiesInHand = 0;
+  let activeBodies = 0;
 
-  async function receive(candidates: Json[] | BodyFault): Promise<Reply> {
+  async function receive(candidates: Json[] | BodyError): Promise<Reply> {
     if (!Array.isArray(candidates)) return refusalOf(candidates);
-    bodiesInHand++;
+    activeBodies++;
     try {
-      return replyTo(await judge(candidates));
+      return replyTo(await checkAll(candidates));
     } finally {
-      bodiesInHand--;
+      activeBodies--;
     }
   }
 
-  async function judge(candidates: Json[]): Promise<Verdict[]> {
-    let trust: Trust | undefined;
+  async function checkAll(candidates: Json[]): Promise<EnvelopeOutcome[]> {
+    let trust: TrustedKeys | undefined;
     try {
       trust = currentTrust?.();
       trustOutage.end();
     } catch (error) {
-      // Whoever is mending the file needs to hear of the next mistake too.
+      // Each different error is reported, to help whoever is fixing the file.
       trustOutage.begin(error, reasonOf(error));
-      return candidates.map((candidate) => verdictOn(candidate, TRUST_UNAVAILABLE));
+      return candidates.map((candidate) => outcomeOf(candidate, TRUST_UNAVAILABLE));
     }
     // Claims are made in order but not awaited in turn, so that a list costs one write to disk.
-    const verdicts: Promise<Verdict>[] = [];
+    const outcomes: Promise<EnvelopeOutcome>[] = [];
     for (const candidate of candidates) {
-      const proof = await authenticate(candidate, trust);
-      const finding = "key" in proof ? admitOnce(proof.envelope, proof.key) : Promise.resolve(proof);
-      verdicts.push(finding.then((found) => verdictOn(candidate, found)));
+      const authenticated = await authenticate(candidate, trust);
+      const checking =
+        "key" in authenticated
+          ? claimNonce(authenticated.envelope, authenticated.key)
+          : Promise.resolve(authenticated);
+      outcomes.push(checking.then((checked) => outcomeOf(candidate, checked)));
     }
-    return Promise.all(verdicts);
+    return Promise.all(outcomes);
   }
 
   async function authenticate(
     envelope: Json,
-    trust?: Trust,
-  ): Promise<Finding | { envelope: JsonObject; key: PublicKey }> {
+    trust?: TrustedKeys,
+  ): Promise<CheckResult | { envelope: JsonObject; key: PublicKey }> {
     if (!isObject(envelope)) return { reason: "malformed_envelope", verified: null };
     if (isEmpty(envelope.sig)) {
       const wasSigned = !isEmpty(envelope.pubkey) || (numberOf(envelope.v) ?? 1) >= 2;
       return wasSigned || requireSignature || trust
         ? { reason: "signature_missing", verified: null }
-        : { reason: "legacy_unsigned", verified: null, envelope: handOver(envelope) };
+        : { reason: "legacy_unsigned", verified: null, envelope: acceptedEnvelope(envelope) };
     }
     const key = keyring.keyFor(envelope, trust);
     if (key === "signature_unverifiable") return { reason: key, verified: null };
-    // Another thread is quicker only when this one has other work to get on with.
-    if (key === "signature_invalid" || !(await isSignedBy(envelope, key, { offThread: bodiesInHand > 1 }))) {
+    // Verifying in the thread pool is faster only when other bodies are waiting.
+    if (key === "signature_invalid" || !(await isSignedBy(envelope, key, { offThread: activeBodies > 1 }))) {
       return { reason: "signature_invalid", verified: false };
     }
-    const objection = trust?.objectionTo(key, now());
-    if (objection) return { reason: objection, verified: true };
+    const rejection = trust?.rejectionOf(key, now());
+    if (rejection) return { reason: rejection, verified: true };
     keyring.learn(key);
     return { envelope, key };
   }
 
-  async function admitOnce(envelope: JsonObject, key: PublicKey): Promise<Finding> {
-    const found = (reason: Reason, retryAfter?: number) => ({ reason, verified: true, retryAfter });
+  async function claimNonce(envelope: JsonObject, key: PublicKey): Promise<CheckResult> {
+    const refused = (reason: Reason, retryAfter?: number) => ({ reason, verified: true, retryAfter });
     const nonce = nonceOf(envelope);
-    if (nonce === "") return found("missing_nonce");
+    if (nonce === "") return refused("missing_nonce");
     const ts = Math.trunc(numberOf(envelope.ts) ?? NaN);
-    if (Number.isNaN(ts)) return found("missing_ts");
+    if (Number.isNaN(ts)) return refused("missing_ts");
     try {
       const nonces = await opening;
       const staleBefore = Math.floor(now() / 1000) - MAX_AGE_SECONDS;
-      // Negated, so that a clock which gives NaN refuses.
-      if (!(ts >= staleBefore)) return found("stale_ts");
-      if (ts > staleBefore + MAX_AGE_SECONDS + MAX_SKEW_SECONDS) return found("future_ts");
+      // The test is negated so that a clock that returns NaN refuses the envelope.
+      if (!(ts >= staleBefore)) return refused("stale_ts");
+      if (ts > staleBefore + MAX_AGE_SECONDS + MAX_SKEW_SECONDS) return refused("future_ts");
       const claim = await nonces.claim({
         scope,
         sender: key.hex,
@@ -164,12 +190,12 @@ export function createGuard(options: GuardOptions = {}): Guard {
       });
       storeOutage.end();
       if (claim.outcome === "claimed")
-        return { reason: "ok", verified: true, envelope: handOver(envelope, key) };
-      if (claim.outcome === "full") return found("nonce_cache_full", claim.retryAfter);
-      return found(claim.outcome === "stale" ? "stale_ts" : "replay_nonce");
+        return { reason: "ok", verified: true, envelope: acceptedEnvelope(envelope, key) };
+      if (claim.outcome === "full") return refused("nonce_cache_full", claim.retryAfter);
+      return refused(claim.outcome === "stale" ? "stale_ts" : "replay_nonce");
     } catch (error) {
       storeOutage.begin(error);
-      return found("store_unavailable", OUTAGE_RETRY_SECONDS);
+      return refused("store_unavailable", OUTAGE_RETRY_SECONDS);
     }
   }
 
@@ -183,15 +209,18 @@ function nonceOf(envelope: JsonObject): string {
   return textOf(envelope.nonce).trim();
 }
 
-function verdictOn(candidate: Json, { reason, verified, envelope, retryAfter }: Finding): Verdict {
+function outcomeOf(
+  candidate: Json,
+  { reason, verified, envelope, retryAfter }: CheckResult,
+): EnvelopeOutcome {
   const fields = isObject(candidate) ? candidate : {};
   const accepted = envelope !== undefined;
   const result = { nonce: nonceOf(fields), kind: textOf(fields.kind), verified, accepted, reason };
   return { result, envelope, retryAfter };
 }
 
-/** Leaves nothing in an envelope that the application could mistake for verified. */
-function handOver(envelope: JsonObject, key?: PublicKey): Envelope {
+/** Sets the sender from the verified key. Without one, it removes the fields that would look verified. */
+function acceptedEnvelope(envelope: JsonObject, key?: PublicKey): Envelope {
   delete envelope._beacon_version;
   if (key) return Object.assign(envelope, { agent_id: key.agentId, pubkey: key.hex });
   if (envelope.agent_id !== undefined) envelope.claimed_agent_id = envelope.agent_id;

@@ -27,11 +27,19 @@ export function identityPath(): string {
   return process.env.BEACON_IDENTITY_PATH || join(aclintHome(), "identity.json");
 }
 
-/** A BEACON_IDENTITY_PATH that names nothing is a mistake to report, and no reason to sign as someone new. */
+/** True whenever BEACON_IDENTITY_PATH is set, so that a wrong path is an error and not a new identity. */
 export function hasIdentity(): boolean {
   return Boolean(process.env.BEACON_IDENTITY_PATH) || existsSync(identityPath());
 }
 
+/**
+ * Reads an identity from its file.
+ *
+ * @example
+ * const identity = await loadIdentity({ path: "identity.json", password: process.env.PASSWORD });
+ *
+ * @throws Error if the file is missing or damaged, or its password is missing or wrong.
+ */
 export function loadIdentity({
   path = identityPath(),
   password,
@@ -46,19 +54,27 @@ export function loadIdentity({
   });
 }
 
-/** Needs no password. */
+/** Reads the public key and the id, which needs no password. */
 export function loadPublicIdentity(path: string): Promise<PublicIdentity & { encrypted: boolean }> {
   return withFile(path, (file) => ({ ...publicPartOf(file), encrypted: Boolean(file.encrypted) }));
 }
 
-/** Writes a file that only its owner can read, whole or not at all. With a password, it is encrypted. */
+/**
+ * Writes an identity atomically, to a file that only its owner can read. With a password, it is encrypted.
+ *
+ * @example
+ * await saveIdentity(createIdentity(), { path: "identity.json", password });
+ *
+ * @throws Error if the file exists and `overwrite` is not set, it cannot be written, or `password` is empty.
+ * @throws TypeError for an unknown option.
+ */
 export async function saveIdentity(
   identity: Identity,
   options: IdentityFileOptions & { readonly overwrite?: boolean } = {},
 ): Promise<void> {
   refuseUnknown(options, ["path", "password", "overwrite"]);
   const { path = identityPath(), password, overwrite = false } = options;
-  // Even when undefined, so that a password missing from the environment never leaves the key bare.
+  // `password: undefined` is an error, so that an unset environment variable cannot leave the key unencrypted.
   const secret =
     "password" in options
       ? { encrypted: true, ...(await encrypt(seedOf(identity), password)) }

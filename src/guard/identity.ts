@@ -8,6 +8,12 @@ export interface PublicIdentity {
   readonly publicKey: string;
 }
 
+/**
+ * An Ed25519 key pair that signs envelopes.
+ *
+ * @example
+ * const { publicKey }: Identity = await loadIdentity();
+ */
 export interface Identity extends PublicIdentity {
   readonly privateKey: KeyObject;
 }
@@ -16,7 +22,14 @@ export const KEY_BYTES = 32;
 /** What precedes an Ed25519 seed in PKCS #8 (RFC 8410), the one form in which Node takes a seed alone. */
 const PKCS8_PREFIX = Buffer.from("302e020100300506032b657004220420", "hex");
 
-/** A new Ed25519 identity, or the one that a 32-byte seed stands for. */
+/**
+ * Creates a new Ed25519 identity, or derives one from a 32-byte seed.
+ *
+ * @example
+ * const { agentId, publicKey } = createIdentity();
+ *
+ * @throws TypeError if the seed is not 32 bytes.
+ */
 export function createIdentity(seed: Uint8Array = randomBytes(KEY_BYTES)): Identity {
   if (!(seed instanceof Uint8Array) || seed.length !== KEY_BYTES) {
     throw new TypeError(`an identity's seed must be ${KEY_BYTES} bytes`);

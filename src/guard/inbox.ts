@@ -7,11 +7,11 @@ export interface Inbox {
   readonly guard: Guard;
   /** Called for each accepted envelope, in order. A webhook answers once it has settled. */
   readonly onEnvelope: (envelope: Envelope) => unknown;
-  /** Hears what `onEnvelope` throws. A process warning by default. */
+  /** Is given what `onEnvelope` throws. A process warning by default. */
   readonly onError?: OnError;
 }
 
-/** Whether all went well. Their nonces are spent, so one envelope's failure must not cost the others. */
+/** Returns false if `onEnvelope` threw. It goes on after a failure, because every nonce is already spent. */
 export async function deliver({ accepted }: Reply, { onEnvelope, onError }: Inbox): Promise<boolean> {
   let delivered = true;
   for (const envelope of accepted) {

@@ -8,7 +8,7 @@ export interface JsonObject {
 
 export const MAX_DEPTH = 100;
 
-export type Reading =
+export type ParseResult =
   | { readonly value: Json; readonly end: number }
   | { readonly fault: "syntax" | "depth"; readonly end: number };
 
@@ -21,11 +21,11 @@ const LARGEST_INDEX = 2 ** 32 - 2;
 /** Converting more to a bigint takes longer than linear time. Python's own default limit is the same. */
 const MAX_BIGINT_DIGITS = 4300;
 
-/** A hidden property, so that what was read is plain objects and numbers, and still writes back exactly. */
+/** The key of a hidden property, so that parsed values look plain and can still be written back exactly. */
 const LITERALS = Symbol("literals");
 type Literals = Map<string | number, string>;
 
-/** The text of those members whose number does not tell all: a float such as 5.0, or a vast integer. */
+/** The original text of members that a JavaScript number cannot reproduce, such as 5.0 or a huge integer. */
 export function literalsOf(container: object): Literals | undefined {
   return (container as { [LITERALS]?: Literals })[LITERALS];
 }
@@ -35,20 +35,20 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /** Reads a text that is one value and nothing else. */
-export function readJson(text: string): Reading {
+export function readJson(text: string): ParseResult {
   const reading = readJsonAt(text, 0);
   return "value" in reading && reading.end < text.length ? { fault: "syntax", end: reading.end } : reading;
 }
 
 /** Reads the value that begins at `start`, and the space after it. */
-export function readJsonAt(text: string, start: number): Reading {
-  const reader = new Reader(text, start);
+export function readJsonAt(text: string, start: number): ParseResult {
+  const reader = new JsonReader(text, start);
   const value = reader.value(0);
   return value === undefined ? { fault: reader.fault, end: reader.at } : { value, end: reader.at };
 }
 
-/** Each method gives undefined for a fault: a stranger can send many, and exceptions are slow. */
-class Reader {
+/** Methods return undefined on bad input, because anyone can send it and exceptions are slow. */
+class JsonReader {
   fault: "syntax" | "depth" = "syntax";
   /** The text of the last number, if `literalsOf` must keep it. */
   private literal: string | undefined;

@@ -2,7 +2,7 @@ import { quote } from "../base/text/escape.js";
 import { isEmpty } from "./fields.js";
 import type { JsonObject } from "./json-reader.js";
 import { type PublicKey, readPublicKey } from "./keys.js";
-import type { Trust } from "./trust.js";
+import type { TrustedKeys } from "./trust.js";
 
 export const MAX_LEARNED_KEYS = 1024;
 
@@ -20,18 +20,21 @@ export class Keyring {
   }
 
   /** The key to check an envelope's signature with, or the reason that there is none. */
-  keyFor(envelope: JsonObject, trust?: Trust): PublicKey | "signature_invalid" | "signature_unverifiable" {
+  keyFor(
+    envelope: JsonObject,
+    trust?: TrustedKeys,
+  ): PublicKey | "signature_invalid" | "signature_unverifiable" {
     const { agent_id: id, pubkey } = envelope;
     const known =
       typeof id === "string" ? (this.given.get(id) ?? trust?.keyOf(id) ?? this.learned.get(id)) : undefined;
     if (isEmpty(pubkey)) return known ?? "signature_unverifiable";
     const key = known?.hex === pubkey ? known : readPublicKey(pubkey);
     if (!key || (!isEmpty(id) && id !== key.agentId)) return "signature_invalid";
-    // An id is short enough for a second key to be found for it, which must not pass for a given one.
+    // An id has only 48 bits, so an attacker could make another key with the id of a known one.
     return (this.given.get(key.agentId) ?? key).hex === key.hex ? key : "signature_invalid";
   }
 
-  /** For a key that has just proved itself. It never displaces another key of the same id. */
+  /** Remembers a key whose signature has verified. It never replaces another key with the same id. */
   learn(key: PublicKey): void {
     const kept = this.learned.get(key.agentId) ?? key;
     this.learned.delete(key.agentId);

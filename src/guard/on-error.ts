@@ -4,7 +4,7 @@ import { reasonOf } from "../base/text/phrases.js";
 
 export type OnError = (error: unknown) => unknown;
 
-/** A failure that nobody asked to hear of must still not pass in silence. */
+/** Reports errors to `onError`. If there is none, or it fails, they become process warnings. */
 export function reporter(onError: OnError | undefined): (error: unknown) => void {
   return withFallback(onError, (error) => process.emitWarning(printable(reasonOf(error)), "BeaconWarning"));
 }

@@ -5,8 +5,8 @@ import { MAX_BODY_BYTES } from "./body.js";
 import { isObject, readJson } from "./json-reader.js";
 import { readStream } from "./read-stream.js";
 
-/** What some inbox said. It may be in any language, and may not be an inbox at all. */
-export interface Answer {
+/** The response to a post. The server may be another implementation, or not an inbox at all. */
+export interface InboxResponse {
   readonly status: number;
   /** Empty unless the inbox sent a JSON object. */
   readonly body: Readonly<Record<string, unknown>>;
@@ -22,13 +22,13 @@ export function inboxUrl(text: string | URL): URL {
   throw new Error(`${quote(String(text))} is not an http:// or https:// URL`);
 }
 
-/** Without the credentials and the query, where secrets travel. */
+/** The URL without its credentials and query, which may hold secrets. */
 export function shownUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
 /** One request, on a connection of its own. It follows no redirect, and throws if there is no answer. */
-export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promise<Answer> {
+export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promise<InboxResponse> {
   const signal = AbortSignal.timeout(timeout);
   const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(text) };
   const open = url.protocol === "https:" ? httpsRequest : httpRequest;
@@ -50,8 +50,8 @@ export async function post(url: URL, text: string, timeout = TIMEOUT_MS): Promis
   }
 }
 
-/** The verdict on the only envelope of a request, as far as the answer gives one. */
-export function verdictIn({ status, body }: Answer): { accepted: boolean; reason?: string } {
+/** Whether the request's one envelope was accepted, and the reason if the response gives one. */
+export function acceptanceOf({ status, body }: InboxResponse): { accepted: boolean; reason?: string } {
   const first: unknown = Array.isArray(body.results) ? body.results[0] : undefined;
   const result = isObject(first) ? first : {};
   const reason = result.reason ?? body.error;

@@ -1,4 +1,4 @@
-import type { BodyFault } from "./body.js";
+import type { BodyError } from "./body.js";
 import type { Json } from "./json-reader.js";
 
 export const REASONS = [
@@ -20,16 +20,27 @@ export const REASONS = [
   "trust_unavailable",
 ] as const;
 
+/**
+ * Why an envelope was accepted or refused.
+ *
+ * @example
+ * const reasons: Reason[] = reply.body.results.map(({ reason }) => reason);
+ */
 export type Reason = (typeof REASONS)[number];
 
-/** An envelope that was let in. `agent_id` and `pubkey` are there when a signature proved them, and only then. */
+/**
+ * An accepted envelope. It has `agent_id` and `pubkey` if, and only if, a signature proved them.
+ *
+ * @example
+ * const onEnvelope = (envelope: Envelope) => envelope.pubkey === alice.publicKey && deploy(envelope);
+ */
 export interface Envelope {
   readonly agent_id?: string;
   readonly pubkey?: string;
   readonly [field: string]: Json | undefined;
 }
 
-export interface Result {
+export interface EnvelopeResult {
   readonly nonce: string;
   readonly kind: string;
   /** Whether the signature is right, or null if none could be checked. */
@@ -38,12 +49,19 @@ export interface Result {
   readonly reason: Reason;
 }
 
+/**
+ * A guard's answer: the response for the sender, and the envelopes to act on.
+ *
+ * @example
+ * const { status, body, accepted }: Reply = await guard.receive(text);
+ * response.writeHead(status).end(JSON.stringify(body));
+ */
 export interface Reply {
   readonly status: 200 | 400 | 413 | 503;
   readonly body: {
     readonly ok: boolean;
     readonly received: number;
-    readonly results: readonly Result[];
+    readonly results: readonly EnvelopeResult[];
     readonly error?: string;
   };
   readonly accepted: readonly Envelope[];
@@ -51,24 +69,24 @@ export interface Reply {
   readonly retryAfter?: number;
 }
 
-/** The guard's finding on one envelope. `retryAfter` marks a refusal that is no fault of the sender's. */
-export interface Verdict {
-  readonly result: Result;
+/** What happened to one envelope. `retryAfter` is set when the guard, not the sender, is the reason for a refusal. */
+export interface EnvelopeOutcome {
+  readonly result: EnvelopeResult;
   readonly envelope?: Envelope;
   readonly retryAfter?: number;
 }
 
-export function refusalOf({ status, error }: BodyFault): Reply {
+export function refusalOf({ status, error }: BodyError): Reply {
   return { status, body: { ok: false, received: 0, results: [], error }, accepted: [] };
 }
 
-export function replyTo(verdicts: readonly Verdict[]): Reply {
-  if (verdicts.length === 0) return refusalOf({ status: 400, error: "No beacon envelopes found" });
-  const results = verdicts.map(({ result }) => result);
-  const accepted = verdicts.map(({ envelope }) => envelope).filter((envelope) => envelope !== undefined);
+export function replyTo(outcomes: readonly EnvelopeOutcome[]): Reply {
+  if (outcomes.length === 0) return refusalOf({ status: 400, error: "No beacon envelopes checked" });
+  const results = outcomes.map(({ result }) => result);
+  const accepted = outcomes.map(({ envelope }) => envelope).filter((envelope) => envelope !== undefined);
   const body = { ok: accepted.length > 0, received: accepted.length, results };
   if (body.ok) return { status: 200, body, accepted };
-  const deferred = verdicts.find(({ retryAfter }) => retryAfter !== undefined);
+  const deferred = outcomes.find(({ retryAfter }) => retryAfter !== undefined);
   if (!deferred) return { status: 400, body: { ...body, error: "no_valid_envelopes" }, accepted };
   return {
     status: 503,

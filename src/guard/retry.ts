@@ -10,29 +10,29 @@ export interface RetryOptions {
 }
 
 /** Why another attempt is worth making, and the fewest milliseconds to wait for it. */
-export interface Setback {
+export interface RetryReason {
   readonly reason: string;
   readonly atLeast?: number;
 }
 
-/** Repeats `attempt` while it throws or meets a setback, and gives its last outcome. */
+/** Repeats `attempt` while it throws or has a reason to be retried, and returns its last outcome. */
 export async function withRetries<T>(
   attempt: () => Promise<T>,
   { attempts = 3, delay = 1000, onRetry }: RetryOptions,
-  setbackIn: (outcome: T) => Setback | undefined = () => undefined,
+  retryReasonOf: (outcome: T) => RetryReason | undefined = () => undefined,
 ): Promise<T> {
   for (let made = 1; made < attempts; made++) {
-    let setback: Setback | undefined;
+    let retry: RetryReason | undefined;
     try {
       const outcome = await attempt();
-      setback = setbackIn(outcome);
-      if (!setback) return outcome;
+      retry = retryReasonOf(outcome);
+      if (!retry) return outcome;
     } catch (error) {
-      setback = { reason: reasonOf(error) };
+      retry = { reason: reasonOf(error) };
     }
     // The jitter keeps senders that failed together from returning together.
-    const wait = Math.max(delay * 2 ** (made - 1), setback.atLeast ?? 0) * (1 + Math.random() / 4);
-    onRetry?.({ reason: setback.reason, wait });
+    const wait = Math.max(delay * 2 ** (made - 1), retry.atLeast ?? 0) * (1 + Math.random() / 4);
+    onRetry?.({ reason: retry.reason, wait });
     await sleep(wait);
   }
   return attempt();

@@ -7,7 +7,12 @@ import { isObject, type JsonObject } from "./json-reader.js";
 import { type PublicKey, readPublicKey } from "./keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
-/** What a trust file holds, beside its version. */
+/**
+ * The keys to accept, as a trust file lists them.
+ *
+ * @example
+ * const trust: TrustList = { allowed: [{ pubkey: alice.publicKey, expires: "2027-01-31" }], revoked: [oldKey] };
+ */
 export interface TrustList {
   readonly allowed: readonly TrustEntry[];
   readonly revoked?: readonly TrustEntry[];
@@ -17,23 +22,23 @@ export interface TrustList {
 export type TrustEntry =
   string | { readonly pubkey: string; readonly name?: string; readonly expires?: string };
 
-export interface Trust {
+export interface TrustedKeys {
   /** An allowed or revoked key, for an envelope that does not carry its own. */
   keyOf(agentId: string): PublicKey | undefined;
-  objectionTo(key: PublicKey, now: number): "key_revoked" | "key_untrusted" | undefined;
+  rejectionOf(key: PublicKey, now: number): "key_revoked" | "key_untrusted" | undefined;
 }
 
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/i;
 
-/** Gives the trust as it stands. A file is read every time, so that a revocation holds from the next message. */
-export function trustSource(source: string | TrustList | undefined): () => Trust {
+/** Returns a function that gives the current keys. A file is read every time, so that a revocation holds from the next message. */
+export function trustSource(source: string | TrustList | undefined): () => TrustedKeys {
   if (source === undefined) throw new TypeError("trust must be the path of a trust file, or a list of keys");
   if (typeof source !== "string") {
     const trust = parseTrust(source);
     return () => trust;
   }
   const path = resolve(source);
-  let last: { text: string; trust: Trust } | undefined;
+  let last: { text: string; trust: TrustedKeys } | undefined;
   function current() {
     try {
       const text = readFileSync(path, "utf8");
@@ -47,7 +52,7 @@ export function trustSource(source: string | TrustList | undefined): () => Trust
   return current;
 }
 
-function parseTrust(data: unknown): Trust {
+function parseTrust(data: unknown): TrustedKeys {
   const { allowed, revoked = [] } = fieldsOf(data, "the trust list", ["version", "allowed", "revoked"]);
   const allowances = entriesOf(allowed, "allowed", ["pubkey", "name", "expires"]);
   const revocations = entriesOf(revoked, "revoked", ["pubkey", "name"]);
@@ -60,7 +65,7 @@ function parseTrust(data: unknown): Trust {
   }
   return {
     keyOf: (agentId) => keys.get(agentId),
-    objectionTo({ hex }, now) {
+    rejectionOf({ hex }, now) {
       if (revokedKeys.has(hex)) return "key_revoked";
       return now < (expiries.get(hex) ?? -Infinity) ? undefined : "key_untrusted";
     },
@@ -82,7 +87,7 @@ function entriesOf(list: unknown, name: string, fields: readonly string[]) {
   });
 }
 
-/** A misspelt "expires" or "revoked" would trust more than was meant, so no unknown key is let by. */
+/** A misspelt "expires" or "revoked" would trust more than was meant, so an unknown key is an error. */
 function fieldsOf(value: unknown, place: string, names: readonly string[]): JsonObject {
   if (!isObject(value)) throw new Error(`${place} must be an object`);
   const unknown = Object.keys(value).find((key) => !names.includes(key));

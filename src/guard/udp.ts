@@ -18,7 +18,7 @@ export interface UdpOptions extends Inbox {
 
 export interface UdpListener {
   readonly port: number;
-  /** Stops listening, and waits for the datagrams in hand. */
+  /** Stops listening, and waits for the datagrams that are being handled. */
   close(): Promise<void>;
 }
 
@@ -26,26 +26,34 @@ export const UDP_PORT = 38400;
 export const LOOPBACK = "127.0.0.1";
 const MAX_DATAGRAM_BYTES = 65_507;
 /** UDP cannot slow its sender down, so beyond this many unfinished datagrams the rest are dropped. */
-const MAX_IN_HAND = 1024;
+const MAX_UNFINISHED_DATAGRAMS = 1024;
 
 const socketFor = (host: string) => createSocket(isIPv6(host) ? "udp6" : "udp4");
 
+/**
+ * Receives datagrams, and passes the envelopes that the guard accepts to `onEnvelope`.
+ *
+ * @example
+ * const listener = await listenUdp({ guard: createGuard(), onEnvelope: console.log });
+ *
+ * @throws Error if the address cannot be bound.
+ */
 export async function listenUdp(options: UdpOptions): Promise<UdpListener> {
   const { guard, port = UDP_PORT, host = LOOPBACK } = options;
   const onError = reporter(options.onError);
-  const inHand = new Set<Promise<unknown>>();
+  const unfinished = new Set<Promise<unknown>>();
   const backlog = new Backlog();
   const overload = new Outage(onError);
   const drop = () => overload.begin(new Error("datagrams are arriving too fast, and some are being dropped"));
   const socket = socketFor(host).on("message", (datagram) => {
-    if (inHand.size === 0) overload.end();
-    if (inHand.size >= MAX_IN_HAND) return drop();
+    if (unfinished.size === 0) overload.end();
+    if (unfinished.size >= MAX_UNFINISHED_DATAGRAMS) return drop();
     const work = backlog
       .handle(datagram, async (text) => deliver(await guard.receiveText(text), options))
       .then((delivered) => delivered ?? drop())
       .catch(onError)
-      .finally(() => inHand.delete(work));
-    inHand.add(work);
+      .finally(() => unfinished.delete(work));
+    unfinished.add(work);
   });
   try {
     await once(socket.bind(port, host), "listening");
@@ -58,12 +66,20 @@ export async function listenUdp(options: UdpOptions): Promise<UdpListener> {
     port: socket.address().port,
     async close() {
       await once(socket.close(), "close");
-      await Promise.all(inHand);
+      await Promise.all(unfinished);
     },
   };
 }
 
-/** Sends one frame. UDP has no reply, so this knows only that the datagram left, and retries only until it has. */
+/**
+ * Sends one envelope. UDP has no reply, so success means only that the datagram left.
+ *
+ * @example
+ * await sendUdp("127.0.0.1", 38400, signEnvelope({ kind: "hello" }, identity));
+ *
+ * @throws RangeError if the envelope does not fit in a datagram.
+ * @throws Error if no attempt could send it.
+ */
 export async function sendUdp(host: string, port: number, envelope: object, options: RetryOptions = {}) {
   const frame = frameEnvelope(envelope);
   if (frame.length > MAX_DATAGRAM_BYTES) {

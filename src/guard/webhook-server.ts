@@ -21,11 +21,12 @@ export async function serveWebhook(options: WebhookOptions, host: string, port: 
     connectionsCheckingInterval: 1000,
   });
 
-  // Once no request is open, what remains are connections that are silent or kept alive.
-  const dropTheRest = () => !server.listening && openResponses().length === 0 && server.closeAllConnections();
+  // During shutdown, once no request is open, the remaining connections are idle and can be closed.
+  const closeIfFinished = () =>
+    !server.listening && openResponses().length === 0 && server.closeAllConnections();
   function disconnect(socket: Socket) {
     connections.delete(socket.destroy());
-    dropTheRest();
+    closeIfFinished();
   }
   server.on("connection", (socket: Socket) => {
     // Refusing the new connection instead would let idle ones keep every sender out.
@@ -44,7 +45,7 @@ export async function serveWebhook(options: WebhookOptions, host: string, port: 
     connections.set(socket, open.add(response));
     response.on("close", () => {
       open.delete(response);
-      dropTheRest();
+      closeIfFinished();
     });
     if (!server.listening) response.shouldKeepAlive = false;
     webhook.node(request, response);
@@ -58,7 +59,7 @@ export async function serveWebhook(options: WebhookOptions, host: string, port: 
       const deadline = setTimeout(() => server.closeAllConnections(), CLOSE_DEADLINE_MS);
       const closed = once(server.close(), "close");
       for (const response of openResponses()) response.shouldKeepAlive = false;
-      dropTheRest();
+      closeIfFinished();
       await closed;
       clearTimeout(deadline);
     },

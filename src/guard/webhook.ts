@@ -13,6 +13,12 @@ export interface WebhookOptions extends Inbox {
   readonly timeout?: number;
 }
 
+/**
+ * An inbox, for either kind of server.
+ *
+ * @example
+ * export const POST = webhook.fetch;
+ */
 export interface Webhook {
   /** A listener for `http.createServer`. */
   readonly node: (request: IncomingMessage, response: ServerResponse) => void;
@@ -20,7 +26,7 @@ export interface Webhook {
   readonly fetch: (request: Request) => Promise<Response>;
 }
 
-interface Incoming {
+interface HttpRequest {
   readonly method?: string;
   readonly path: string;
   readonly declaredLength: number;
@@ -28,7 +34,7 @@ interface Incoming {
   readonly openBody: () => Readable;
 }
 
-interface Outgoing {
+interface HttpResponse {
   readonly status: number;
   readonly headers: Record<string, string>;
   readonly text: string;
@@ -40,12 +46,19 @@ export const BODY_TIMEOUT_MS = 10_000;
 const LINGER_MS = 2000;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
+/**
+ * Creates the handlers for `POST /beacon/inbox` and `GET /beacon/health`.
+ *
+ * @example
+ * const webhook = createWebhook({ guard: createGuard({ trust: "trust.json" }), onEnvelope: console.log });
+ * createServer(webhook.node).listen(8402, "127.0.0.1");
+ */
 export function createWebhook(options: WebhookOptions): Webhook {
   const { guard, agentId, timeout = BODY_TIMEOUT_MS } = options;
   const onError = reporter(options.onError);
   const backlog = new Backlog();
 
-  async function route(incoming: Incoming): Promise<Outgoing> {
+  async function route(incoming: HttpRequest): Promise<HttpResponse> {
     const { method, path, declaredLength, contentEncoding, openBody } = incoming;
     if (path === "/beacon/health" && (method === "GET" || method === "HEAD")) {
       return json(200, { ok: true, beacon_version: "1.0.0", agent_id: agentId });
@@ -63,7 +76,7 @@ export function createWebhook(options: WebhookOptions): Webhook {
     return outgoing ?? busy();
   }
 
-  const answer = (incoming: Incoming) =>
+  const answer = (incoming: HttpRequest) =>
     route(incoming).catch((error: unknown) => {
       onError(error);
       return failure(500, "Internal error");
@@ -104,10 +117,10 @@ export function createWebhook(options: WebhookOptions): Webhook {
   };
 }
 
-/** The body, or the answer to give when there is no reading it. */
-async function readBody(stream: Readable, timeout: number, backlog: Backlog): Promise<Buffer | Outgoing> {
+/** The body, or the error response if it cannot be read. */
+async function readBody(stream: Readable, timeout: number, backlog: Backlog): Promise<Buffer | HttpResponse> {
   let refusal = tooLarge;
-  function giveUp(answer: () => Outgoing) {
+  function giveUp(answer: () => HttpResponse) {
     refusal = answer;
     reading.stop();
   }
@@ -129,7 +142,11 @@ function isCompressed(body: Buffer, contentEncoding: string): boolean {
   return !/^(identity)?$/i.test(contentEncoding) || body.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
 }
 
-function respond(request: IncomingMessage, response: ServerResponse, { status, headers, text }: Outgoing) {
+function respond(
+  request: IncomingMessage,
+  response: ServerResponse,
+  { status, headers, text }: HttpResponse,
+) {
   // A framework's own time-out may have answered already.
   if (response.headersSent) return;
   if (request.complete) {
@@ -142,7 +159,7 @@ function respond(request: IncomingMessage, response: ServerResponse, { status, h
   response.on("close", () => clearTimeout(timer));
 }
 
-function json(status: number, body: object, retryAfter?: number): Outgoing {
+function json(status: number, body: object, retryAfter?: number): HttpResponse {
   const text = JSON.stringify(body);
   const headers: Record<string, string> = {
     "content-type": "application/json",
@@ -157,7 +174,7 @@ const failure = (status: number, error: string) => json(status, { ok: false, err
 const tooLarge = () => failure(TOO_LARGE.status, TOO_LARGE.error);
 const busy = () => json(503, { ok: false, error: "Too busy" }, 1);
 
-function compressed(): Outgoing {
+function compressed(): HttpResponse {
   const { headers, ...rest } = failure(415, "Compressed bodies are not accepted");
   return { ...rest, headers: { ...headers, "accept-encoding": "identity" } };
 }

@@ -1,6 +1,6 @@
 import { canonicalJson } from "../guard/canonical-json.js";
 import type { Identity } from "../guard/identity.js";
-import { type Answer, verdictIn } from "../guard/post.js";
+import { acceptanceOf, type InboxResponse } from "../guard/post.js";
 import { REASONS } from "../guard/reply.js";
 import { INBOX_PATH } from "../guard/webhook.js";
 import { reasonOf } from "../base/text/phrases.js";
@@ -10,7 +10,7 @@ import { type Delivery, ENVELOPE_CLAIMS, type EnvelopeClaim, probe } from "./env
 /** An inbox under test. The harness knows only its replies. */
 export interface InboxTarget {
   readonly name: string;
-  send(body: string): Promise<Answer>;
+  send(body: string): Promise<InboxResponse>;
 }
 
 interface Observation {
@@ -39,7 +39,7 @@ export async function checkEnvelopes(inbox: InboxTarget, identity: Identity): Pr
   return checks;
 }
 
-async function firstContact(inbox: InboxTarget, identity: Identity): Promise<Answer> {
+async function firstContact(inbox: InboxTarget, identity: Identity): Promise<InboxResponse> {
   const answer = await inbox.send(canonicalJson(probe(identity))).catch((cause: unknown) => {
     throw unreachable(inbox, reasonOf(cause));
   });
@@ -75,9 +75,9 @@ async function tryClaim(claim: EnvelopeClaim, inbox: InboxTarget, identity: Iden
   };
 }
 
-function observe(answer: Answer): Observation {
+function observe(answer: InboxResponse): Observation {
   const { status } = answer;
-  const verdict = verdictIn(answer);
+  const verdict = acceptanceOf(answer);
   const reason = REASONS.find((known) => known === verdict.reason);
   if (verdict.accepted)
     return { fate: "accepted", reason, text: reason && reason !== "ok" ? `accepted (${reason})` : "ok" };

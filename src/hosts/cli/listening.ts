@@ -33,7 +33,7 @@ interface Transport {
   listen(inbox: Inbox, host: string, port: number): Promise<{ port: number; close(): Promise<void> }>;
 }
 
-/** Listens until SIGTERM or SIGINT, and then finishes what is in hand. */
+/** Listens until SIGTERM or SIGINT, and then finishes the messages that it has begun. */
 export async function listenUntilStopped(flags: Flags, transport: Transport): Promise<ExitStatus> {
   for (const [name, value] of Object.entries(flags)) {
     // From an unset shell variable, an empty --host would mean every address.
