@@ -81,7 +81,7 @@ export function refusalOf({ status, error }: BodyError): Reply {
 }
 
 export function replyTo(outcomes: readonly EnvelopeOutcome[]): Reply {
-  if (outcomes.length === 0) return refusalOf({ status: 400, error: "No beacon envelopes checked" });
+  if (outcomes.length === 0) return refusalOf({ status: 400, error: "No beacon envelopes found" });
   const results = outcomes.map(({ result }) => result);
   const accepted = outcomes.map(({ envelope }) => envelope).filter((envelope) => envelope !== undefined);
   const body = { ok: accepted.length > 0, received: accepted.length, results };
