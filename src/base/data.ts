@@ -11,7 +11,7 @@ export function isList(value: unknown): value is readonly unknown[] {
   return Array.isArray(value);
 }
 
-/** Whether a key belongs to someone's extension, and so is none of our business. */
+/** Whether a key begins with `x-`. Such keys belong to other tools, or to the contract's author. */
 export function isExtension(key: string | number): boolean {
   return typeof key === "string" && /^x-/i.test(key);
 }

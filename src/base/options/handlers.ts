@@ -1,22 +1,22 @@
-type Tell<News> = (news: News) => void;
+type Listener<Event> = (event: Event) => void;
 
-/** A handler that fails neither loses the news, changes an answer nor ends the process. */
-export function withFallback<News>(
-  handler: ((news: News) => unknown) | undefined,
-  fallback: Tell<News>,
-): Tell<News> {
+/** Wraps a user's handler. If it throws or rejects, the event goes to `fallback`, and the caller is not affected. */
+export function withFallback<Event>(
+  handler: ((event: Event) => unknown) | undefined,
+  fallback: Listener<Event>,
+): Listener<Event> {
   if (!handler) return fallback;
-  return (news) => void new Promise((resolve) => resolve(handler(news))).catch(() => fallback(news));
+  return (event) => void new Promise((resolve) => resolve(handler(event))).catch(() => fallback(event));
 }
 
-/** Tells when something starts to fail, and not again until it has worked or `kind` changes. */
+/** Reports the first failure of an outage. It reports again only after `end`, or for another `kind` of failure. */
 export class Outage {
   #ongoing: string | undefined;
 
-  constructor(private readonly tell: Tell<unknown>) {}
+  constructor(private readonly report: Listener<unknown>) {}
 
   begin(error: unknown, kind = ""): void {
-    if (this.#ongoing !== kind) this.tell(error);
+    if (this.#ongoing !== kind) this.report(error);
     this.#ongoing = kind;
   }
 

@@ -10,7 +10,7 @@ export function isPlainObject(value: unknown): value is Data {
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
-/** A misspelt option, or a promise that passes for no options, would silently switch a protection off. */
+/** Throws on an unknown option, or on a promise in place of the options. Either could switch a protection off unseen. */
 export function refuseUnknown(options: unknown, names: readonly string[]): void {
   if (!isPlainObject(options)) throw new TypeError(`expected a plain object with ${listed(names, "or")}`);
   for (const name in options) {

@@ -1,18 +1,18 @@
 import type { ErrorObject } from "ajv";
 
 /** Keywords that only repeat that something inside them failed. */
-const ECHOES = new Set(["if", "propertyNames"]);
-/** Keywords of which one value can break several for different reasons. */
+const WRAPPERS = new Set(["if", "propertyNames"]);
+/** One map can break these keywords several times, once for each key. */
 const ABOUT_KEYS = new Set(["required", "additionalProperties", "unevaluatedProperties"]);
 
-/** ajv reports every keyword that a value fails, in every branch that it tried. People want the mistake. */
+/** Keeps one error for each mistake. ajv reports every keyword that a value fails, in every branch that it tried. */
 export function oneErrorPerMistake(errors: readonly ErrorObject[]): ErrorObject[] {
   const kept: ErrorObject[] = [];
   for (const error of errors) {
     if (error.keyword === "oneOf" || error.keyword === "anyOf") {
       const branches = kept.splice(kept.findLastIndex((earlier) => !isBranchOf(error, earlier)) + 1);
-      for (const verdict of judge(error, branches)) kept.push(verdict);
-    } else if (!ECHOES.has(error.keyword)) {
+      for (const shown of errorsOfUnion(error, branches)) kept.push(shown);
+    } else if (!WRAPPERS.has(error.keyword)) {
       kept.push(error);
     }
   }
@@ -34,8 +34,8 @@ function isBranchOf(union: ErrorObject, error: ErrorObject): boolean {
   );
 }
 
-/** Judges a value by the branch that its type picks. */
-function judge(union: ErrorObject, errors: readonly ErrorObject[]): readonly ErrorObject[] {
+/** The errors to show for a failed `oneOf` or `anyOf`: those of the one branch that has the value's type, if any. */
+function errorsOfUnion(union: ErrorObject, errors: readonly ErrorObject[]): readonly ErrorObject[] {
   const isAtUnion = (keyword: string) => (error: ErrorObject) =>
     error.keyword === keyword && error.instancePath === union.instancePath;
   const merged = (from: readonly ErrorObject[], keyword: string, param: string) => {

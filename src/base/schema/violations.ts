@@ -16,7 +16,7 @@ export interface Violation extends Place {
   readonly message: string;
   readonly help?: string;
   readonly suggestion?: Patch;
-  /** What is wrong at the place, without the words that could change: `required mode`. */
+  /** A stable name for the mistake, which baselines store: `required mode`. */
   readonly item: string;
 }
 
@@ -99,7 +99,7 @@ function explain(error: ErrorObject, root: unknown, whole: string): Violation {
   }
 }
 
-/** Moves the complaint about a missing key to the key that was meant to be it. */
+/** If a missing key is there under a misspelt name, reports that name and suggests the right one. */
 function misspelling(missing: readonly string[], map: unknown, schema: Schema, path: Path) {
   for (const key of isMap(map) ? Object.keys(map) : []) {
     const meant = missing.find((name) => typos(key, name) <= (name.length < 8 ? 1 : 2));

@@ -7,7 +7,7 @@ export class Lines {
     this.#text = text;
   }
 
-  // Built on first use, which for a clean file is never.
+  // Built on first use, because a file with no findings never needs it.
   get #lineStarts(): number[] {
     return (this.#starts ??= [
       0,

@@ -3,7 +3,7 @@ import type { Lines } from "./lines.js";
 import { type MapEntry, type Node, type Span, UNKNOWN } from "./node.js";
 import type { Path } from "../data.js";
 
-/** A place in a document, named by what is there and not by where it was written. */
+/** A place in a document, given as a path into its data. `locate` finds the text for it. */
 export interface Place {
   readonly path: Path;
   /** Narrows the place to the last key of the path, or to some characters of its text value. */
@@ -14,9 +14,9 @@ interface Reached {
   readonly node: Node;
   readonly entry?: MapEntry;
   readonly parent?: Node;
-  /** The first alias on the way. */
+  /** The first alias that the path goes through. */
   readonly alias?: Span;
-  /** Whether the whole path exists. If not, the rest describes the deepest part that does. */
+  /** Whether the whole path exists. If not, the other fields describe the deepest part that does. */
   readonly exact: boolean;
 }
 
@@ -40,7 +40,10 @@ export function reach(root: Node, path: Path): Reached {
   return reached;
 }
 
-/** The smallest span that shows a place. What an alias brings is shown at the alias. */
+/**
+ * The text to underline for a place. A value that comes through an alias is shown at the alias, and a map or list
+ * of several lines at its key or its first entry.
+ */
 export function locate(root: Node, { path, at }: Place, text: string, lines: Lines): Span {
   const { node, entry, alias, exact } = reach(root, path);
   const ownKey = entry && !entry.mergedAt && !reach(root, path.slice(0, -1)).alias ? entry.key : undefined;
@@ -51,8 +54,8 @@ export function locate(root: Node, { path, at }: Place, text: string, lines: Lin
     return findWords(node.value, at, text, span) ?? span;
   }
   const line = lines.lineAt(span.start);
-  const sprawls = (node.entries ?? node.items) && span.end > lines.endOf(line);
-  if (!sprawls) return span.start === span.end && ownKey ? ownKey : span;
+  const isMultiline = (node.entries ?? node.items) && span.end > lines.endOf(line);
+  if (!isMultiline) return span.start === span.end && ownKey ? ownKey : span;
   if (ownKey) return ownKey;
   const [first] = node.entries?.values() ?? [];
   if (first?.key.start !== span.start) return { start: span.start, end: span.start + 1 };
@@ -61,7 +64,7 @@ export function locate(root: Node, { path, at }: Place, text: string, lines: Lin
     : { start: span.start, end: first.node.span.end };
 }
 
-/** Finds part of a value in the text that spells it, where quotes, escapes and folding have moved it. */
+/** Finds part of a string value in the source text. Quotes, escapes and folded lines make the offsets differ. */
 function findWords(value: string, part: Span, text: string, span: Span): Span | undefined {
   const words = value.slice(part.start, part.end).split(/\s+/);
   const pattern = new RegExp(words.map(escapeRegExp).join(String.raw`(?:\s|\\[nrt])+`), "g");
@@ -72,7 +75,7 @@ function findWords(value: string, part: Span, text: string, span: Span): Span | 
   return match && { start: span.start + match.index, end: span.start + match.index + match[0].length };
 }
 
-/** Every node with its path, aliases followed, leaving out what lies under the keys that `skip` picks. */
+/** Visits every node with its path, following aliases. It does not enter a key for which `skip` is true. */
 export function walk(
   root: Node,
   visit: (node: Node, path: Path) => void,

@@ -30,7 +30,7 @@ const NUMBERS_1_1: readonly (readonly [RegExp, (digits: string) => number])[] = 
 ];
 const NUMBER_1_2 = /^(?:0o[0-7]+|0x[\da-fA-F]+|[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?)$/;
 
-/** A cheap test that spares most text the tables above. */
+/** A quick test that rules out most text before the slower patterns above are tried. */
 export function couldBeTyped(text: string): boolean {
   return text.length <= 5 || /^[-+.\d]/.test(text);
 }

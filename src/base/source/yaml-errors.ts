@@ -7,7 +7,7 @@ export const NON_BREAKING_SPACE = {
   help: "it often comes with text pasted from a web page; retype it",
 };
 
-/** What the parser's words would not reveal, by what it looks like at the start of a line. */
+/** Common mistakes that the parser's own message does not explain. Each pattern matches the start of the line. */
 const CAUSES = [
   { pattern: /^[ -]*\t/, message: "a tab is used as indentation", help: "indent with spaces" },
   { pattern: /^(?:[ -]*|[^#:]*:)\u00a0/, ...NON_BREAKING_SPACE },

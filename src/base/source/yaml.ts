@@ -5,13 +5,13 @@ import { faultIn } from "./yaml-errors.js";
 import { type Embedding, YamlTree } from "./yaml-tree.js";
 
 // Scalars, aliases, merges and duplicate keys are left to YamlTree: the package's own handling of them is
-// quadratic, unbounded or not the reference's.
+// quadratic, has no limit, or differs from PyYAML's.
 const OPTIONS = { schema: "failsafe", resolveKnownTags: false, merge: false, uniqueKeys: false } as const;
 
 /** The parser's stack also holds the document, and the scalar being read. */
 const MAX_STACK = MAX_DEPTH + 2;
 
-/** To PyYAML what follows is no longer a comment, so it could be a permission that no reviewer saw. */
+/** PyYAML ends a comment at these characters, so the rest of the line could hide a permission from reviewers. */
 const HIDDEN_BREAK = /[\x85\u2028\u2029](?![\s\x85]*$)/;
 
 /** A file that is wrong from its start is refused for that, before its tokens are counted. */

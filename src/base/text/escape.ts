@@ -1,4 +1,4 @@
-// Users' text reaches terminals and CI logs, which both obey some of what they are shown.
+// Users' text reaches terminals and CI logs, and both treat some character sequences as commands.
 
 /** Controls, line separators and invisible formatting, apart from the joiner that emoji need. */
 const UNPRINTABLE = /(?!\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;

@@ -6,7 +6,7 @@ const COMPARISON_BUDGET = 200_000;
 const letters = (text: string) => text.toLowerCase().replace(/[\s_-]/g, "");
 const sorted = (text: string) => Array.from(text).sort().join("");
 
-/** Typing mistakes between two words. Case and separators are free, and a swap of two letters is one. */
+/** Typing mistakes between two words. Case and separators do not count, and a swap of two letters counts as one. */
 export function typos(left: string, right: string): number {
   if (Math.max(left.length, right.length) > MAX_COMPARED_LENGTH) return Infinity;
   const [a, b] = [letters(left), letters(right)];
@@ -29,8 +29,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 }
 
 /**
- * `nearest` for many names, which also takes `github` for `github_repo`. It stops suggesting once its
- * budget is spent, so that cost stays linear.
+ * Like `nearest`, for many names against one list. It also suggests `github_repo` for `github`. After a fixed
+ * number of comparisons it stops suggesting, so that the cost stays linear.
  */
 export function suggester(candidates: readonly string[]): (name: string) => string | undefined {
   let budget = COMPARISON_BUDGET;
