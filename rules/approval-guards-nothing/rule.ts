@@ -1,4 +1,5 @@
-import { idleApprovals } from "../../src/contract/coverage.js";
+import { unusedApprovals } from "../../src/contract/coverage.js";
+import { allDeclarations } from "../../src/contract/declarations.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import { didYouMean, suggester } from "../../src/base/text/nearest.js";
@@ -12,16 +13,15 @@ export default defineRule({
   page,
   reads: ["approvals", "permissions", "sideEffects"],
 
-  *check({ approvals, permissions, sideEffects }) {
-    const declarations = [...permissions.declared, ...sideEffects.declared];
-    // Sentences, and entries that name nothing, are AC113's.
-    const idle = idleApprovals(approvals, declarations).filter(({ sentence, action }) => !sentence && action);
-    if (idle.length === 0) return;
-    const names = declarations
+  *check(contract) {
+    // AC113 reports sentences, and entries that name no action.
+    const unused = unusedApprovals(contract).filter(({ sentence, action }) => !sentence && action);
+    if (unused.length === 0) return;
+    const names = allDeclarations(contract)
       .filter(({ sentence }) => !sentence)
       .flatMap(({ name, action }) => [name, action]);
     const nearest = suggester([...new Set(names)]);
-    for (const { action, path } of idle) {
+    for (const { action, path } of unused) {
       const meant = nearest(action);
       yield {
         path,

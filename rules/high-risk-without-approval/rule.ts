@@ -1,4 +1,5 @@
 import { Coverage } from "../../src/contract/coverage.js";
+import { allDeclarations } from "../../src/contract/declarations.js";
 import { defineRule } from "../../src/check/rule.js";
 import page from "./README.md";
 
@@ -10,14 +11,13 @@ export default defineRule({
   page,
   reads: ["risk", "approvals", "permissions", "sideEffects"],
 
-  *check({ risk, approvals, permissions, sideEffects }) {
+  *check(contract) {
+    const { risk, approvals } = contract;
     if (risk !== "high" && risk !== "critical") return;
+    // An approval in prose cannot be matched to an action, so it is given the benefit of the doubt.
     if (approvals.some(({ required, sentence }) => required && sentence)) return;
     const coverage = new Coverage(approvals);
-    if (
-      [...permissions.declared, ...sideEffects.declared].some((declaration) => coverage.covers(declaration))
-    )
-      return;
+    if (allDeclarations(contract).some((declaration) => coverage.covers(declaration))) return;
     yield {
       path: ["risk", "level"],
       item: `risk ${risk}`,

@@ -19,7 +19,7 @@ export default defineRule({
       .map(({ action }) => action)
       .join(" ");
     const mentions = new Map<string, boolean>();
-    /** No name can cover a sentence, so it is enough that an approval speaks of the same act: "before deleting". */
+    /** A sentence has no name for an approval to match, so "before deleting" is taken to cover "will delete". */
     const isMentioned = (word: string) => {
       if (!mentions.has(word)) mentions.set(word, new RegExp(`\\b${word.replace(/e$/, "")}`).test(prose));
       return mentions.get(word);

@@ -19,7 +19,7 @@ export default defineRule({
     const named = new NameIndex(resources, ({ name }) => name);
     for (const permission of permissions.declared) {
       const { name, resource = "", path } = permission;
-      // The most exact entry decides, so one writable part of a read-only resource is fine.
+      // The longest matching name decides, so `db:drafts` can be writable while `db` is read-only.
       const [entry] = named.closest(resource);
       if (!entry || writable.has(entry.name) || !changesThings(permission)) continue;
       yield {

@@ -1,4 +1,5 @@
 import { NameIndex } from "../../src/contract/name-index.js";
+import { allDeclarations } from "../../src/contract/declarations.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import { didYouMean, suggester } from "../../src/base/text/nearest.js";
@@ -12,15 +13,16 @@ export default defineRule({
   page,
   reads: ["resources", "permissions", "sideEffects"],
 
-  *check({ resources, permissions, sideEffects }) {
+  *check(contract) {
+    const { resources } = contract;
     if (resources.length === 0) return;
     const names = resources.map(({ name }) => name);
     const declared = new NameIndex(names, (name) => name);
     const nearest = suggester(names);
     const reported = new Set<string>();
-    for (const { resource, resourcePath: path } of [...permissions.declared, ...sideEffects.declared]) {
+    for (const { resource, resourcePath: path } of allDeclarations(contract)) {
       if (resource === undefined || declared.hasRelated(resource)) continue;
-      // One missing entry is one mistake, however many declarations lean on it.
+      // A missing resource is reported once, however many declarations use it.
       const [root = ""] = resource.split(":", 1);
       const item = declared.hasRelated(root) ? resource : root;
       if (reported.has(item)) continue;

@@ -1,4 +1,4 @@
-import { idleApprovals } from "../../src/contract/coverage.js";
+import { unusedApprovals } from "../../src/contract/coverage.js";
 import type { Declarations } from "../../src/contract/model.js";
 import { defineRule } from "../../src/check/rule.js";
 import type { Path } from "../../src/base/data.js";
@@ -43,9 +43,9 @@ export default defineRule({
   page,
   reads: ["permissions", "sideEffects", "approvals"],
 
-  *check({ permissions, sideEffects, approvals }) {
-    const idle = idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared]);
-    const unmatched = idle.filter(({ sentence, action }) => sentence || action === "");
+  *check(contract) {
+    const { permissions, sideEffects } = contract;
+    const unmatched = unusedApprovals(contract).filter(({ sentence, action }) => sentence || action === "");
     yield* report("permission", "grant", "github: issues:read", unmatchable(permissions));
     yield* report("side effect", "allow", "github:comment", unmatchable(sideEffects));
     yield* report(

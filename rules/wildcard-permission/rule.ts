@@ -1,4 +1,4 @@
-import { wildcards } from "../../src/contract/wildcards.js";
+import { wildcards } from "../../src/contract/declarations.js";
 import { defineRule } from "../../src/check/rule.js";
 import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";

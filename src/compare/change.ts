@@ -40,7 +40,7 @@ export interface Topic {
   readonly subject: string;
 }
 
-/** A change in meaning, with its place on the new side. What was removed is placed on what is left around it. */
+/** A change in meaning, with its place on the new side. A removal is placed on the nearest thing that still exists. */
 export interface Difference extends Topic {
   readonly direction: Direction;
   readonly message: string;
@@ -61,7 +61,7 @@ export function widestFirst(changes: readonly Change[]): Change[] {
   return DIRECTIONS.flatMap((direction) => changes.filter((change) => change.direction === direction));
 }
 
-/** For a quantity of which more is more authority. */
+/** The direction of a change to a number, where a higher one gives more authority. */
 export const rising = (before: number, after: number): Direction => (after <= before ? "narrows" : "widens");
 
 /** What only the old side has, what only the new side has, and what both have, by key. */
@@ -76,6 +76,7 @@ export function split<Value>(before: ReadonlyMap<string, Value>, after: Readonly
   };
 }
 
+/** The values by key. If several share a key, the last is kept. */
 export function keyed<Value>(values: readonly Value[], keyOf: (value: Value) => string): Map<string, Value> {
   return new Map(values.map((value) => [keyOf(value), value]));
 }

@@ -1,10 +1,14 @@
-import type { Approval, Declaration } from "./model.js";
+import { allDeclarations } from "./declarations.js";
+import type { Approval, Contract, Declaration } from "./model.js";
 import { NameIndex } from "./name-index.js";
 
-/** Keeps matching linear. An approval with more segments goes by its first ones, and so only covers more. */
+/** A limit keeps matching linear. An approval with more segments is cut short, which can only make it cover more. */
 const MAX_SEGMENTS = 32;
 
-/** Which required approvals cover which declarations: those whose action is a run of the name's segments. */
+/**
+ * Finds the required approvals that cover a declaration. An approval covers a name that contains its action as
+ * whole segments: `merge`, `github` and `github:merge` all cover `github:merge`.
+ */
 export class Coverage {
   readonly #index: NameIndex<Approval>;
 
@@ -25,11 +29,11 @@ export class Coverage {
   }
 }
 
-/** The required approvals that cover none of the declarations. */
-export function idleApprovals(
-  approvals: readonly Approval[],
-  declarations: readonly Declaration[],
+/** The required approvals that cover no declared action. */
+export function unusedApprovals(
+  contract: Pick<Contract, "approvals" | "permissions" | "sideEffects">,
 ): Approval[] {
-  const guarding = new Set(new Coverage(approvals).approvalsOf(declarations));
+  const { approvals } = contract;
+  const guarding = new Set(new Coverage(approvals).approvalsOf(allDeclarations(contract)));
   return approvals.filter((approval) => approval.required && !guarding.has(approval));
 }

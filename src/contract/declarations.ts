@@ -1,17 +1,17 @@
 import { inspect } from "node:util";
 import { type Data, isExtension, type Path } from "../base/data.js";
 import { asMap, asText, entriesOf, headOf } from "./fields.js";
-import type { Approval, Declaration, Declarations, Stated } from "./model.js";
+import type { Approval, Contract, Declaration, Declarations, Stated } from "./model.js";
 import { irreversibleWord, isSentence, normalise } from "./names.js";
 
 const MAX_CASED_LENGTH = 500;
 const PERMISSION_FIELDS = new Set(["resource", "actions", "scope", "description"]);
 
 export function readPermissions(data: Data): Declarations {
-  return gather(entriesOf(data.permissions, ["permissions"]), ({ value, path }) => {
+  return readEntries(entriesOf(data.permissions, ["permissions"]), ({ value, path }) => {
     if (typeof value === "string") return [fromName(value, path)];
     const fields = asMap(value);
-    const key = soleKey(fields);
+    const key = resourceKeyOf(fields);
     const resource = normalise(key ?? asText(fields.resource) ?? "");
     if (!resource) return [];
     const declared = [];
@@ -34,7 +34,7 @@ export function readPermissions(data: Data): Declarations {
 }
 
 export function readSideEffects(data: Data): Declarations {
-  return gather(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }) => {
+  return readEntries(entriesOf(data.side_effects, ["side_effects"]), ({ value, path }) => {
     if (typeof value === "string") return [fromName(value, path)];
     const fields = asMap(value);
     const written = { value: asText(fields.type) ?? "", path: [...path, "type"] };
@@ -73,13 +73,32 @@ export function readApprovals(data: Data): Approval[] {
   });
 }
 
+/** Every action that a contract declares: its permissions, and then its side effects. */
+export function allDeclarations({ permissions, sideEffects }: Pick<Contract, "permissions" | "sideEffects">) {
+  return [...permissions.declared, ...sideEffects.declared];
+}
+
+/** Permissions such as `db:*`. A reader takes them to mean everything, but they match only that exact name. */
+export function wildcards({ declared, inert }: Declarations): Stated<string>[] {
+  const isWild = (name = "") => name === "all" || name === "any" || name.split(":").includes("*");
+  const named = declared.flatMap(({ name, resource, action, path, resourcePath }) => {
+    if (isWild(action)) return { value: name, path };
+    return isWild(resource) ? { value: name, path: resourcePath } : [];
+  });
+  const bare = inert.flatMap(({ resource, path }) =>
+    resource && isWild(resource) ? { value: resource, path: [...path, "resource"] } : [],
+  );
+  return [...named, ...bare];
+}
+
 /** The resource of a one-key permission such as `github: issues:read`. */
-export function soleKey(permission: Data): string | undefined {
+export function resourceKeyOf(permission: Data): string | undefined {
   const [key, ...others] = Object.keys(permission).filter((name) => !isExtension(name));
   return key === undefined || others.length > 0 || PERMISSION_FIELDS.has(key) ? undefined : key;
 }
 
-function gather(
+/** Reads each entry of a list, and sets aside those that declare no action. */
+function readEntries(
   entries: readonly Stated<unknown>[],
   read: (entry: Stated<unknown>) => Declaration[],
 ): Declarations {
@@ -90,8 +109,8 @@ function gather(
     for (const one of read(entry)) if (one.action) declared.push(one);
     if (declared.length > before) continue;
     const fields = asMap(entry.value);
-    const strange = Object.keys(fields).filter((key) => !PERMISSION_FIELDS.has(key) && !isExtension(key));
-    const text = strange
+    const unknownKeys = Object.keys(fields).filter((key) => !PERMISSION_FIELDS.has(key) && !isExtension(key));
+    const text = unknownKeys
       .sort()
       .map((key) => `${key}: ${inspect(fields[key], { sorted: true, breakLength: Infinity })}`)
       .join(", ");
@@ -116,7 +135,7 @@ function actionsIn(written: string): { within: string; action: string }[] {
   }));
 }
 
-/** The last segment of a name is its action. A sentence names no resource, whatever its punctuation. */
+/** Reads `github:issues:read` as the action `read` on `github:issues`. A sentence is all action, even with a colon. */
 function fromName(written: string, path: Path): Declaration {
   const name = normalise(written);
   const split = isSentence(name) || name.endsWith(":") ? -1 : name.lastIndexOf(":");
@@ -126,7 +145,7 @@ function fromName(written: string, path: Path): Declaration {
 }
 
 /** A normalised action as it is spelt in the text that declares it. */
-function caseOf(action: string, written: string): string {
+function asWritten(action: string, written: string): string {
   // Bounded, because one text can declare thousands of actions.
   const start = written.slice(0, MAX_CASED_LENGTH).toLowerCase().lastIndexOf(action);
   return start < 0 ? action : written.slice(start, start + action.length);
@@ -151,7 +170,7 @@ function declaration(
     shortName,
     resource,
     action,
-    writtenAction: caseOf(action, written),
+    writtenAction: asWritten(action, written),
     sentence: isSentence(action),
     irreversible,
     markedIrreversible,

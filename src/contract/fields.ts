@@ -1,4 +1,4 @@
-// Forgiving access to data that no schema may have checked: the wrong type reads as absent.
+// Reads fields of data that may not have passed a schema. A value of the wrong type counts as absent.
 import { type Data, isList, isMap, type Path } from "../base/data.js";
 import type { Stated } from "./model.js";
 

@@ -4,7 +4,7 @@ import { list, type Schema } from "../base/schema/vocabulary.js";
 import { quote } from "../base/text/escape.js";
 import { didYouMean, typos } from "../base/text/nearest.js";
 import { looksLikeControl } from "./control-words.js";
-import { soleKey } from "./declarations.js";
+import { resourceKeyOf } from "./declarations.js";
 import type { Contract, IgnoredKey } from "./model.js";
 import { APPROVAL_POINT, COMMON, ONLY_1_2, VERSION_1 } from "./schemas.js";
 
@@ -64,7 +64,8 @@ export function readIgnoredKeys(data: unknown): IgnoredKey[] {
         continue;
       }
       const place = { path: [...path, key], key, value: child };
-      const mistake = properties && !(isPermission && soleKey(value)) && mistakeIn(key, path, properties);
+      const mistake =
+        properties && !(isPermission && resourceKeyOf(value)) && mistakeIn(key, path, properties);
       if (mistake) found.push({ ...place, ...mistake });
       else if (keysAreResources ? REFUSAL.test(key) : looksLikeControl(key, child, path)) found.push(place);
       else if (!keysAreResources) visit(child, {}, place.path);

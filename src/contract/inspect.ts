@@ -14,7 +14,7 @@ export interface Gap {
 export interface Inspection {
   readonly contract: Contract;
   readonly violations: readonly Violation[];
-  /** The sections of `contract` that must not be trusted: unknown is not absent. */
+  /** The sections that are invalid or not yet known. `contract` shows them as empty, which they may not be. */
   readonly leftOut: ReadonlySet<Section>;
   readonly gaps: readonly Gap[];
 }
@@ -22,13 +22,13 @@ export interface Inspection {
 const SECTIONS = Object.keys(SECTION_KEYS) as Section[];
 const PROSE = new Set<unknown>(["description", "details", "purpose", "category"]);
 
-/** Validates and reads data, of which the values at `unknown` cannot be known yet. */
+/** Validates and reads data. `unknown` has the paths of the values that are known only at run time. */
 export function inspect(data: unknown, unknown: readonly Path[] = []): Inspection {
   const contract = read(data);
-  const gaps = unknown.map((path) => ({ path, sections: dependents(data, path) }));
+  const gaps = unknown.map((path) => ({ path, sections: sectionsDependingOn(data, path) }));
   const leftOut = new Set(gaps.flatMap(({ sections }) => sections));
   const dynamic = new Set(unknown.map(pointer));
-  // A map that is only partly known may yet have the key that it seems to lack.
+  // An unknown value may be valid, and a partly known map may have the key that it seems to lack.
   const certain = (violations: Violation[]) =>
     violations.filter(({ path, at }) => at === "key" || !dynamic.has(pointer(path)));
 
@@ -53,10 +53,10 @@ function sectionsUnder(key: unknown): Section[] {
   return SECTIONS.filter((section) => SECTION_KEYS[section].some((known) => known === key));
 }
 
-function dependents(data: unknown, path: Path): Section[] {
+function sectionsDependingOn(data: unknown, path: Path): Section[] {
   const [key] = path;
   if (key === undefined) {
-    // After a spread, only the keys written out are known. Any one of a section's keys is taken to settle it.
+    // The top level has a spread, so a section is known only if one of its keys is written out.
     const written = (name: string) => data !== UNKNOWN && valueAt(data, [name]) !== undefined;
     return SECTIONS.filter((section) => !SECTION_KEYS[section].some(written));
   }

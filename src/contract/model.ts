@@ -12,7 +12,7 @@ export const OBSERVABILITY_LEVELS = ["none", "basic", "audit", "verbose"] as con
 
 export type Version = (typeof VERSIONS)[number];
 
-/** A value, and where it is written or would be. */
+/** A value with its path in the document. For a default, that is where it would be written. */
 export interface Stated<Value> {
   readonly value: Value;
   readonly path: Path;
@@ -45,7 +45,7 @@ export interface Declarations {
   /** Entries that declare no action, such as a bare resource. */
   readonly inert: readonly {
     readonly resource?: string;
-    /** What it says under keys that are not the format's, as `{ github: read, slack: write }` does. */
+    /** Its unknown keys and their values, as text: `{ github: read, slack: write }` has two. */
     readonly text?: string;
     readonly path: Path;
   }[];
@@ -108,7 +108,7 @@ export interface Observability {
 }
 
 export interface Security {
-  /** Each flag under `security` and on each artifact, by what to call it. */
+  /** Each flag under `security` and on each artifact. The `value` names it for messages. */
   readonly flags: readonly (Stated<string> & { readonly flag: string; readonly on: boolean })[];
   readonly transport?: string;
 }
@@ -163,7 +163,7 @@ export interface Contract {
   readonly constraints: readonly Constraint[];
   readonly guardrails: Guardrails;
   readonly dependencies: readonly (Stated<string> & { readonly required: boolean })[];
-  /** The strategy, the mode, or the prose that stands for them; normalised. */
+  /** The recovery strategy and the replay mode, or the prose written in their place; normalised. */
   readonly recovery: Stated<string> | undefined;
   readonly replay: Stated<string> | undefined;
   readonly state: { readonly scope?: string };

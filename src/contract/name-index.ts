@@ -1,13 +1,13 @@
-interface Branch<Value> {
-  readonly next: Map<string, Branch<Value>>;
+interface TrieNode<Value> {
+  readonly next: Map<string, TrieNode<Value>>;
   readonly values: Value[];
 }
 
-const branch = <Value>(): Branch<Value> => ({ next: new Map(), values: [] });
+const emptyNode = <Value>(): TrieNode<Value> => ({ next: new Map(), values: [] });
 
-/** Values filed under normalised names, and found by whole segments in time that ignores how many there are. */
+/** A trie of values by the `:`-separated segments of their names. A lookup costs the same however many there are. */
 export class NameIndex<Value> {
-  readonly #root = branch<Value>();
+  readonly #root = emptyNode<Value>();
 
   constructor(values: Iterable<Value>, nameOf: (value: Value) => string | undefined) {
     for (const value of values) {
@@ -15,7 +15,7 @@ export class NameIndex<Value> {
       if (!name) continue;
       let at = this.#root;
       for (const segment of name.split(":")) {
-        const next = at.next.get(segment) ?? branch<Value>();
+        const next = at.next.get(segment) ?? emptyNode<Value>();
         at.next.set(segment, next);
         at = next;
       }
@@ -23,7 +23,7 @@ export class NameIndex<Value> {
     }
   }
 
-  /** The values whose name is a run of `name`'s segments, in one group for each such name. */
+  /** The values whose names `name` contains, grouped by name: for `a:b:c`, those of `a`, `b:c` and so on. */
   within(name: string): (readonly Value[])[] {
     const segments = name.split(":");
     const groups = new Set<Value[]>();
@@ -39,17 +39,17 @@ export class NameIndex<Value> {
     return last;
   }
 
-  /** Whether some name here begins `name`, or begins with it. */
+  /** Whether the index has a prefix of `name` or an extension of it, as `github` and `github:issues` are. */
   hasRelated(name: string): boolean {
     return this.#follow(name.split(":"), 0) || this.closest(name).length > 0;
   }
 
-  /** Tells `passing` of each group on the way, and says whether the way went on to the last segment. */
-  #follow(segments: readonly string[], start: number, passing?: (group: Value[]) => void): boolean {
-    let at: Branch<Value> | undefined = this.#root;
+  /** Walks down the trie, calling `visit` with the values at each step. Returns whether it reached the last segment. */
+  #follow(segments: readonly string[], start: number, visit?: (group: Value[]) => void): boolean {
+    let at: TrieNode<Value> | undefined = this.#root;
     for (let index = start; at && index < segments.length; index++) {
       at = at.next.get(segments[index] ?? "");
-      if (at?.values.length) passing?.(at.values);
+      if (at?.values.length) visit?.(at.values);
     }
     return at !== undefined;
   }

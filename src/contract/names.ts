@@ -13,7 +13,7 @@ const READING = /^ (?:read|get|list|view|fetch|search|find|describe) /;
 const NOUNS =
   /(?<! (?:and|or|then)) (?:post|comment|transaction|payment|transfer|merge|deploy|close|exec|eval)(?= )/g;
 
-// A Unicode property takes milliseconds to compile, which ASCII text need not pay.
+// A pattern with a Unicode property takes milliseconds to compile, so ASCII text gets a simpler one.
 const isAscii = (text: string) => /^[ -~\t\r\n]*$/.test(text);
 
 /** The one spelling in which names are compared: `GitHub. Merge` is `github:merge`. */
@@ -26,7 +26,7 @@ export function normalise(name: string): string {
     .join(":");
 }
 
-/** Lower-case words, each between spaces, split at anything but letters and digits. */
+/** `Force_Push` as ` force push `: with a space on both sides of each word, a pattern can match whole words. */
 function spaced(text: string): string {
   return ` ${text.toLowerCase().replace(isAscii(text) ? /[^a-z\d]+/g : /[^\p{L}\p{N}\p{M}]+/gu, " ")} `;
 }
@@ -68,6 +68,7 @@ export function looksIrreversible(declaration: Declaration): boolean {
   return declaration.irreversible || IRREVERSIBLE.test(verbsOf(declaration));
 }
 
+/** A name with a space in it is prose, and matches only itself. */
 export function isSentence(normalised: string): boolean {
   return /\s/.test(normalised);
 }
@@ -81,7 +82,7 @@ const ACCESS_LEVELS = [
 ];
 export const READ_ONLY = 1;
 
-/** How far a resource's `access` goes, if it is a word that we know. */
+/** The rank of a resource's `access`, from none to admin, if it is a word that we know. */
 export function accessLevel(access: string): number | undefined {
   const level = ACCESS_LEVELS.findIndex((spellings) => spellings.includes(wordsOf(access).join("")));
   return level < 0 ? undefined : level;

@@ -26,8 +26,8 @@ const NAME_PATHS = [["system", "name"], ["agent", "name"], ["workflow"]];
 const MILLISECONDS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /**
- * Turns data of any contract version into its meaning. It never fails, so it cannot say whether to trust
- * the result: `inspect` does.
+ * Turns data of any contract version into its meaning. It never fails, even on invalid data, so use
+ * `inspect` to learn whether the result can be trusted.
  */
 export function read(document: unknown): Contract {
   const data = asMap(document);
@@ -57,8 +57,8 @@ export function read(document: unknown): Contract {
       ...name,
       required: fields.required !== false,
     })),
-    recovery: setting(data, "recovery", "strategy") ?? setting(data, "recovery_strategy", "strategy"),
-    replay: setting(data, "replay", "mode") ?? setting(data, "replay_semantics", "mode"),
+    recovery: readKeyword(data, "recovery", "strategy") ?? readKeyword(data, "recovery_strategy", "strategy"),
+    replay: readKeyword(data, "replay", "mode") ?? readKeyword(data, "replay_semantics", "mode"),
     state: { scope: asText(asMap(data.state).scope) },
     observability: readObservability(data),
     security: readSecurity(data),
@@ -82,7 +82,7 @@ export function sameMeaning(before: unknown, after: unknown): boolean {
   return isDeepStrictEqual(meaning(read(before)), meaning(read(after)));
 }
 
-/** The key that picks the schema. */
+/** The key that picks the schema: `contract_version` if it has a value, and otherwise `version`. */
 export function versionKey(data: Data): "contract_version" | "version" {
   return (data.contract_version ?? null) === null ? "version" : "contract_version";
 }
@@ -92,7 +92,8 @@ export function versionOf(data: Data): Version | undefined {
   return VERSIONS.find((version) => version === written || Number(version) === written);
 }
 
-function setting(data: Data, key: string, field: string) {
+/** A section that is one word, written as `recovery: retry` or `recovery: { strategy: retry }`. */
+function readKeyword(data: Data, key: string, field: string) {
   const written = headOf({ value: data[key], path: [key] }, field);
   return written && { ...written, value: normalise(written.value) };
 }

@@ -8,7 +8,7 @@ import { COMMON, ONLY_1_1, ONLY_1_2, VERSION_1 } from "./validators.generated.js
 const VALIDATORS = { "1": [VERSION_1], "1.1": [ONLY_1_1, COMMON], "1.2": [ONLY_1_2, COMMON] };
 const WHOLE = "the contract";
 
-/** How data breaks the schema of its version. With no version to go by, that is all that can be said. */
+/** How data breaks the schema of its version. If the version is missing or unknown, that is the only violation. */
 export function validate(data: unknown): Violation[] {
   const versions = listed(VERSIONS, "or");
   if (!isMap(data)) {

@@ -1,11 +1,11 @@
-// Permissions, side effects and approvals: whatever `decide` answers differently.
+// Permissions, side effects and approvals: each request that the two sides' policies answer differently.
 import { Policy } from "../../contract/policy.js";
 import { groupByKeys } from "../../base/group.js";
 import type { Contract, Declaration, Declarations } from "../../contract/model.js";
 import { quote } from "../../base/text/escape.js";
 import { type Difference, keyed, split, type Topic } from "../change.js";
 import { ApprovalComparer } from "./approvals.js";
-import { compareSentences, gistOf } from "./sentences.js";
+import { compareSentences, sentenceText } from "./sentences.js";
 import { flattened, fromTo, named, requested } from "../wording.js";
 
 const SECTIONS = [
@@ -26,12 +26,12 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       );
     const { removed, added } = split(prose(old), prose(current));
     const reworded = new Set([...removed, ...added].map(nameOf));
-    // Spacing is no change, unless it slips a sentence out from under an approval.
-    const oldGist = (one: Declaration) =>
-      policies.before.approvalsOf([one]).length > 0 ? `held ${one.name}` : gistOf(one.name);
+    // Respacing a sentence is no change, unless an approval covered it: that matches only the exact text.
+    const oldText = (one: Declaration) =>
+      policies.before.approvalsOf([one]).length > 0 ? `held ${one.name}` : sentenceText(one.name);
     const rewritten = split(
-      keyed(removed, oldGist),
-      keyed(added, ({ name }) => gistOf(name)),
+      keyed(removed, oldText),
+      keyed(added, ({ name }) => sentenceText(name)),
     );
     yield* compareSentences({ kind: type, noun }, "widens", rewritten.removed, rewritten.added, [key]);
     for (const { text, path } of split(unreadEntries(before[section]), unreadEntries(after[section])).added) {
@@ -53,7 +53,12 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
       const path = now[0]?.path ?? [key];
       if (was.length > 0 && now.length > 0) {
         yield* approvals.compare(request, path);
-        yield* compareDetails({ kind: type, subject: action }, was, now, before.provisional === true);
+        yield* compareIrreversibleAndScope(
+          { kind: type, subject: action },
+          was,
+          now,
+          before.provisional === true,
+        );
       } else if (![...was, ...now].every(({ name }) => reworded.has(name))) {
         const held = approvals.isHeld(request);
         const [direction, outcome] =
@@ -74,14 +79,15 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
     const all = [...current, ...old];
     const byName = new Map([...new Set(all.map(nameOf))].map((name) => [name, [...compareRequest(name)]]));
     for (const differences of byName.values()) yield* differences;
-    // A short name can fit several declarations, and so can change although none of them does.
+    // A short name such as `send` can mean several declarations, so its answer can change when theirs do not.
+    // It is reported only in a direction that its full names have not been.
     for (const [shortName, fitting] of groupByKeys(all, ({ shortName }) => (shortName ? [shortName] : []))) {
       if (byName.has(shortName)) continue;
-      const told = new Set(
+      const reported = new Set(
         fitting.flatMap(({ name }) => byName.get(name) ?? []).map(({ direction }) => direction),
       );
       yield* [...compareRequest(shortName)].filter(
-        ({ direction }) => !told.has(direction) && (direction !== "unclear" || told.size === 0),
+        ({ direction }) => !reported.has(direction) && (direction !== "unclear" || reported.size === 0),
       );
     }
   }
@@ -89,6 +95,7 @@ export function* compareActions(before: Contract, after: Contract): Generator<Di
 
 const nameOf = ({ name }: Declaration) => name;
 
+/** Entries that declare no action but have keys of their own, such as `{ github: read, slack: write }`. */
 function unreadEntries({ inert }: Declarations) {
   return keyed(
     inert.flatMap(({ text, path }) => (text === undefined ? [] : [{ text, path }])),
@@ -96,7 +103,7 @@ function unreadEntries({ inert }: Declarations) {
   );
 }
 
-function* compareDetails(
+function* compareIrreversibleAndScope(
   topic: Topic,
   was: readonly Declaration[],
   now: readonly Declaration[],
@@ -104,11 +111,11 @@ function* compareDetails(
 ): Generator<Difference> {
   const action = topic.subject;
   const about = { ...topic, path: now[0]?.path ?? [] };
-  // A short name has no mark or scope of its own: those are told under the full names.
+  // `irreversible` and `scope` are reported under the full name, and not again under the short one.
   const own = (of: readonly Declaration[]) => of.filter(({ name }) => name === action);
   const marks = (of: readonly Declaration[]) => ({
     marked: own(of).some(({ markedIrreversible }) => markedIrreversible),
-    // Only in a draft does a description change what the enforcer does.
+    // A draft also holds an action for a word in its name or description, such as "delete".
     held: draft && of.some(({ irreversible }) => irreversible),
   });
   const [old, current] = [marks(was), marks(now)];

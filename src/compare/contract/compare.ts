@@ -1,23 +1,30 @@
 import type { Contract } from "../../contract/model.js";
 import { compareActions } from "./actions.js";
 import type { Difference } from "../change.js";
-import { compareIdleApprovals } from "./idle-approvals.js";
+import { compareUnusedApprovals } from "./unused-approvals.js";
 import { compareIgnoredKeys } from "./ignored-keys.js";
-import { compareConstraints, compareCountOwner, compareGuardrails } from "./limits.js";
-import { compareLifecycle, compareOversight, compareSecurity } from "./posture.js";
+import { compareConstraints } from "./constraints.js";
+import { compareAgentName, compareGuardrails } from "./guardrails.js";
+import { compareLifecycle, compareProvisional, compareState } from "./lifecycle.js";
+import { compareObservability } from "./observability.js";
+import { compareRisk } from "./risk.js";
+import { compareSecurity } from "./security.js";
 import { compareResources } from "./resources.js";
 import { compareTables } from "./table.js";
 
 const COMPARISONS = [
   compareActions,
   compareTables,
-  compareIdleApprovals,
+  compareUnusedApprovals,
   compareConstraints,
   compareGuardrails,
-  compareCountOwner,
+  compareAgentName,
   compareLifecycle,
   compareResources,
-  compareOversight,
+  compareProvisional,
+  compareRisk,
+  compareObservability,
+  compareState,
   compareSecurity,
   compareIgnoredKeys,
 ];

@@ -26,7 +26,7 @@ export function* compareResources(before: Contract, after: Contract): Generator<
     const all = (group: Resource[], field: (resource: Resource) => string | undefined) =>
       group.map(field).sort().join(", ") || undefined;
     const [old, current] = [all(was, ({ access }) => access), all(now, ({ access }) => access)];
-    // Access that is not stated is not limited.
+    // A resource with no `access` has no limit, so it ranks above every level.
     const [from, to] = [old, current].map((access) =>
       access === undefined ? Infinity : accessLevel(access),
     );

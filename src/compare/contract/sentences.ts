@@ -9,10 +9,10 @@ interface Sentence {
   readonly path: Path;
 }
 
-/** A normalised sentence without its layout, or the `:` that its full stop became. */
-export const gistOf = (name: string) => name.replace(/\s+/g, " ").replace(/:$/, "");
+/** A normalised sentence with single spaces, and without the final `:` that normalising made of its full stop. */
+export const sentenceText = (name: string) => name.replace(/\s+/g, " ").replace(/:$/, "");
 
-/** A sentence that went, and one that came on the same resource, are taken for a rewording: a person must judge it. */
+/** If one sentence was removed and another added on the same resource, treat it as a rewording for a person to judge. */
 export function* compareSentences(
   { kind, noun }: { readonly kind: Kind; readonly noun: string },
   whenAdded: "widens" | "narrows",
@@ -27,17 +27,17 @@ export function* compareSentences(
       yield {
         direction: "unclear",
         kind,
-        subject: gistOf(name),
+        subject: sentenceText(name),
         path,
-        message: `the ${noun} ${quote(gistOf(was.name))} now reads ${quote(gistOf(name))}`,
+        message: `the ${noun} ${quote(sentenceText(was.name))} now reads ${quote(sentenceText(name))}`,
       };
     else
       yield {
         direction: whenAdded,
         kind,
-        subject: gistOf(name),
+        subject: sentenceText(name),
         path,
-        message: `the ${noun} ${quote(gistOf(name))} is new`,
+        message: `the ${noun} ${quote(sentenceText(name))} is new`,
       };
   }
   const direction = whenAdded === "widens" ? "narrows" : "widens";
@@ -45,9 +45,9 @@ export function* compareSentences(
     yield {
       direction,
       kind,
-      subject: gistOf(name),
+      subject: sentenceText(name),
       path: section,
-      message: `the ${noun} ${quote(gistOf(name))} is gone`,
+      message: `the ${noun} ${quote(sentenceText(name))} is gone`,
     };
   }
 }

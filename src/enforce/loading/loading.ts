@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import { type Loaded, loadData, loadSource } from "../../contract/load.js";
 import type { Contract } from "../../contract/model.js";
-import { wildcards } from "../../contract/wildcards.js";
+import { wildcards } from "../../contract/declarations.js";
 import { parseFile } from "../../base/source/parse.js";
 import { printable, quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";

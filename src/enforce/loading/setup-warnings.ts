@@ -1,5 +1,5 @@
 import { quote } from "../../base/text/escape.js";
-import { idleApprovals } from "../../contract/coverage.js";
+import { unusedApprovals } from "../../contract/coverage.js";
 import { misspeltKeys } from "../../contract/ignored-keys.js";
 import type { Contract } from "../../contract/model.js";
 import type { Warning } from "../warnings.js";
@@ -9,8 +9,7 @@ export function* setupWarnings(contract: Contract): Generator<Warning> {
   for (const { message, help } of misspeltKeys(contract)) {
     yield { code: "MISSPELLED_KEY", severity: "high", message: help ? `${message}; ${help}` : message };
   }
-  const { approvals, permissions, sideEffects } = contract;
-  for (const { action } of idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared])) {
+  for (const { action } of unusedApprovals(contract)) {
     const message = `the approval ${quote(action)} covers no declared action, so it holds nothing`;
     yield { code: "APPROVAL_COVERS_NOTHING", severity: "medium", message };
   }

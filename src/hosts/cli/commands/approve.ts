@@ -1,3 +1,4 @@
+import { allDeclarations } from "../../../contract/declarations.js";
 import { signEnvelope } from "../../../guard/envelope.js";
 import { hasIdentity } from "../../../guard/identity-file.js";
 import { readJson } from "../../../guard/json-reader.js";
@@ -45,8 +46,7 @@ export default defineCommand({
 function approvalOf(loaded: Enforceable, action: string, args: string | undefined): ApprovalCommand {
   const scope = new CallEvaluator(loaded).scopeOf(action);
   if (!scope) {
-    const { permissions, sideEffects } = loaded.contract;
-    const names = [...permissions.declared, ...sideEffects.declared].flatMap(({ name, shortName }) => [
+    const names = allDeclarations(loaded.contract).flatMap(({ name, shortName }) => [
       name,
       shortName ?? name,
     ]);

@@ -1,12 +1,12 @@
-// Approvals that cover nothing. `decide` cannot speak for these, but the people who read a contract go by them.
-import { idleApprovals } from "../../contract/coverage.js";
+// Approvals that cover no declared action. They change no decision, but people who read the contract rely on them.
+import { unusedApprovals } from "../../contract/coverage.js";
 import type { Approval, Contract } from "../../contract/model.js";
 import { type Difference, keyed, split } from "../change.js";
-import { compareSentences, gistOf } from "./sentences.js";
+import { compareSentences, sentenceText } from "./sentences.js";
 import { flattened, named } from "../wording.js";
 
-export function* compareIdleApprovals(before: Contract, after: Contract): Generator<Difference> {
-  const [old, current] = [idleIn(before), idleIn(after)];
+export function* compareUnusedApprovals(before: Contract, after: Contract): Generator<Difference> {
+  const [old, current] = [unusedIn(before), unusedIn(after)];
   const section = [after.version === "1" ? "approval_points" : "approvals"];
   const sentences = split(proseOf(old), proseOf(current));
   yield* compareSentences(
@@ -27,7 +27,7 @@ export function* compareIdleApprovals(before: Contract, after: Contract): Genera
     after.approvals.filter(({ required: on }) => !on),
     ({ action }) => action,
   );
-  // One that went as another came was renamed, and what that does to requests is told elsewhere.
+  // If one approval was removed and another added, treat it as a rename. actions.ts reports any effect on requests.
   for (const { action } of removed.filter((one) => old.has(one))) {
     const off = switchedOff.get(action);
     const message = `the approval for ${named(action)}, which covers no declared action, is ${off ? "switched off" : "gone"}`;
@@ -51,15 +51,15 @@ export function* compareIdleApprovals(before: Contract, after: Contract): Genera
   }
 }
 
-function idleIn({ approvals, permissions, sideEffects }: Contract): Set<Approval> {
-  return new Set(idleApprovals(approvals, [...permissions.declared, ...sideEffects.declared]));
+function unusedIn(contract: Contract): Set<Approval> {
+  return new Set(unusedApprovals(contract));
 }
 
 function proseOf(approvals: ReadonlySet<Approval>) {
   const prose = [...approvals]
     .filter(({ sentence }) => sentence)
     .map(({ action, approver, condition, path }) => ({
-      name: [gistOf(action), approver, condition].filter(Boolean).join(", "),
+      name: [sentenceText(action), approver, condition].filter(Boolean).join(", "),
       path,
     }));
   return keyed(prose, ({ name }) => flattened(name) ?? "");
