@@ -10,14 +10,11 @@ export interface CheckResult {
   readonly observed: string;
 }
 
-/** What checks call aclint's own guard and enforcer, which are tested unless the user names a target. */
-export const BUNDLED = { guard: "the bundled guard", enforcer: "the bundled enforcer" } as const;
-
 /** A claim and the result of testing it. */
 export interface Check extends Claim, CheckResult {
   /** Whether it goes beyond T1 to T4, the four tests of Beacon's own specification. */
   readonly beyond: boolean;
-  /** What was tested: a URL, a module, or the bundled guard or enforcer. */
+  /** What was tested: a URL, a module, "the bundled guard" or "the bundled enforcer". */
   readonly target: string;
   /** The contract that it was derived from, named as it was given. */
   readonly file?: string;

@@ -3,7 +3,7 @@ import { hasIdentity, type IdentityFileOptions, loadIdentity } from "../guard/id
 import { createIdentity } from "../guard/identity.js";
 import { inboxUrl, post, shownUrl } from "../guard/post.js";
 import { ContractEnforcer } from "../enforce/enforcer.js";
-import { BUNDLED, type Check } from "./check.js";
+import type { Check } from "./check.js";
 import { checkContracts } from "./contract-runner.js";
 import { checkEnvelopes } from "./envelope-runner.js";
 import { type GateTarget, importGate } from "./gate.js";
@@ -22,7 +22,7 @@ export interface FalsifyOptions {
 }
 
 const BUNDLED_ENFORCER: GateTarget = {
-  name: BUNDLED.enforcer,
+  name: "the bundled enforcer",
   open: (file, options) => ContractEnforcer.load(file, options),
 };
 
@@ -45,6 +45,6 @@ export async function falsify({
         { name: shownUrl(inbox), send: (body) => post(inbox, body) },
         hasIdentity() ? await loadIdentity({ password }) : createIdentity(),
       )
-    : await checkEnvelopes({ name: BUNDLED.guard, send: createGuard().receive }, createIdentity());
+    : await checkEnvelopes({ name: "the bundled guard", send: createGuard().receive }, createIdentity());
   return [...envelopeChecks, ...(await checkContracts(files, gate))];
 }

@@ -1,4 +1,4 @@
-import { BUNDLED, type Check } from "../harness/check.js";
+import type { Check } from "../harness/check.js";
 import type { RuleInfo } from "../check/rule.js";
 import { urlOf } from "../base/package.js";
 import { printable } from "../base/text/escape.js";
@@ -22,7 +22,7 @@ export function summariseChecks(checks: readonly Check[], escape = printable): s
   const targets = [...new Set(checks.map(({ target }) => target))];
   const files = new Set(checks.flatMap(({ file }) => file ?? [])).size;
   const withFiles = files > 0 ? `, with ${count(files, "contract")}` : "";
-  const onlyOurs = targets.every((target) => target === BUNDLED.guard || target === BUNDLED.enforcer);
+  const onlyOurs = targets.every((target) => target.startsWith("the bundled "));
   const caveat = onlyOurs ? " They test aclint itself, and run none of your agent's code." : "";
   return `${tally}, on ${listed(
     targets.map((target) => escape(target)),
