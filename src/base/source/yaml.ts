@@ -1,4 +1,4 @@
-import { Composer, CST, Lexer, type ParsedNode, Parser } from "yaml";
+import { Composer, CST, Lexer, Parser } from "yaml";
 import { Faults, MAX_DEPTH, MAX_FAULTS, MAX_TOKENS } from "./faults.js";
 import { type Comment, type Source, unreadable } from "./node.js";
 import { faultIn } from "./yaml-errors.js";
@@ -90,8 +90,8 @@ function offsetOfExcessToken(yaml: string): number | undefined {
  * A composer that keeps its first errors and no warnings. Each costs a stack trace, and a file of commas has
  * one for every byte. The package has no option for this, so its version is pinned and a test covers it.
  */
-function composer(): Composer<ParsedNode> {
-  const composing = new Composer<ParsedNode>(OPTIONS);
+function composer(): Composer {
+  const composing = new Composer(OPTIONS);
   const hooks = composing as unknown as { onError: (...args: [unknown, string, string, boolean?]) => void };
   const { onError } = hooks;
   let errors = 0;
