@@ -1,15 +1,11 @@
 /** Turns what the evaluator saw into tools and open places: first what agents are given, then what is only defined. */
-import { groupByKeys } from "../../base/group.js";
-import { classify, mostHarmful } from "../effect.js";
-import type { Inventory, OpenPlace, Place, Tool } from "../model.js";
-import { cluesOf, implementationOf } from "./clues.js";
-import { entryOf } from "./evaluate/members.js";
-import type { Run } from "./evaluate/run.js";
+import type { Inventory, OpenPlace } from "../model.js";
+import { implementationOf } from "./clues.js";
+import type { Run, Sighting } from "./evaluate/run.js";
 import {
   atHand,
   type Call,
   type Dict,
-  isOutside,
   type Known,
   type Literal,
   literalAt,
@@ -17,46 +13,32 @@ import {
   optionsOf,
   type Origin,
 } from "./evaluate/values.js";
-import { flagOf, has, type Opening, receiverOf } from "./framework.js";
-import { type Gathered, Gatherer, type Member, openingFor } from "./gather.js";
+import { type Opening, receiverOf } from "./framework.js";
+import { Gatherer, type Member, openingFor } from "./gather.js";
 import { type Match, recognise } from "./recognise.js";
+import { idOf, namesOf, placeOf, Rows } from "./rows.js";
 
-const APPROVAL_FLAGS = ["needsApproval", "requireApproval"];
+type Seen = Sighting["value"];
 
-const placeOf = ({ source, span }: Origin): Place => ({
-  file: source.path,
-  span: { start: span.start, end: span.end },
-});
-
-/** One template may give several strings. */
-const idOf = (origin: Origin | Literal) =>
-  `${origin.span.start}:${origin.span.end}:${origin.source.path}:${"value" in origin ? String(origin.value) : ""}`;
-
-/** The names that a definition may have, or what hides them. */
-function namesOf({ name = NOTHING, value }: Match): Known[] {
-  if (typeof name === "string") return [literalAt(value, name)];
-  const given = optionsOf(name).filter(
-    (known) => known.kind !== "literal" || (typeof known.value === "string" && known.value !== ""),
+/** What was seen, without guesses at the arguments of a function that was later run with real ones. */
+function confirmed({ sightings, called }: Run): Seen[] {
+  const isSuperseded = ({ assuming }: Sighting) => assuming !== undefined && called.has(assuming);
+  const places = new Set(
+    sightings.filter((sighting) => !isSuperseded(sighting)).map(({ value }) => value.span),
   );
-  if (given.length > 0) return given;
-  const code = value.source.isPython ? implementationOf(value) : undefined;
-  const holder = code?.node.name ?? value.variable ?? value.within;
-  return holder
-    ? [literalAt({ source: (code?.node.name ? code : value).source, span: holder }, holder.name)]
-    : [value];
+  return sightings
+    .filter((sighting) => !isSuperseded(sighting) || !places.has(sighting.value.span))
+    .map(({ value }) => value);
 }
 
 export class Collector {
   readonly #run: Run;
   readonly #talksToModel: (file: string) => boolean;
-  readonly #tools = new Map<string, Tool>();
+  readonly #rows = new Rows();
   readonly #open = new Map<string, OpenPlace>();
-  /** Where a tool with a given name is listed, by the place of its definition. */
-  readonly #rows = new Map<string, string>();
-  readonly #listed = new Set<Known>();
-  /** The places of the names, functions and nameless definitions that some listed tool is made of. */
-  readonly #used = new Set<string>();
   readonly #owned = new Map<Known, Match[]>();
+  /** Calls that bring tools from outside. One may stand in a file that is only imported. */
+  readonly #servers = new Set<Call | Dict>();
 
   constructor(run: Run, talksToModel: (file: string) => boolean) {
     this.#run = run;
@@ -64,204 +46,159 @@ export class Collector {
   }
 
   collect(): void {
-    const seen = this.#sightings();
-    for (const match of seen.flatMap((value) => recognise(value).tools)) {
-      for (const owner of optionsOf(match.owner ?? NOTHING))
-        this.#owned.set(owner, (this.#owned.get(owner) ?? []).concat(match));
-    }
-    // A server may be made in a file that is only imported.
-    const servers = new Set<Call | Dict>([...seen, ...seen.flatMap((value) => this.#attach(value))]);
-    // A toolset that no agent is seen to get. The outermost comes last, and has the final names.
-    for (const value of seen.toReversed()) {
-      for (const toolset of recognise(value).toolsets) {
-        const { members } = new Gatherer(toolset.framework, this.#owned, value).toolset(toolset);
-        for (const member of members.filter(({ match }) => !this.#listed.has(match.value)))
-          this.#list(member, member.match.agent);
-      }
-    }
-    this.#listDefined(seen);
-    const parts = new Set(
-      [...servers].flatMap((value) => recognise(value).openings.flatMap((opening) => opening.parts ?? [])),
-    );
-    for (const value of [...servers].filter((known) => !parts.has(known))) {
-      for (const opening of recognise(value).openings) this.open(opening, value);
-    }
-  }
-
-  inventory(): Inventory {
-    return { tools: [...this.#tools.values()], open: [...this.#open.values()] };
-  }
-
-  /** What was seen, without guesses at the arguments of a function that was later run with real ones. */
-  #sightings(): (Call | Dict)[] {
-    const { sightings, called } = this.#run;
-    const isSuperseded = ({ assuming }: (typeof sightings)[number]) =>
-      assuming !== undefined && called.has(assuming);
-    const confirmed = new Set(
-      sightings.filter((sighting) => !isSuperseded(sighting)).map(({ value }) => value.span),
-    );
-    return sightings
-      .filter((sighting) => !isSuperseded(sighting) || !confirmed.has(sighting.value.span))
-      .map(({ value }) => value);
-  }
-
-  /** Lists what an agent is given, and returns the servers and toolkits among it. */
-  #attach(value: Call | Dict): (Call | Dict)[] {
-    return recognise(value).attachments.flatMap((attachment) => {
-      const gathered = new Gatherer(attachment.framework, this.#owned, value).toolset(attachment);
-      for (const member of gathered.members) {
-        if (!attachment.isOutputFormat) this.#list(member, attachment.agent, attachment.framework.id);
-        else for (const name of namesOf(member.match)) this.#markUsed(member.match, name);
-      }
-      for (const unknown of attachment.isOutputFormat ? [] : gathered.unknown)
-        this.#openUnknown(unknown, value);
-      return gathered.open;
+    const seen = confirmed(this.#run);
+    const recognised: Seen[] = [];
+    this.#each(seen, (value) => {
+      const { tools, toolsets, attachments, openings } = recognise(value);
+      if (tools.length + toolsets.length + attachments.length > 0) recognised.push(value);
+      if (openings.length > 0) this.#servers.add(value);
+      for (const match of tools)
+        for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
     });
-  }
+    this.#each(recognised, (value) => this.#attach(value));
+    // The outermost toolset comes last, and has the final names.
+    this.#each(recognised.toReversed(), (value) => this.#listToolsets(value));
+    this.#listDefined(recognised, seen);
+    this.#listGuesses(recognised);
 
-  #listDefined(seen: readonly (Call | Dict)[]): void {
-    const waiting = seen
-      .flatMap((value) => recognise(value).tools)
-      .filter(({ value }) => !this.#listed.has(value));
-    // A tool with no name of its own is best called by the key that some object keeps it under.
-    const fields = seen.flatMap((value) => (value.kind === "dict" ? [...value.fields] : []));
-    const keys = new Map(
-      waiting.length > 0
-        ? fields.flatMap(([name, field]) =>
-            atHand(field.value).map((known) => [known, entryOf(name, field).key as Literal] as const),
-          )
-        : [],
-    );
-    // A package's tool that the code runs itself, and gives to no agent, is only a client.
-    const runDirectly = new Set(
-      seen.flatMap((value) =>
-        value.kind === "call" && /^_?a?(run|invoke|call|results)$/.test(value.name)
-          ? optionsOf(receiverOf(value))
-          : [],
+    const parts = new Set(
+      [...this.#servers].flatMap((value) =>
+        recognise(value).openings.flatMap((opening) => opening.parts ?? []),
       ),
     );
-    for (const match of waiting.filter(
-      ({ isGuess, effect, value }) => !isGuess && !(effect && runDirectly.has(value)),
-    )) {
-      const isNameless = match.name === undefined && !match.value.source.isPython;
-      if (this.#isAbstract(match) || this.#isListedElsewhere(match)) continue;
-      const key = isNameless ? keys.get(match.value) : undefined;
-      this.#list({ match, key: key?.value === "tool" ? undefined : key, through: [] }, match.agent);
-    }
-    const names = groupByKeys(this.#tools.values(), (tool) => [`${tool.name}:${tool.file}`]);
-    for (const match of waiting.filter(({ isGuess, value }) => isGuess && value.source.isSearched)) {
-      const code =
-        match.value.kind === "call" && match.value.decorates ? implementationOf(match.value) : undefined;
-      if (!this.#talksToModel(match.value.source.path) || (code && this.#used.has(idOf(code)))) continue;
-      const isNew = (name: Known) =>
-        name.kind === "literal" &&
-        !this.#used.has(idOf(name)) &&
-        !names.has(`${String(name.value)}:${name.source.path}`);
-      for (const name of namesOf(match).filter(isNew))
-        this.#list({ match: { ...match, name }, through: [] }, match.agent);
+    for (const value of this.#servers) {
+      for (const opening of parts.has(value) ? [] : recognise(value).openings)
+        this.open(opening, opening.at ?? value);
     }
   }
 
-  /** A factory may be run more than once. If one of its results is attached, the others are the same tool. */
-  #isListedElsewhere(match: Match): boolean {
-    const isUsed = (origin: Known) => "span" in origin && this.#used.has(idOf(origin));
-    return isUsed(match.value) && (match.name === undefined || namesOf(match).every(isUsed));
-  }
-
-  /** A class that is only extended, and has no name of its own. */
-  #isAbstract({ value, name }: Match): boolean {
-    return (
-      value.kind === "dict" &&
-      value.span === value.instanceOf?.span &&
-      this.#run.called.has(value.span) &&
-      typeof name === "string"
-    );
-  }
-
-  #markUsed({ value }: Match, name: Known): void {
-    this.#listed.add(value);
-    const code = implementationOf(value);
-    const pieces = new Set(name.kind === "literal" ? [name] : []);
-    for (const piece of pieces) for (const inner of piece.madeOf ?? []) pieces.add(inner);
-    for (const origin of [value, ...pieces, ...(code ? [code] : [])]) this.#used.add(idOf(origin));
-  }
-
-  #list({ match, key, holder, through }: Member, agent?: string, attachedBy?: string): void {
-    const { value, framework } = match;
-    for (const written of key ? [key] : namesOf(match)) {
-      this.#markUsed(match, written);
-      if (key) for (const own of namesOf(match)) this.#markUsed(match, own);
-      if (written.kind !== "literal") {
-        if (isOutside(written) || written.kind === "dict")
-          this.#openUnknown(written, value, "the name of a tool is worked out at run time");
-        continue;
-      }
-      let name =
-        (key ? undefined : framework.normalise?.(String(written.value), value.source)) ??
-        String(written.value);
-      const isAmended = holder?.kind === "dict" && has(holder, ...APPROVAL_FLAGS);
-      let approval = isAmended ? flagOf(holder, ...APPROVAL_FLAGS) : match.approval;
-      for (const toolset of through) {
-        approval = (toolset.approval?.(name) ?? approval) || undefined;
-        name = toolset.rename?.(name) ?? name;
-      }
-      const id = (framework.packages && !key) || !attachedBy ? framework.id : attachedBy;
-      const effect = classify({ name, known: match.effect, ...cluesOf(value) });
-      // A package's tool is one tool, however often a file makes it.
-      const definition = typeof match.name === "string" ? value.source.path : idOf(value);
-      this.#merge(
-        {
-          name,
-          ...placeOf(written),
-          framework: id,
-          ...effect,
-          approval: approval?.flag,
-          approvalIsConditional: approval?.isConditional,
-          agents: agent ? [agent] : [],
-        },
-        definition,
-        idOf(written),
-      );
-    }
-  }
-
-  /** One row serves a tool wherever it is attached, and a name that stands for one of several definitions. */
-  #merge(tool: Tool, definition: string, place: string): void {
-    const [byDefinition, byPlace] = [definition, place].map(
-      (id) => `${id}:${tool.name}:${tool.approval ?? ""}:${String(tool.approvalIsConditional)}`,
-    ) as [string, string];
-    const row = this.#rows.get(byDefinition) ?? this.#rows.get(byPlace) ?? byPlace;
-    this.#rows.set(byDefinition, row).set(byPlace, row);
-    const first = this.#tools.get(row) ?? tool;
-    const { effect, evidence, stated } = mostHarmful([first, tool]);
-    this.#tools.set(row, {
-      ...first,
-      effect,
-      evidence,
-      stated,
-      agents: [...new Set([...first.agents, ...tool.agents])],
-    });
-  }
-
-  #openUnknown(unknown: Gathered["unknown"][number], near: Origin, reason?: string): void {
-    for (let link = unknown.kind === "dict" ? undefined : unknown; link; link = link.parent) {
-      if (link.parameterOf && this.#run.called.has(link.parameterOf)) return;
-      if ((link.kind === "opaque" && link.isReported) || recognise(link).openings.length > 0) return;
-    }
-    const opening = openingFor(unknown);
-    this.open(
-      { ...opening, reason: reason ?? opening.reason, at: undefined },
-      [opening.at, unknown].find((at) => at?.source.isSearched && at.source === near.source) ?? near,
-    );
-  }
-
-  open({ reason, key, server, at }: Opening, origin: Origin): void {
-    const place = at ?? origin;
-    this.#open.set(`${idOf(place)}:${key}:${JSON.stringify(server)}`, {
-      ...placeOf(place),
+  open({ reason, key, server }: Opening, at: Origin): void {
+    this.#open.set(`${idOf(at)}:${key}:${JSON.stringify(server)}`, {
+      ...placeOf(at),
       reason,
       key,
       ...(server && { server }),
     });
+  }
+
+  inventory(): Inventory {
+    return { tools: this.#rows.tools, open: [...this.#open.values()] };
+  }
+
+  /** Looking into a value may run code, so each has a budget. */
+  #each(values: readonly Seen[], visit: (value: Seen) => void): void {
+    for (const value of values) this.#run.inspect(value, () => visit(value));
+  }
+
+  #own(owner: Known, match: Match): void {
+    const owned = this.#owned.get(owner);
+    if (owned) owned.push(match);
+    else this.#owned.set(owner, [match]);
+  }
+
+  #list(member: Member, agent?: string, attachedBy?: string): void {
+    for (const hidden of this.#rows.add(member, agent, attachedBy)) {
+      this.#openUnknown(hidden, member.match.value, "the name of a tool is worked out at run time");
+    }
+  }
+
+  #attach(value: Seen): void {
+    for (const attachment of recognise(value).attachments) {
+      const { members, unknown, open } = new Gatherer(attachment.framework, this.#owned, value).toolset(
+        attachment,
+      );
+      if (attachment.isOutputFormat) {
+        for (const { match } of members) this.#rows.account(match);
+        continue;
+      }
+      for (const member of members) this.#list(member, attachment.agent, attachment.framework.id);
+      for (const part of unknown) this.#openUnknown(part, value);
+      for (const server of open) this.#servers.add(server);
+    }
+  }
+
+  /** A toolset that no agent is seen to get. */
+  #listToolsets(value: Seen): void {
+    for (const toolset of recognise(value).toolsets) {
+      const { members } = new Gatherer(toolset.framework, this.#owned, value).toolset(toolset);
+      for (const member of members.filter(({ match }) => !this.#rows.has(match)))
+        this.#list(member, member.match.agent);
+    }
+  }
+
+  #waiting(value: Seen, isGuess: boolean): Match[] {
+    return this.#rows.has({ value })
+      ? []
+      : recognise(value).tools.filter((match) => Boolean(match.isGuess) === isGuess);
+  }
+
+  #listDefined(recognised: readonly Seen[], seen: readonly Seen[]): void {
+    /** A tool with no name of its own is best called by the key that some object keeps it under. */
+    const keys = new Map<Known, Literal>();
+    /** A package's tool that the code runs itself, and gives to no agent, is only a client. */
+    const runDirectly = new Set<Known>();
+    for (const value of seen) {
+      if (value.kind === "call" && /^_?a?(run|invoke|call|results)$/.test(value.name)) {
+        for (const receiver of atHand(receiverOf(value))) runDirectly.add(receiver);
+      }
+      for (const [name, field] of value.kind === "dict" ? value.fields : []) {
+        const held = field.value.kind === "deferred" ? field.value.value : field.value;
+        if (held?.kind === "call" && name !== "tool") keys.set(held, literalAt(field.key, name));
+      }
+    }
+    this.#each(recognised, (value) => {
+      for (const match of this.#waiting(value, false)) {
+        if (
+          (match.effect && runDirectly.has(value)) ||
+          this.#isAbstract(match) ||
+          this.#isListedAlready(match)
+        )
+          continue;
+        const isNameless = match.name === undefined && !value.source.isPython;
+        this.#list({ match, key: isNameless ? keys.get(value) : undefined, through: [] }, match.agent);
+      }
+    });
+  }
+
+  /** What only has the shape of a tool counts if no other tool accounts for it. */
+  #listGuesses(recognised: readonly Seen[]): void {
+    const names = new Set(this.#rows.tools.map((tool) => `${tool.name}:${tool.file}`));
+    const isNew = (name: Known) =>
+      name.kind === "literal" &&
+      !this.#rows.accountsFor(name) &&
+      !names.has(`${String(name.value)}:${name.source.path}`);
+    this.#each(recognised, (value) => {
+      for (const match of value.source.isSearched ? this.#waiting(value, true) : []) {
+        const decorated = value.kind === "call" && value.decorates && implementationOf(value);
+        if (decorated && this.#rows.accountsFor(decorated)) continue;
+        if (match.needsModel && !this.#talksToModel(value.source.path)) continue;
+        for (const name of namesOf(match).filter(isNew))
+          this.#list({ match: { ...match, name }, through: [] }, match.agent);
+      }
+    });
+  }
+
+  /** A factory may be run more than once. If one of its results is listed, the others are the same tool. */
+  #isListedAlready(match: Match): boolean {
+    const { accountsFor } = this.#rows;
+    return accountsFor(match.value) && (match.name === undefined || namesOf(match).every(accountsFor));
+  }
+
+  /** A class that is only extended, and has no name of its own. */
+  #isAbstract({ value, name }: Match): boolean {
+    const isAssumed = value.kind === "dict" && value.span === value.instanceOf?.span;
+    return isAssumed && this.#run.called.has(value.span) && typeof name === "string";
+  }
+
+  #openUnknown(unknown: Known, near: Origin, reason?: string): void {
+    if (unknown.kind !== "opaque" && unknown.kind !== "call" && unknown.kind !== "dict") return;
+    for (let link = unknown.kind === "dict" ? undefined : unknown; link; link = link.parent) {
+      if (link.parameterOf && this.#run.called.has(link.parameterOf)) return;
+      if (link.kind === "opaque" && link.isReported) return;
+      if (link.kind === "call" && recognise(link).openings.length > 0) return void this.#servers.add(link);
+    }
+    const opening = openingFor(unknown);
+    const at = [opening.at, unknown].find((origin) => origin?.source === near.source) ?? near;
+    this.open({ ...opening, reason: reason ?? opening.reason }, at);
   }
 }

@@ -27,6 +27,8 @@ export interface Definition {
   readonly agent?: string;
   /** Only its shape says that it is a tool, so any firmer sighting of the same tool replaces it. */
   readonly isGuess?: boolean;
+  /** Other things have that shape too, so it counts only in a package that talks to a model. */
+  readonly needsModel?: boolean;
 }
 
 /** Some tools together, and what happens to them there. */

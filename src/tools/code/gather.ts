@@ -1,4 +1,5 @@
 /** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
+import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import { isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
 import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
@@ -246,6 +247,7 @@ export class Gatherer {
 }
 
 function absorb(into: Gathered, { members, unknown, open }: Gathered): Gathered {
+  spend(1 + members.length + unknown.length + open.length);
   for (const item of members) into.members.push(item);
   for (const item of unknown) into.unknown.push(item);
   for (const item of open) into.open.push(item);

@@ -51,7 +51,7 @@ export function search(
   const collector = new Collector(run, modelTest(project, files));
   collector.collect();
   for (const origin of modules.unparsed) collector.open({ reason: origin.reason, key: "unparsed" }, origin);
-  for (const origin of run.abandoned.filter(({ source }) => source.isSearched)) {
+  for (const origin of [...run.abandoned.values()].filter(({ source }) => source.isSearched)) {
     collector.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
   }
   return collector.inventory();

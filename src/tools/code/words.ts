@@ -1,9 +1,9 @@
 /** The words that say which files, and which parts of a file, are worth evaluating. */
 import { FRAMEWORKS } from "./frameworks/index.js";
 
-/** "tool", but not as in `tooltip`, `toolbar`, `functools` or `devtools`. */
+/** "tool", but not as in `tooltip`, `toolbar`, `functools` or `devtools`, nor as in `toolCall`, which is code that runs tools. */
 const TOOL =
-  /tool(?<!functool|itertool|setuptool|devtool|dev-tool|reduxjs\/tool)(?!tip|bar|ing|chain)|mcp|input_?schema/;
+  /tool(?<!functool|itertool|setuptool|devtool|dev-tool|reduxjs\/tool)(?!tip|bar|ing|chain|[ _-]?(?:call|result|use\b|output|invocation|part|message|error))|mcp|input_?schema/;
 
 export const TOOL_WORDS = new RegExp(
   [TOOL, ...FRAMEWORKS.flatMap(({ words }) => words ?? [])].map((words) => words.source).join("|"),

@@ -1,4 +1,6 @@
 /** The parts of both standard libraries that code uses to gather tools. A filter keeps everything. */
+import { spend } from "./budget.js";
+import { isRepeat } from "./progress.js";
 import {
   each,
   elementsOf,
@@ -9,6 +11,7 @@ import {
   setField,
   setMember,
   stringsOf,
+  turnsOver,
 } from "./members.js";
 import {
   atHand,
@@ -95,7 +98,7 @@ export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
 });
 
 const mapped = (list: Value, { first, site, apply }: BuiltinCall) =>
-  elementsOf(list, site).map((item) => apply(first, [item, opaque(site)]));
+  turnsOver(list, site).map((item) => apply(first, [item, opaque(site)]));
 
 /** JavaScript's `concat` and `flat` take lists and single items alike. */
 const flattened = (items: readonly Value[]) =>
@@ -108,12 +111,13 @@ export const ITERATING: Methods<Value> = table({
   "map forEach": (list, call) => listOf(mapped(list, call)),
   flatMap: (list, call) => flattened(mapped(list, call)),
   reduce: (list, { first, second, site, apply }) =>
-    elementsOf(list, site).reduce((total, item) => apply(first, [total, item]), second),
+    turnsOver(list, site).reduce((total, item) => apply(first, [total, item]), second),
   then: (value, { first, apply }) => apply(first, [value]),
 });
 
 function add(list: List, items: List["items"]): Value {
-  for (const item of items) list.items.push(item);
+  for (const item of items)
+    if (!isRepeat(list.items, item.kind === "spread" ? item.value : item)) list.items.push(item);
   return NOTHING;
 }
 
@@ -121,7 +125,7 @@ function add(list: List, items: List["items"]): Value {
 export const MUTATING = /^(push|unshift|append|add|insert|extend|set|update|setdefault)$/;
 
 const LIST: Methods<List> = table({
-  "push unshift append add": (list, { args }) => add(list, flattened(args).items),
+  "push unshift append add": (list, { args }) => add(list, [...args]),
   insert: (list, { second }) => add(list, [second]),
   "extend update": (list, { first }) => add(list, [spreadOf(first)]),
   concat: (list, { args }) => flattened([list, ...args]),
@@ -230,6 +234,7 @@ export function concatenate(parts: readonly Value[], site: Site): Value {
         madeOf: [...madeOf.slice(-8), piece],
       })),
     );
+    spend(texts.length);
     if (texts.length > MAX_STRINGS) return opaque(site);
   }
   const exact = texts.map((text): Literal => ({ ...literalAt(site, text.value), madeOf: text.madeOf }));

@@ -1,25 +1,33 @@
 /** What a call gives, and what is noted of it. */
+import { spend } from "./budget.js";
 import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
 import { each, memberOf } from "./members.js";
 import type { Frame } from "./run.js";
-import { atHand, defer, isOutside, NOTHING, opaque, optionsOf, union } from "./values.js";
+import { atHand, defer, distinct, isOutside, NOTHING, opaque, optionsOf, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
 
 /** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
 function follow(value: Value, isUrgent: boolean, visit: (known: Known) => Value): Value {
-  if (isUrgent) return union(optionsOf(value).map(visit));
+  if (isUrgent) return union(distinct(optionsOf(value)).map(visit));
   atHand(value);
   return each(value, visit);
 }
 
 function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
   const [first = NOTHING, second = NOTHING] = given.args;
-  return { ...given, first, second, site, apply: (callee, args) => callValue(frame, callee, { args }, site) };
+  return {
+    args: given.args,
+    keywords: given.keywords,
+    first,
+    second,
+    site,
+    apply: (callee, args) => callValue(frame, callee, { args }, site),
+  };
 }
 
 export function callValue(frame: Frame, callee: Value, given: Arguments, site: Site, self?: Value): Value {
   return follow(callee, site.source.mentionsTools(site.span), (known) => {
-    frame.run.spend();
+    spend();
     if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
     if (known.kind === "class") return known.instantiate(given, site);
     // A decorator from a package, such as `@cache`, leaves the function callable.
@@ -30,7 +38,7 @@ export function callValue(frame: Frame, callee: Value, given: Arguments, site: S
 
 export function callMember(frame: Frame, object: Value, name: string, given: Arguments, site: Site): Value {
   const isMutating = frame.mentionsTools && MUTATING.test(name);
-  if (isMutating) frame.run.events++;
+  if (isMutating && site.source.mentionsTools(site.span)) frame.run.progress.note(site.span, given.args);
   const call = builtinCall(frame, given, site);
   return follow(object, isMutating || site.source.mentionsTools(site.span), (receiver) => {
     const result = callMethod(receiver, name, call);
@@ -85,12 +93,9 @@ export function callOutside(frame: Frame, callee: Opaque | Call, given: Argument
 
 function noted({ run, mentionsTools }: Frame, call: Call): Call {
   const isDescribed = call.keywords?.fields.has("name") && call.keywords.fields.has("description");
-  const isEvent =
-    isDescribed ||
-    call.source.mentionsTools(call.span) ||
-    (call.path !== "" && run.host.isFramework(call.path));
-  if (isEvent) run.events++;
-  if (isEvent || mentionsTools) run.sight(call);
+  const isFramework = call.path !== "" && run.host.isFramework(call.path);
+  if (isDescribed || isFramework || /tool/i.test(call.name)) run.progress.note(call.span, [call]);
+  if (isDescribed || isFramework || mentionsTools) run.sight(call);
   return call;
 }
 

@@ -3,10 +3,11 @@
  * a call into a package is only noted. It knows no framework.
  */
 import type { AssignNode, CallNode, LoopNode, NameNode, Node, RecordNode } from "../ir.js";
+import { spend } from "./budget.js";
 import { concatenate } from "./builtins.js";
 import { callMember, callValue, decorate } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
-import { each, elementsOf, indexOf, memberOf, setField, setMember } from "./members.js";
+import { each, elementsOf, indexOf, memberOf, setField, setMember, turnsOver } from "./members.js";
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
 import {
   atHand,
@@ -36,7 +37,7 @@ const siteOf = ({ source, within }: Frame, span: Node, variable?: NameNode): Sit
 
 /** `variable` is the name that the value is about to be given. */
 export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
-  frame.run.spend();
+  spend();
   const site = siteOf(frame, node, variable);
   switch (node.op) {
     case "literal":
@@ -125,7 +126,8 @@ function evaluateRecord(frame: Frame, node: RecordNode, site: Site, isObject: bo
     else if (key.op !== "literal") setMember(dict, evaluate(frame, key), evaluate(frame, value));
     else setField(dict, String(key.value), evaluate(frame, value, holderOf(key)), siteOf(frame, key));
   }
-  if (isObject && dict.fields.has("description") && dict.fields.size > 1) frame.run.events++;
+  if (isObject && dict.fields.has("description") && dict.fields.size > 1)
+    frame.run.progress.note(node, [dict]);
   if (isObject && dict.fields.size + dict.spreads.length > 0) frame.run.sight(dict);
   return dict;
 }
@@ -162,7 +164,7 @@ function asWritten(frame: Frame, decorator: Node, site: Site): Call {
 
 /** Each turn has variables of its own, so that a name from one row never meets the flags of another. */
 function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
-  const turns = elementsOf(evaluate(frame, node.source), site).map((element) => {
+  const turns = turnsOver(evaluate(frame, node.source), site).map((element) => {
     const inner = { ...frame, scope: innerScope(frame.scope, "block") };
     bind(inner, node.target, element, "block");
     return { variables: inner.scope.variables, item: itemOf(inner, node.body) };
@@ -185,7 +187,8 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
     }
     case "member": {
       const isComputed = target.key.op !== "literal";
-      if (isComputed && frame.mentionsTools) frame.run.events++;
+      if (isComputed && frame.mentionsTools && value.kind !== "opaque")
+        frame.run.progress.note(target, [value]);
       const object = evaluate(frame, target.object);
       return setMember(
         frame.mentionsTools ? object : union(atHand(object)),
@@ -219,9 +222,10 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
 export function visitUncalled({ run }: Pick<Frame, "run">): void {
   const visited = new Set<Node>();
   for (const next of run.unvisited) {
-    // One run is enough, unless the function does something with tools, which its closure may change.
-    const isDone = visited.has(next.node) && (next.kind === "class" || run.inert.has(next.node));
-    if (isDone || (next.kind === "function" && run.called.has(next.node))) continue;
+    // The same function is met again with each closure that it is made in.
+    const isDone = next.kind === "class" ? visited.has(next.node) : run.progress.isIdle(next.node, next.node);
+    if (isDone || run.abandoned.has(next.span) || (next.kind === "function" && run.called.has(next.node)))
+      continue;
     visited.add(next.node);
     run.enter(next, () => {
       if (next.kind === "function") return void next.invoke(undefined, next.self, next);

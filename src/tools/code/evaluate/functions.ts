@@ -57,8 +57,6 @@ function assumeParameters(interpreter: Interpreter, frame: Frame, node: Function
   }
 }
 
-const isStructure = ({ kind }: Value) => kind === "dict" || kind === "list" || kind === "class";
-
 export function makeFunction(
   interpreter: Interpreter,
   outer: Frame,
@@ -71,6 +69,7 @@ export function makeFunction(
   const mentionsTools = source.mentionsTools(node);
   const within = node.name ?? site.variable ?? outer.within;
 
+  const isConstructor = /^(__init__|constructor)$/.test(node.name?.name ?? "");
   /** What it gave when run with no caller, for each `this`. */
   const assumed = new Map<Value | undefined, Value>();
 
@@ -79,15 +78,12 @@ export function makeFunction(
     const scope = innerScope(parent, "function");
     const frame: Frame = { run, source, scope, within, mentionsTools, returned: [], yielded: [] };
     if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
-    const { events } = run;
     run.stack.push(node);
     if (given) run.called.add(node);
     if (given) bindParameters(interpreter, frame, node.code(), given, site);
     else assumeParameters(interpreter, frame, node);
     for (const statement of node.code().body) interpreter.evaluate(frame, statement);
     run.stack.pop();
-    if (run.events === events) run.inert.add(node);
-    else run.inert.delete(node);
     // A Python context manager gives what it yields, and a generator gives all of it.
     const yielded = frame.yielded.length > 0 ? [listOf(frame.yielded.map(spreadOf))] : [];
     return union([...frame.returned, ...yielded]);
@@ -95,15 +91,23 @@ export function makeFunction(
 
   function invoke(given: Arguments | undefined, self: Value | undefined, call: Site): Value {
     if (!given) {
-      if (!assumed.has(self)) assumed.set(self, execute(given, self));
+      if (!assumed.has(self))
+        assumed.set(
+          self,
+          run.progress.track(node, node, () => execute(given, self)),
+        );
       return assumed.get(self) ?? NOTHING;
     }
-    const isIdle = source.isSearched ? run.inert.has(node) : !mentionsTools;
-    const isUrgent = call.source.mentionsTools(call.span) || (mentionsTools && given.args.some(isStructure));
+    const isAboutTools = call.source.mentionsTools(call.span);
+    if (run.stack.length <= 1) run.progress.restart();
     const canWait =
+      !(source.isSearched || mentionsTools || isAboutTools) ||
       run.stack.length >= MAX_CALL_DEPTH ||
-      (isIdle && !isUrgent && node.name?.name !== "constructor" && node.name?.name !== "__init__");
-    return canWait ? defer(() => execute(given, self)) : execute(given, self);
+      run.progress.isIdle(node, call.span) ||
+      run.progress.isStalled(isAboutTools ? 5 : 1);
+    // What a constructor sets is read from the instance, so nothing would ever ask for its value.
+    if (canWait && !isConstructor) return defer(() => execute(given, self));
+    return run.progress.track(node, call.span, () => execute(given, self));
   }
 
   const closure: Closure = {

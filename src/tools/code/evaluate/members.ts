@@ -1,8 +1,11 @@
 /** Reads and writes the parts of values. */
+import { spend } from "./budget.js";
+import { isRepeat } from "./progress.js";
 import {
   atHand,
   defer,
   dictAt,
+  distinct,
   isOutside,
   listOf,
   literalAt,
@@ -28,7 +31,7 @@ export function setField(dict: Dict, name: string, value: Value, key: Origin): v
 
 export function setMember(object: Value, key: Value, value: Value): void {
   for (const target of optionsOf(object)) {
-    if (target.kind === "list") target.items.push(value);
+    if (target.kind === "list" && !isRepeat(target.items, value)) target.items.push(value);
     const dict =
       target.kind === "class"
         ? target.members
@@ -36,9 +39,9 @@ export function setMember(object: Value, key: Value, value: Value): void {
           ? (target.keywords ??= dictAt(target))
           : target;
     if (dict.kind !== "dict") continue;
-    for (const name of optionsOf(key)) {
+    for (const name of distinct(optionsOf(key))) {
       if (name.kind === "literal") setField(dict, String(name.value), value, name);
-      else dict.computed.push({ key: name, value });
+      else if (!isRepeat(dict.computed, value)) dict.computed.push({ key: name, value });
     }
   }
 }
@@ -84,6 +87,7 @@ export function written(
   const found: Value[] = [];
   const owners = new Set([owner]);
   for (const next of owners) {
+    spend();
     if (next.kind === "call") for (const bag of optionBagsOf(next, follow)) owners.add(bag);
     if (isOutside(next)) unknown?.push(next);
     if (next.kind !== "dict") continue;
@@ -157,11 +161,11 @@ function knownMember(object: Known, name: string, at: Origin): Value {
 /** Applies `read` to each thing that a value may be. What is deferred stays so. */
 export function each(value: Value, read: (known: Known) => Value): Value {
   if (value.kind === "deferred" && value.compute)
-    return defer(() => union(optionsOf(value).map(read)), value.isCheap);
+    return defer(() => union(distinct(optionsOf(value)).map(read)), value.isCheap);
   if (value.kind !== "union" && value.kind !== "deferred") return read(value);
   const pending: Value[] = [];
   const known = optionsOf(value, (deferred) => !pending.push(deferred));
-  return union([...known.map(read), ...pending.map((deferred) => each(deferred, read))]);
+  return union([...distinct(known).map(read), ...pending.map((deferred) => each(deferred, read))]);
 }
 
 export const memberOf = (object: Value, name: string, at: Origin): Value =>
@@ -201,6 +205,7 @@ export function entriesOf(object: Value): Entry[] {
     if (isOutside(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
     const dict = owner.kind === "class" ? owner.members : owner;
     if (dict.kind !== "dict") continue;
+    spend(dict.fields.size + dict.computed.length);
     const isOutermost = isSingle && owners.size === 1;
     for (const [name, field] of dict.fields) {
       if (!overridden.has(name)) entries.push(entryOf(name, field));
@@ -220,6 +225,7 @@ export function elementsOf(collection: Value, at: Origin): Value[] {
   const seen = new Set<Known>();
   const pending: ReturnType<typeof listOf>["items"] = [{ kind: "spread", value: collection }];
   for (let next = pending.pop(); next; next = pending.pop()) {
+    spend();
     if (next.kind !== "spread") elements.push(next);
     for (const known of next.kind === "spread" ? optionsOf(next.value).toReversed() : []) {
       if (seen.has(known)) continue;
@@ -250,4 +256,11 @@ export function option(owner: Value | undefined, ...names: string[]): Value {
     if (found !== NOTHING) return found;
   }
   return NOTHING;
+}
+
+/** The elements that a loop's body is run for. A loop about tools follows their imports, to tell them apart. */
+export function turnsOver(collection: Value, at: Origin): Value[] {
+  const elements = elementsOf(collection, at);
+  if (at.source.mentionsTools(at.span)) elements.forEach((element) => optionsOf(element));
+  return distinct(elements);
 }

@@ -100,6 +100,7 @@ export class Modules implements Host {
     if (known) return known;
     const { script, text, problem } = this.#read(path);
     const source: SourceFile = {
+      id: this.#exports.size,
       path,
       isPython: isPython(path),
       isSearched: this.#options.searched.has(path),

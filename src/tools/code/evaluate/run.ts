@@ -1,7 +1,9 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
 import type { Span } from "../../../base/source/node.js";
 import type { FunctionNode, ImportNode, NameNode } from "../ir.js";
+import { withBudget } from "./budget.js";
 import { written } from "./members.js";
+import { Progress } from "./progress.js";
 import {
   type Call,
   type Class,
@@ -14,8 +16,9 @@ import {
   type Value,
 } from "./values.js";
 
-/** Thrown when one module or one function has cost too much. */
-export class BudgetSpent extends Error {}
+/** What any piece of code may spend, and what each character of it adds. */
+const BASE_STEPS = 30_000;
+const STEPS_PER_CHARACTER = 20;
 
 export interface Scope {
   readonly variables: Dict;
@@ -55,23 +58,17 @@ export class Run {
   readonly unvisited: (Closure | Class)[] = [];
   /** What has been run with a caller's arguments, or extended. */
   readonly called = new Set<Span>();
-  /** Functions that have run and did nothing that concerns tools. Further calls can wait until their value is wanted. */
-  readonly inert = new Set<FunctionNode>();
-  readonly stack: FunctionNode[] = [];
+  readonly progress = new Progress();
+  stack: FunctionNode[] = [];
   /** Where the budget or the stack ran out. */
-  readonly abandoned: Origin[] = [];
-  /** Grows whenever something happens that may concern tools. */
-  events = 0;
+  readonly abandoned = new Map<Span, Origin>();
   /** The module, function or class that started what is running now. */
   #entry: Origin | undefined;
-  #steps = Infinity;
+  /** The length of all the code that has been run so far. */
+  #size = 0;
 
   constructor(host: Host) {
     this.host = host;
-  }
-
-  spend(steps = 1): void {
-    if ((this.#steps -= steps) < 0) throw new BudgetSpent();
   }
 
   sight(value: Call | Dict): void {
@@ -81,19 +78,21 @@ export class Run {
 
   /** Runs a module or a function that nothing has called, with a budget of its own that grows with its text. */
   enter(origin: Origin, work: () => void): void {
-    const outer = { steps: this.#steps, entry: this.#entry, stack: this.stack.splice(0) };
-    this.#steps = 200_000 + 50 * (origin.span.end - origin.span.start);
-    this.#entry = origin;
-    try {
-      work();
-    } catch (error) {
-      if (!(error instanceof BudgetSpent || error instanceof RangeError)) throw error;
-      this.abandoned.push(origin);
-    } finally {
-      this.#steps = outer.steps;
-      this.#entry = outer.entry;
-      this.stack.splice(0, Infinity, ...outer.stack);
-    }
+    const length = origin.span.end - origin.span.start;
+    this.#size += length;
+    this.#bounded(origin, BASE_STEPS + STEPS_PER_CHARACTER * length, work);
+  }
+
+  /** Looks into a value. One short call may hand an agent every tool of the repository. */
+  inspect(origin: Origin, work: () => void): void {
+    this.#bounded(origin, BASE_STEPS + Math.min(this.#size, 100 * BASE_STEPS), work);
+  }
+
+  #bounded(origin: Origin, steps: number, work: () => void): void {
+    const [entry, stack] = [this.#entry, this.stack];
+    [this.#entry, this.stack] = [origin, []];
+    if (!withBudget(steps, work)) this.abandoned.set(origin.span, origin);
+    [this.#entry, this.stack] = [entry, stack];
   }
 }
 

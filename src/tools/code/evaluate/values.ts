@@ -1,10 +1,12 @@
 /** What the evaluator knows of a value. No code is run: a value is only as exact as the text allows. */
 import type { Span } from "../../../base/source/node.js";
 import type { ClassNode, FunctionNode, NameNode } from "../ir.js";
+import { spend } from "./budget.js";
 
 export type Value = Literal | List | Dict | Closure | Class | Opaque | Call | Union | Deferred;
 
 export interface SourceFile {
+  readonly id: number;
   readonly path: string;
   readonly isPython: boolean;
   /** It is one of the files that were asked about, and not only imported by one. */
@@ -167,6 +169,7 @@ export const isOutside = (value: Value): value is Opaque | Call =>
 
 /** An unknown value. It remembers what it came from, so that an open place can name its cause. */
 export function opaque({ source, span }: Origin, name = "", parent?: Opaque | Call): Opaque {
+  spend();
   const path = parent?.path ? `${parent.path}${parent.kind === "call" ? "()" : ""}.${name}` : "";
   return { kind: "opaque", source, span, name, path, parent, parameterOf: parent?.parameterOf };
 }
@@ -181,7 +184,12 @@ export const defer = (compute: () => Value, isCheap = false): Deferred => ({
 function force(deferred: Deferred): Value {
   const { compute } = deferred;
   deferred.compute = undefined;
-  if (compute) deferred.value = compute();
+  try {
+    if (compute) deferred.value = compute();
+  } finally {
+    // If the budget ran out, the next to ask must not take it for nothing.
+    if (compute && !deferred.value) deferred.compute = compute;
+  }
   return deferred.value ?? NOTHING;
 }
 
@@ -192,6 +200,7 @@ export function optionsOf(value: Value, follow?: (deferred: Deferred) => boolean
   const seen = new Set<Value>();
   const pending: Value[] = [value];
   for (let next = pending.pop(); next; next = pending.pop()) {
+    spend();
     if (seen.has(next)) continue;
     seen.add(next);
     if (next.kind === "union") for (const option of next.options.toReversed()) pending.push(option);
@@ -209,4 +218,17 @@ export const isPending = (value: Value) => value.kind === "deferred" && value.co
 /** The function or class under any decorators from packages. */
 export function undecorated(value: Known): Known[] {
   return value.kind === "call" && value.decorates ? optionsOf(value.decorates).flatMap(undecorated) : [value];
+}
+
+/** Values of unknown origin are all alike, so one stands for the rest. Otherwise choices would multiply. */
+export function distinct<Option extends Value>(options: Option[]): Option[] {
+  if (options.length < 2) return options;
+  const causes = new Set<FunctionNode | undefined>();
+  return options.filter((option) => {
+    const isUnknown =
+      (option.kind === "opaque" ||
+        (option.kind === "call" && !option.decorates && !option.source.mentionsTools(option.span))) &&
+      option.path === "";
+    return !isUnknown || causes.size < causes.add(option.parameterOf).size;
+  });
 }

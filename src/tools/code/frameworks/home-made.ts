@@ -67,6 +67,7 @@ function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
       name,
       approval: flagOf(value, ...APPROVAL_FLAGS),
       isGuess: true,
+      needsModel: true,
     }
   );
 }
@@ -86,7 +87,12 @@ export const homeMade: Framework = {
       /^(\w*_)?tool$|[a-z]Tool$|^Tool$/.test(call.name) &&
       !/^(call|list|on|before|after|wrap|handle|log|trace|track)_?/.test(call.name)
     ) {
-      return { name: nameOf(call), approval: flagOf(call, ...APPROVAL_FLAGS), isGuess: true };
+      return {
+        name: nameOf(call),
+        approval: flagOf(call, ...APPROVAL_FLAGS),
+        isGuess: true,
+        needsModel: true,
+      };
     }
     // registry.register(name="peek", description="text", parameters=schema)
     return shapedTool(call, call.keywords);

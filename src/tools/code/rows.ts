@@ -1,0 +1,102 @@
+/** The tools found so far, one row for each, and what code they account for. */
+import { classify, mostHarmful } from "../effect.js";
+import type { Place, Tool } from "../model.js";
+import { cluesOf, implementationOf } from "./clues.js";
+import { type Known, type Literal, literalAt, NOTHING, optionsOf, type Origin } from "./evaluate/values.js";
+import { flagOf, has } from "./framework.js";
+import type { Member } from "./gather.js";
+import type { Match } from "./recognise.js";
+
+const APPROVAL_FLAGS = ["needsApproval", "requireApproval"];
+
+export const placeOf = ({ source, span }: Origin): Place => ({
+  file: source.path,
+  span: { start: span.start, end: span.end },
+});
+
+/** Code may be run many times, so what it makes is known by its place. One template may give several strings. */
+export const idOf = (origin: Origin | Literal) =>
+  `${origin.source.id}:${origin.span.start}:${origin.span.end}:${"value" in origin ? String(origin.value) : ""}`;
+
+/** The names that a definition may have, or what hides them. */
+export function namesOf({ name = NOTHING, value }: Match): Known[] {
+  if (typeof name === "string") return [literalAt(value, name)];
+  const given = optionsOf(name).filter(
+    (known) => known.kind !== "literal" || (typeof known.value === "string" && known.value !== ""),
+  );
+  if (given.length > 0) return given;
+  const code = value.source.isPython ? implementationOf(value) : undefined;
+  const [holder, { source }] = code?.node.name
+    ? [code.node.name, code]
+    : [value.variable ?? value.within, value];
+  return holder ? [literalAt({ source, span: holder }, holder.name)] : [value];
+}
+
+export class Rows {
+  readonly #tools = new Map<string, Tool>();
+  /** The row of a tool, by the place of its definition and by the place of its name. */
+  readonly #keys = new Map<string, string>();
+  readonly #listed = new Set<Known>();
+  /** The places of the definitions, names and functions that some listed tool is made of. */
+  readonly #used = new Set<string>();
+
+  get tools(): Tool[] {
+    return [...this.#tools.values()];
+  }
+
+  has = ({ value }: Pick<Match, "value">) => this.#listed.has(value);
+
+  accountsFor = (value: Known) => "span" in value && this.#used.has(idOf(value));
+
+  /** Keeps a definition from being listed later as one that no agent has. */
+  account(match: Match): void {
+    this.#listed.add(match.value);
+    const pieces = new Set(namesOf(match).filter((name) => name.kind === "literal"));
+    for (const piece of pieces) for (const inner of piece.madeOf ?? []) pieces.add(inner);
+    const code = implementationOf(match.value);
+    for (const origin of [match.value, ...pieces, ...(code ? [code] : [])]) this.#used.add(idOf(origin));
+  }
+
+  /** Lists a tool under each name that it may have, and returns whatever hides another. */
+  add(member: Member, agent?: string, attachedBy?: string): Known[] {
+    this.account(member.match);
+    const names = member.key ? [member.key] : namesOf(member.match);
+    for (const name of names) if (name.kind === "literal") this.#add(member, name, agent, attachedBy);
+    return names.filter(({ kind }) => kind !== "literal");
+  }
+
+  #add({ match, key, holder, through }: Member, written: Literal, agent?: string, attachedBy?: string): void {
+    const { value, framework } = match;
+    let name = String(written.value);
+    if (!key && framework.normalise) name = framework.normalise(name, value.source);
+    let approval =
+      holder?.kind === "dict" && has(holder, ...APPROVAL_FLAGS)
+        ? flagOf(holder, ...APPROVAL_FLAGS)
+        : match.approval;
+    for (const toolset of through) {
+      approval = (toolset.approval?.(name) ?? approval) || undefined;
+      name = toolset.rename?.(name) ?? name;
+    }
+    // A package's tool is one tool, however often a file makes it.
+    const definition = typeof match.name === "string" ? value.source.path : idOf(value);
+    const terms = `${name}:${approval?.flag ?? ""}:${String(approval?.isConditional)}`;
+    const [byDefinition, byName] = [`${definition}:${terms}`, `${idOf(written)}:${terms}`];
+    const known = this.#keys.get(byDefinition);
+    const row = known ?? this.#keys.get(byName) ?? byName;
+    this.#keys.set(byDefinition, row).set(byName, row);
+
+    const first = this.#tools.get(row);
+    const agents = [...new Set([...(first?.agents ?? []), ...(agent ? [agent] : [])])];
+    if (first && known) return void this.#tools.set(row, { ...first, agents });
+    const tool: Tool = {
+      name,
+      ...placeOf(written),
+      framework: framework.packages && !key ? framework.id : (attachedBy ?? framework.id),
+      ...classify({ name, known: match.effect, ...cluesOf(value) }),
+      ...(approval && { approval: approval.flag, approvalIsConditional: approval.isConditional }),
+      agents,
+    };
+    // One name may stand for any of several definitions.
+    this.#tools.set(row, { ...mostHarmful([first ?? tool, tool]), agents });
+  }
+}
