@@ -31,7 +31,10 @@ export function readStream(
     const chunk = typeof data === "string" ? Buffer.from(data, stream.readableEncoding ?? "utf8") : data;
     const start = size;
     size += chunk.length;
-    if (!buffer || size > limit) return finish();
+    if (!buffer || size > limit) {
+      finish();
+      return;
+    }
     const grows = size > buffer.length;
     if (grows) buffer = Buffer.concat([buffer], Math.min(Math.max(size, 2 * buffer.length), limit));
     buffer.set(chunk, start);

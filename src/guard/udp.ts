@@ -47,7 +47,10 @@ export async function listenUdp(options: UdpOptions): Promise<UdpListener> {
   const drop = () => overload.begin(new Error("datagrams are arriving too fast, and some are being dropped"));
   const socket = socketFor(host).on("message", (datagram) => {
     if (unfinished.size === 0) overload.end();
-    if (unfinished.size >= MAX_UNFINISHED_DATAGRAMS) return drop();
+    if (unfinished.size >= MAX_UNFINISHED_DATAGRAMS) {
+      drop();
+      return;
+    }
     const work = backlog
       .handle(datagram, async (text) => deliver(await guard.receiveText(text), options))
       .then((delivered) => delivered ?? drop())

@@ -40,7 +40,10 @@ export async function serveWebhook(options: WebhookOptions, host: string, port: 
   server.on("request", (request, response) => {
     const { socket } = request;
     const open = connections.get(socket);
-    if (!open || open.size >= MAX_PIPELINED_REQUESTS) return disconnect(socket);
+    if (!open || open.size >= MAX_PIPELINED_REQUESTS) {
+      disconnect(socket);
+      return;
+    }
     connections.delete(socket);
     connections.set(socket, open.add(response));
     response.on("close", () => {

@@ -57,7 +57,7 @@ export function guardTools<Tool extends { readonly type: string; readonly name: 
   options: GuardToolsOptions<Context> = {},
 ): Tool[] {
   const guard = new ToolGuard(enforcer, options);
-  if (!isList(tools as unknown)) throw new TypeError("guardTools needs a list of tools");
+  if (!isList(tools)) throw new TypeError("guardTools needs a list of tools");
   const names = tools.map(({ name }) => name);
   guard.checkTools(
     tools.map(({ type, name }, index) => ({ name, obstacle: obstacleOf(type, names.indexOf(name) < index) })),

@@ -32,10 +32,11 @@ export function lineWriter(): LineWriter {
     failed: new Promise((resolve) => stdout.on("error", () => resolve())),
     write: (line) =>
       new Promise((resolve, reject) => {
-        if (failure) return reject(failure);
+        if (failure) throw failure;
         stdout.write(`${line}\n`, (cause) => {
-          if (!cause) return resolve();
-          reject((failure ??= new Error(`cannot write the output: ${reasonOf(cause)}`, { cause })));
+          if (cause)
+            reject((failure ??= new Error(`cannot write the output: ${reasonOf(cause)}`, { cause })));
+          else resolve();
         });
       }),
   };

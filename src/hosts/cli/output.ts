@@ -13,7 +13,10 @@ export function print(text: string): void {
 /** For a command's only output. A short one skips setting up `process.stdout`, a tenth of a one-file run. */
 export function printOnce(text: string): void {
   try {
-    if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) return void writeFileSync(1, `${text}\n`);
+    if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) {
+      writeFileSync(1, `${text}\n`);
+      return;
+    }
   } catch {
     // A pipe took none of it, or a file is full. The stream knows how to wait or how to fail.
   }
