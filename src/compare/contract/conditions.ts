@@ -2,6 +2,7 @@ import {
   backtrackingPatternsIn,
   canonicalExpression,
   compileCondition,
+  constantAnswerOf,
   type Threshold,
   thresholdOf,
 } from "../../contract/condition.js";
@@ -14,6 +15,8 @@ export interface Condition {
   readonly text: string;
   /** No condition and a condition in prose both hold every call. */
   readonly always: boolean;
+  /** Whether no value of the arguments makes it true, so that its approval only looks like a control. */
+  readonly never?: boolean;
   readonly threshold?: Threshold;
   /** Whether evaluating it could take exponential time, so that the diff must not. */
   readonly backtracks?: boolean;
@@ -26,6 +29,7 @@ export function conditionOf(written: string | undefined): Condition {
   return {
     text: canonicalExpression(written, "test"),
     always: !compileCondition(written),
+    never: constantAnswerOf(written) === false,
     threshold: thresholdOf(written),
     backtracks: backtrackingPatternsIn(written, "test").length > 0,
   };
@@ -41,7 +45,13 @@ export function compareConditions(
     return these.some((condition) => condition.text !== "" && !axes.has(axisOf(condition)));
   };
   if (strangers(before, after) && strangers(after, before)) return "unclear";
-  if (!impliedBy(before, after)) return "widens";
+  if (!impliedBy(before, after))
+    return impliedBy(
+      before.filter(({ never }) => !never),
+      after,
+    )
+      ? "unclear"
+      : "widens";
   if (!impliedBy(after, before)) return "narrows";
   // The enforcer holds every call either way, but prose tells the approver when to say yes.
   const prose = (all: readonly Condition[]) => all.filter(({ always }) => always);

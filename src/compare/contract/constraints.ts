@@ -19,8 +19,11 @@ export function* compareConstraints(before: Contract, after: Contract): Generato
     } else {
       const limit = (constraint: Constraint) =>
         `the limit on ${named(type)} (${shorten(describeLimit(constraint))})`;
-      for (const one of oldLimits)
-        yield { direction: "widens", ...topic, path: ["constraints"], message: `${limit(one)} is gone` };
+      for (const one of oldLimits) {
+        // One with no bound never changed a decision, although a reader may have relied on it.
+        const direction = (one.minimum ?? one.maximum ?? one.allowed) === undefined ? "unclear" : "widens";
+        yield { direction, ...topic, path: ["constraints"], message: `${limit(one)} is gone` };
+      }
       for (const one of newLimits)
         yield { direction: "narrows", ...topic, path: one.path, message: `${limit(one)} is new` };
     }
@@ -35,7 +38,7 @@ function describeLimit({ minimum, maximum, allowed, currency, unit, scope }: Con
   const bounds = [
     minimum !== undefined && `at least ${minimum}`,
     maximum !== undefined && `at most ${maximum}`,
-    allowed && `one of ${allowed.join(", ")}`,
+    allowed && (allowed.length > 0 ? `one of ${allowed.join(", ")}` : "no value allowed"),
   ];
   return [bounds.filter(Boolean).join(", ") || "no bound", currency, unit, scope && `for ${scope}`]
     .filter(Boolean)
