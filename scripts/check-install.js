@@ -52,7 +52,7 @@ const FILES = {
     const { status } = await createGuard().receive(JSON.stringify(envelope));
     const { changes } = diffContracts(contract\`{version: 1.2, workflow: a}\`, agent);
     defineConfig({ plugins: { aclint } }, aclint.configs.strict);
-    console.log([id, status, changes.length, lintText("").files, (await lintFiles()).files].join(" "));`,
+    console.log([id, status, changes.length, lintText("").files, (await lintFiles(["agents"])).files].join(" "));`,
 };
 
 const APP = `
@@ -131,8 +131,10 @@ function check(name, installArguments) {
   run(cwd, ["npm", "install", `typescript@${typescript}`, `@types/node@${nodeTypes}`, ...installArguments]);
 
   const bin = (program) => join(cwd, "node_modules/.bin", program);
-  assert.match(run(cwd, [bin("aclint")]), /AC210[^]*3 files checked/);
-  assert.match(run(cwd, [bin("aclint"), "--schema", "node_modules/aclint/schemas/contract.json"]), /3 files/);
+  // The search starts below use.ts, which embeds a wrong contract on purpose.
+  const lint = (...args) => run(join(cwd, "agents"), [bin("aclint"), ...args]);
+  assert.match(lint(), /AC210[^]*3 files checked/);
+  assert.match(lint("--schema", "../node_modules/aclint/schemas/contract.json"), /3 files/);
   assert.match(run(cwd, [bin("eslint"), "agents"]), /aclint\/approval-guards-nothing/);
   run(cwd, [
     bin("tsc"),
