@@ -109,7 +109,7 @@ test("the pre-commit hook picks the names that a search does", () => {
   const [{ entry, files }] = parse(pageOf(".pre-commit-hooks.yaml"));
   const picked = (name) => new RegExp(files.replace("(?i)", ""), "i").test(name);
   expect([entry, ["contract.yaml", "a/b.Contract.json", "subcontract.yml"].map(picked)]).toEqual([
-    "aclint",
+    "aclint --skip-unrelated",
     [true, true, false],
   ]);
 });

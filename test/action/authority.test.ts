@@ -1,10 +1,12 @@
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { NODES, runAction } from "../support/action.js";
 import { CLEAN } from "../support/contracts.js";
+import { asTemplate } from "../support/eslint.js";
 import { commit, git, repository } from "../support/git.js";
-import { project, ROOT } from "../support/project.js";
+import { aclint, project, ROOT } from "../support/project.js";
 
 const READS = `${CLEAN}permissions: [db:read]\n`;
 const EXPORTS = `${CLEAN}permissions: [db:read, db:export]\n`;
@@ -168,6 +170,51 @@ describe.each(NODES)("the Action on %s", (node) => {
       });
     expect(rowsOf((await push("topic")).summary)).toEqual(["widens contract.yaml:4"]);
     expect(await push("main")).toMatchObject({ status: 0, outputs: { widenings: "3" } });
+  });
+
+  test("an approval removed from a contract in code is stopped", async () => {
+    const held = (approvals) => ({ "src/agent.ts": asTemplate(`${READS}approvals: [${approvals}]\n`) });
+    const { status, summary } = await onPull(pullRequest(held("db:read"), held("")), { "fail-on-widening": "true" });
+    expect([status, rowsOf(summary)]).toEqual([1, ["widens src/agent.ts:6"]]);
+  });
+
+  test.each([
+    ["pull_request", {}],
+    ["pull_request_target", {}],
+    ["pull_request_target", { "diff-base": "origin/main" }],
+  ])("refuses on %s when the base is what is checked out: %j", async (event, inputs) => {
+    const { origin, payload } = widening();
+    // A base that is a merge itself looks like a trial merge.
+    git(origin, "switch", "--quiet", "--create", "side", "main~1");
+    commit(origin, { "side.md": "" });
+    git(origin, "switch", "--quiet", "main");
+    git(origin, "merge", "--quiet", "--no-edit", "side");
+    const options = { event, payload, inputs: { ...inputs, "fail-on-widening": "true" } };
+    expect(await runAction(node, checkout(origin, "main"), options)).toMatchObject({
+      status: 1,
+      summary: expect.stringContaining("cannot be seen"),
+    });
+  });
+
+  test("a checkout below the workspace is as one at the root", async () => {
+    const after = { "a/contract.yaml": `${EXPORTS}provisional: true\n`, "a/aclint.txt": "" };
+    const { origin, ...event } = pullRequest({ "a/contract.yaml": READS }, after);
+    const told = ({ status, annotations, summary, sarif }) => ({ status, annotations, summary, sarif });
+    const atRoot = told(await runAction(node, checkout(origin, "merge"), event));
+    expect(atRoot.annotations[0]).toContain("file=a/contract.yaml");
+    for (const paths of ["src", ""]) {
+      const workspace = project();
+      renameSync(checkout(origin, "merge"), join(workspace, "src"));
+      expect(told(await runAction(node, workspace, { ...event, inputs: { paths } }))).toEqual(atRoot);
+    }
+  });
+
+  test.skipIf(process.getuid?.() !== 0)("it trusts a workspace that another user owns, as the CLI does not", async () => {
+    const { origin, ...event } = widening();
+    const cwd = checkout(origin, "merge");
+    execFileSync("chown", ["-R", "12345", cwd]);
+    expect(rowsOf((await runAction(node, cwd, event)).summary)).toEqual(["widens contract.yaml:4"]);
+    expect(aclint(["diff", "--base", "HEAD"], { cwd }).stderr).toContain("dubious ownership");
   });
 
   test("a base that cannot be had is a warning, or with fail-on-widening a failure", async () => {

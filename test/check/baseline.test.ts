@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CLEAN } from "../support/contracts.js";
+import { IMPORT } from "../support/eslint.js";
 import { aclint, project, writeFiles } from "../support/project.js";
 
 const contract = (effects) =>
@@ -108,4 +109,26 @@ test("a known schema error does not blind the rules that read its section", () =
     status: 1,
     stdout: expect.stringMatching(/^error\[AC110\][^]*checked: 1 error;/),
   });
+});
+
+test.each([
+  ["a YAML file", "contract.yaml", (...contracts) => contracts.join("---\n")],
+  ["code", "agent.js", (...contracts) => IMPORT + contracts.map((yaml) => `contract\`\n${yaml}\`;`).join("\n")],
+])("a second contract in %s resurfaces nothing, and is excused nothing", (_, file, carry) => {
+  const [first, second] = [contract(["drop", "purge"]), contract(["drop"]).replace("name: a", "name: b")];
+  const cwd = baselined({ [file]: carry(first) });
+  writeFiles(cwd, { [file]: carry(second, first) });
+  const { findings } = JSON.parse(lint(cwd, "--format", "json").stdout);
+  expect(findings.map(({ rule, line }) => [rule, line < 10])).toEqual([["AC302", true]]);
+
+  lint(cwd, "--update-baseline");
+  expect(JSON.parse(stored(cwd)).files[file]).toEqual({ AC302: ["b: drop", "drop", "purge"] });
+  writeFiles(cwd, { [file]: carry(second) });
+  expect(lint(cwd, "--prune-baseline").status).toBe(0);
+  expect(JSON.parse(stored(cwd)).files[file]).toEqual({ AC302: ["b: drop"] });
+});
+
+test("a schema error that is turned down does not speak for a graver finding", () => {
+  const cwd = project({ "contract.yaml": `${CLEAN}permissions: [db.read, files:all]`, "aclint.config.yaml": "rules: {AC000: note}" });
+  expect(aclint([], { cwd })).toMatchObject({ status: 1, stdout: expect.stringContaining("AC110") });
 });

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLEAN } from "../support/contracts.js";
-import { commit, git, repository } from "../support/git.js";
+import { branch, changesIn, commit, git, repository } from "../support/git.js";
 import { aclint, project, writeFiles } from "../support/project.js";
 import { sarifRun } from "../support/sarif.js";
 
@@ -56,19 +56,6 @@ describe("diff OLD NEW", () => {
 });
 
 describe("diff --base", () => {
-  function changesIn(cwd, ...args) {
-    const { stdout, stderr } = aclint(["diff", "--base", "main", "--format", "json", ...args], { cwd });
-    expect(stderr).toBe("");
-    return JSON.parse(stdout).changes.map(
-      ({ direction, file, message }) => `${direction} ${file}: ${message}`,
-    );
-  }
-  function branch(before, after) {
-    const folder = repository(before);
-    git(folder, "switch", "--quiet", "--create", "topic");
-    commit(folder, after);
-    return folder;
-  }
   const WIDENED = "the permission db:delete was denied, and now runs without approval";
 
   test("compares the working tree with the merge base, and touches neither", () => {

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { contract } from "../../src/enforce/index.js";
-import { CLEAN, marked } from "../support/contracts.js";
+import { CLEAN, findings, marked } from "../support/contracts.js";
 import { applied, asTemplate, eslint, eslintFix, IMPORT } from "../support/eslint.js";
 import { project } from "../support/project.js";
 
@@ -15,6 +15,8 @@ function check(expected, filename = "agent.ts", config = [], cwd = undefined) {
   const code = expected.replace(/[«»]/g, "");
   const messages = eslint(code, filename, config, cwd);
   expect(marked(code, messages)).toBe(expected);
+  // Babel's tree must give the same. lintText takes no settings and reads no other file.
+  if (config.length === 0 && cwd === undefined) expect(marked(code, findings(code, { filename }))).toBe(expected);
   return messages.map(({ id }) => id);
 }
 
@@ -246,4 +248,21 @@ test.each([
 
 test("a comment that only begins with the word eslint is prose", () => {
   expect(check(`# eslint is run on this file by CI\n${CLEAN}`, "contract.yaml")).toEqual([]);
+});
+
+describe("a schema error that ESLint hides does not hide a wildcard beside it", () => {
+  const yaml = (above) => `${CLEAN}permissions:\n  ${above}\n  - db.read\n  - {resource: db, actions: ["*"]}\n`;
+  const idsOf = (...args) => eslint(...args).map(({ id }) => id);
+
+  test.each(["disable-next-line aclint/schema", "disable aclint/schema -- why", "disable-next-line"])("eslint-%s", (comment) => {
+    expect(idsOf(yaml(`# eslint-${comment}`), "contract.yaml")).toEqual(["AC110"]);
+    const code = `${IMPORT}defineContract({ ${BASE}, approvals: load(), permissions: [\n/* eslint-${comment} */\n"db.read",\n"db:all"] });`;
+    expect(idsOf(code)).toContain("AC110");
+  });
+
+  test("nor does one in ESLint's bulk suppressions, but one that is shown speaks alone", () => {
+    const cwd = project({ "eslint-suppressions.json": '{"contract.yaml": {"aclint/schema": {"count": 1}}}' });
+    expect(idsOf(yaml(""), join(cwd, "contract.yaml"), [], cwd)).toEqual(["AC000", "AC110"]);
+    expect(idsOf(yaml(""), "contract.yaml")).toEqual(["AC000"]);
+  });
 });

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { project, writeFiles } from "./project.js";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import { aclint, project, writeFiles } from "./project.js";
 
 export function git(cwd, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
@@ -9,12 +10,25 @@ export function git(cwd, ...args) {
   return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
 }
 
-/** Writes the files, deletes those given as null, and commits. */
-export function commit(folder, files) {
+/** Stands for a symbolic link among the files to write. */
+export const link = (target) => ({ target });
+
+/** Writes files and links, and deletes those given as null. */
+export function write(folder, files) {
   for (const [name, content] of Object.entries(files)) {
-    if (content === null) rmSync(join(folder, name));
-    else writeFiles(folder, { [name]: content });
+    const path = join(folder, name);
+    if (content === null || content.target) rmSync(path, { recursive: true, force: true });
+    if (content?.target) {
+      mkdirSync(dirname(path), { recursive: true });
+      symlinkSync(content.target, path);
+    } else if (content !== null) {
+      writeFiles(folder, { [name]: content });
+    }
   }
+}
+
+export function commit(folder, files) {
+  write(folder, files);
   git(folder, "add", "--all", "--force");
   git(folder, "commit", "--quiet", "--allow-empty", "--message", "change");
   return git(folder, "rev-parse", "HEAD");
@@ -26,4 +40,19 @@ export function repository(files) {
   git(folder, "init", "--quiet", "--initial-branch", "main");
   commit(folder, files);
   return folder;
+}
+
+/** A repository on a branch that makes one change to main. */
+export function branch(before, after) {
+  const folder = repository(before);
+  git(folder, "switch", "--quiet", "--create", "topic");
+  commit(folder, after);
+  return folder;
+}
+
+/** What the built CLI says has changed since main, one line for each change. */
+export function changesIn(cwd, ...args) {
+  const { stdout, stderr } = aclint(["diff", "--base", "main", "--format", "json", ...args], { cwd });
+  expect(stderr).toBe("");
+  return JSON.parse(stdout).changes.map(({ direction, file, message }) => `${direction} ${file}: ${message}`);
 }
