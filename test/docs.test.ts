@@ -19,17 +19,22 @@ const blocksOf = (file, ...languages) =>
   codeBlocks(pageOf(file)).filter(({ language }) => languages.length === 0 || languages.includes(language));
 const needsRedis = ({ code }) => code.includes("REDIS_URL");
 
-test.each(["README.md", "docs/cli.md", "docs/diff.md", "docs/eslint.md", "docs/rules.md", "docs/beacon.md"])(
-  "the examples in %s do what they say",
-  (page) => {
-    expect(blocksOf(page, "console", "js")).not.toEqual([]);
-    for (const block of blocksOf(page, "console", "js")) {
-      const cwd = userProject();
-      cpSync(join(ROOT, "fixtures/examples"), join(cwd, "fixtures/examples"), { recursive: true });
-      follow([block], { cwd });
-    }
-  },
-);
+test.each([
+  "README.md",
+  "docs/cli.md",
+  "docs/diff.md",
+  "docs/eslint.md",
+  "docs/embedded.md",
+  "docs/rules.md",
+  "docs/beacon.md",
+])("the examples in %s do what they say", (page) => {
+  expect(blocksOf(page, "console", "js")).not.toEqual([]);
+  for (const block of blocksOf(page, "console", "js")) {
+    const cwd = userProject();
+    cpSync(join(ROOT, "fixtures/examples"), join(cwd, "fixtures/examples"), { recursive: true });
+    follow([block], { cwd });
+  }
+});
 
 test.each(["docs/enforcer.md", "docs/approvals.md", "docs/audit.md", "docs/state.md"])(
   "the examples in %s do what they say, in order",

@@ -174,7 +174,9 @@ describe.each(NODES)("the Action on %s", (node) => {
 
   test("an approval removed from a contract in code is stopped", async () => {
     const held = (approvals) => ({ "src/agent.ts": asTemplate(`${READS}approvals: [${approvals}]\n`) });
-    const { status, summary } = await onPull(pullRequest(held("db:read"), held("")), { "fail-on-widening": "true" });
+    const { status, summary } = await onPull(pullRequest(held("db:read"), held("")), {
+      "fail-on-widening": "true",
+    });
     expect([status, rowsOf(summary)]).toEqual([1, ["widens src/agent.ts:6"]]);
   });
 
@@ -209,13 +211,16 @@ describe.each(NODES)("the Action on %s", (node) => {
     }
   });
 
-  test.skipIf(process.getuid?.() !== 0)("it trusts a workspace that another user owns, as the CLI does not", async () => {
-    const { origin, ...event } = widening();
-    const cwd = checkout(origin, "merge");
-    execFileSync("chown", ["-R", "12345", cwd]);
-    expect(rowsOf((await runAction(node, cwd, event)).summary)).toEqual(["widens contract.yaml:4"]);
-    expect(aclint(["diff", "--base", "HEAD"], { cwd }).stderr).toContain("dubious ownership");
-  });
+  test.skipIf(process.getuid?.() !== 0)(
+    "it trusts a workspace that another user owns, as the CLI does not",
+    async () => {
+      const { origin, ...event } = widening();
+      const cwd = checkout(origin, "merge");
+      execFileSync("chown", ["-R", "12345", cwd]);
+      expect(rowsOf((await runAction(node, cwd, event)).summary)).toEqual(["widens contract.yaml:4"]);
+      expect(aclint(["diff", "--base", "HEAD"], { cwd }).stderr).toContain("dubious ownership");
+    },
+  );
 
   test("a base that cannot be had is a warning, or with fail-on-widening a failure", async () => {
     const folder = checkout(widening().origin, "main");

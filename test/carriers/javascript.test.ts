@@ -21,7 +21,8 @@ function idsIn(code) {
 }
 
 describe("a list that the file goes on to change is unknown", () => {
-  const withList = (code) => `const permissions = ["db:read"]; ${code}; defineContract({ ${BASE}, permissions });`;
+  const withList = (code) =>
+    `const permissions = ["db:read"]; ${code}; defineContract({ ${BASE}, permissions });`;
 
   test.each([
     'const p = permissions; p.push("x:*")',
@@ -94,7 +95,10 @@ test.each([
 test.each([
   ["a missing bracket", `${IMPORT}defineContract({`],
   ["prose", `${IMPORT}this is not code`],
-  ["a chain of constants too long to follow", `${IMPORT}${Array.from({ length: 30_000 }, (_, n) => `const a${n} = [a${n + 1}];`).join("")} defineContract({ a0 });`],
+  [
+    "a chain of constants too long to follow",
+    `${IMPORT}${Array.from({ length: 30_000 }, (_, n) => `const a${n} = [a${n + 1}];`).join("")} defineContract({ a0 });`,
+  ],
   ["a file past the size limit", `${"// padding\n".repeat(200_000)}${DRAFT}`],
 ])("a file that may hold a contract and cannot be read is a finding: %s", async (_, code) => {
   const { findings: found } = await lintFiles([], { cwd: project({ "agent.ts": code }) });
@@ -118,10 +122,21 @@ test.each([
 describe("a search", () => {
   test("finds contracts in code, and leaves out tests and what is built", () => {
     const wanted = ["build/agent.ts", "src/a.jsx", "src/b.mjs"];
-    const unwanted = ["src/a.test.ts", "src/__tests__/a.js", "test/a.js", "dist/a.js", "a.d.ts", "node_modules/a/a.js"];
+    const unwanted = [
+      "src/a.test.ts",
+      "src/__tests__/a.js",
+      "test/a.js",
+      "dist/a.js",
+      "a.d.ts",
+      "node_modules/a/a.js",
+    ];
     const cwd = project(Object.fromEntries([...wanted, ...unwanted].map((file) => [file, DRAFT])));
     expect(filesWithFindings(cwd)).toEqual(wanted);
-    expect(filesWithFindings(cwd, "test", "src/a.test.ts", "src/*.mjs")).toEqual(["test/a.js", "src/a.test.ts", "src/b.mjs"]);
+    expect(filesWithFindings(cwd, "test", "src/a.test.ts", "src/*.mjs")).toEqual([
+      "test/a.js",
+      "src/a.test.ts",
+      "src/b.mjs",
+    ]);
   });
 
   test("parses only what could hold a contract, and counts only what does", () => {
@@ -131,7 +146,10 @@ describe("a search", () => {
       "uses.js": 'import { createMemoryStore } from "aclint/runtime";',
     });
     expect(aclint([], { cwd })).toMatchObject({ status: 0, stdout: "1 file checked: no findings\n" });
-    expect(aclint(["uses.js"], { cwd })).toMatchObject({ status: 2, stderr: 'aclint: no contracts in "uses.js"\n' });
+    expect(aclint(["uses.js"], { cwd })).toMatchObject({
+      status: 2,
+      stderr: 'aclint: no contracts in "uses.js"\n',
+    });
   });
 
   test("takes the wrappers that the configuration names", () => {
@@ -148,13 +166,20 @@ describe("a search", () => {
       "contract.yaml": `${CLEAN}permissions: [db:read]`,
       "src/main.js": `${IMPORT}const e = await ContractEnforcer.load("contract.yaml"); e.gate("db:raed", "read", run);`,
     });
-    expect(aclint([], { cwd })).toMatchObject({ status: 1, stdout: expect.stringMatching(/AC906[^]*src.main.js:2[^]*"db:read"/) });
+    expect(aclint([], { cwd })).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/AC906[^]*src.main.js:2[^]*"db:read"/),
+    });
   });
 });
 
 test("the pre-commit hook checks staged code, and passes a commit that has no contract", () => {
   const [{ entry, files }] = parse(pageOf(".pre-commit-hooks.yaml"));
-  const others = { "b.tsx": "export {};", "a.test.js": "defineContract({});", "pact.contract.json": '{"consumer": 1}' };
+  const others = {
+    "b.tsx": "export {};",
+    "a.test.js": "defineContract({});",
+    "pact.contract.json": '{"consumer": 1}',
+  };
   const cwd = project({ ...others, "a.ts": DRAFT.replace("provisional", "aprovals") });
   const hook = (...staged) => {
     expect(staged.filter((name) => !new RegExp(files.replace("(?i)", ""), "i").test(name))).toEqual([]);
@@ -171,7 +196,10 @@ describe("--fix", () => {
     const literal = (more) => `${IMPORT}const view = <p>a</p>;\r\ndefineContract({ ${BASE}${more} });\r\n`;
     const cwd = project({ "a.tsx": literal(", provisional: false"), "b.js": FIXABLE });
     expect(aclint(["--fix"], { cwd }).stdout).toContain("2 files fixed");
-    expect(["a.tsx", "b.js"].map((file) => readFileSync(join(cwd, file), "utf8"))).toEqual([literal(""), asTemplate(CLEAN)]);
+    expect(["a.tsx", "b.js"].map((file) => readFileSync(join(cwd, file), "utf8"))).toEqual([
+      literal(""),
+      asTemplate(CLEAN),
+    ]);
   });
 
   test.each([
@@ -190,8 +218,16 @@ describe("--fix", () => {
   test("loses no edit that is saved while it runs", async () => {
     const cwd = project({ "a.js": FIXABLE });
     const edited = `${FIXABLE}// Saved meanwhile.\n`;
-    const editor = { id: "T", name: "t", severity: "note", reads: [], check: () => (writeFiles(cwd, { "a.js": edited }), []) };
-    expect((await lintFiles([], { cwd, fix: true, rules: [editor] })).findings).toMatchObject([{ rule: "AC801" }]);
+    const editor = {
+      id: "T",
+      name: "t",
+      severity: "note",
+      reads: [],
+      check: () => (writeFiles(cwd, { "a.js": edited }), []),
+    };
+    expect((await lintFiles([], { cwd, fix: true, rules: [editor] })).findings).toMatchObject([
+      { rule: "AC801" },
+    ]);
     expect(readFileSync(join(cwd, "a.js"), "utf8")).toBe(edited);
   });
 });

@@ -113,7 +113,11 @@ test("a known schema error does not blind the rules that read its section", () =
 
 test.each([
   ["a YAML file", "contract.yaml", (...contracts) => contracts.join("---\n")],
-  ["code", "agent.js", (...contracts) => IMPORT + contracts.map((yaml) => `contract\`\n${yaml}\`;`).join("\n")],
+  [
+    "code",
+    "agent.js",
+    (...contracts) => IMPORT + contracts.map((yaml) => `contract\`\n${yaml}\`;`).join("\n"),
+  ],
 ])("a second contract in %s resurfaces nothing, and is excused nothing", (_, file, carry) => {
   const [first, second] = [contract(["drop", "purge"]), contract(["drop"]).replace("name: a", "name: b")];
   const cwd = baselined({ [file]: carry(first) });
@@ -129,6 +133,9 @@ test.each([
 });
 
 test("a schema error that is turned down does not speak for a graver finding", () => {
-  const cwd = project({ "contract.yaml": `${CLEAN}permissions: [db.read, files:all]`, "aclint.config.yaml": "rules: {AC000: note}" });
+  const cwd = project({
+    "contract.yaml": `${CLEAN}permissions: [db.read, files:all]`,
+    "aclint.config.yaml": "rules: {AC000: note}",
+  });
   expect(aclint([], { cwd })).toMatchObject({ status: 1, stdout: expect.stringContaining("AC110") });
 });

@@ -15,7 +15,13 @@ const rule = defineRule({
   severity: "warning",
   summary: "A test.",
   reads: [],
-  check: () => [{ path: ["version"], message: "too [old]", related: [{ path: ["system"], at: "key", label: "for {this}" }] }],
+  check: () => [
+    {
+      path: ["version"],
+      message: "too [old]",
+      related: [{ path: ["system"], at: "key", label: "for {this}" }],
+    },
+  ],
 });
 const findings = lintSource("a.yaml", parseSource(CLEAN, "a.yaml"), { catalogue: new Catalogue([rule]) });
 const run = { files: 1, findings, failures: [], unfixed: [] };
@@ -28,14 +34,28 @@ test("a related place is in the library's finding", () => {
 
 test("in text it has a frame of its own, with its label", () => {
   expect(findingsAsText(run, false)).toContain(
-    ["1 | version: 1.2", "  |          ^^^", " --> a.yaml:2:1", "  |", "2 | system: {name: a}", "  | ------ for {this}"].join("\n"),
+    [
+      "1 | version: 1.2",
+      "  |          ^^^",
+      " --> a.yaml:2:1",
+      "  |",
+      "2 | system: {name: a}",
+      "  | ------ for {this}",
+    ].join("\n"),
   );
 });
 
 test("in SARIF it is a related location, which the message links to", () => {
-  const [result] = sarifRun(asSarif([rule], findingsAsAnnotations(run, (file) => `agents/${file}`))).results;
+  const [result] = sarifRun(
+    asSarif(
+      [rule],
+      findingsAsAnnotations(run, (file) => `agents/${file}`),
+    ),
+  ).results;
   expect(result).toMatchObject({
     message: { text: "too \\[old\\]; [for {{this}}](1)" },
-    relatedLocations: [{ id: 1, physicalLocation: { artifactLocation: { uri: "agents/a.yaml" }, region: { startLine: 2 } } }],
+    relatedLocations: [
+      { id: 1, physicalLocation: { artifactLocation: { uri: "agents/a.yaml" }, region: { startLine: 2 } } },
+    ],
   });
 });

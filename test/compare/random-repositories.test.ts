@@ -12,7 +12,11 @@ const ACTIONS = ["db:read", "db:export"];
 const AUTHORITY = { DENIED: 0, PENDING: 1, ALLOWED: 2 };
 
 const contracts = fc
-  .record({ workflow: fc.constantFrom("x", "y", "z"), permissions: fc.subarray(ACTIONS), approvals: fc.subarray(ACTIONS) })
+  .record({
+    workflow: fc.constantFrom("x", "y", "z"),
+    permissions: fc.subarray(ACTIONS),
+    approvals: fc.subarray(ACTIONS),
+  })
   .map((keys) => ({ version: 1.2, ...keys }));
 
 const isCode = (file) => file.endsWith(".js");
@@ -22,13 +26,17 @@ const carried = (file, data) =>
     : JSON.stringify(data);
 const loads = (cwd, file) => existsSync(join(cwd, file)) && statSync(join(cwd, file)).isFile();
 const dataAt = (cwd, file) => JSON.parse(/\{".*\}/.exec(readFileSync(join(cwd, file), "utf8"))[0]);
-const isFree = (cwd, file) => existsSync(join(cwd, dirname(file))) || !lstatSync(join(cwd, dirname(file)), { throwIfNoEntry: false });
+const isFree = (cwd, file) =>
+  existsSync(join(cwd, dirname(file))) || !lstatSync(join(cwd, dirname(file)), { throwIfNoEntry: false });
 
 const [files, folders] = [fc.constantFrom(...FILES), fc.constantFrom(...FOLDERS)];
 
 /** Each is what one person might do to a checkout. One that does not apply does nothing. */
 const STEPS = {
-  edit: [fc.tuple(files, contracts), (cwd, file, data) => isFree(cwd, file) && write(cwd, { [file]: carried(file, data) })],
+  edit: [
+    fc.tuple(files, contracts),
+    (cwd, file, data) => isFree(cwd, file) && write(cwd, { [file]: carried(file, data) }),
+  ],
   // Between the two kinds of name, this moves a contract into code or out of it.
   move: [
     fc.tuple(files, files, fc.option(contracts)),
@@ -50,14 +58,25 @@ const STEPS = {
     fc.tuple(folders, folders),
     (cwd, one, other) => {
       if (one === other || ![one, other].every((folder) => existsSync(join(cwd, folder)))) return;
-      for (const [from, to] of [[one, "t"], [other, one], ["t", other]]) renameSync(join(cwd, from), join(cwd, to));
+      for (const [from, to] of [
+        [one, "t"],
+        [other, one],
+        ["t", other],
+      ])
+        renameSync(join(cwd, from), join(cwd, to));
     },
   ],
-  linkFolder: [fc.tuple(folders, folders), (cwd, name, target) => name !== target && write(cwd, { [name]: link(target) })],
+  linkFolder: [
+    fc.tuple(folders, folders),
+    (cwd, name, target) => name !== target && write(cwd, { [name]: link(target) }),
+  ],
   linkFile: [
     fc.tuple(files, files),
     (cwd, name, target) =>
-      name !== target && isCode(name) === isCode(target) && isFree(cwd, name) && write(cwd, { [name]: link(relative(dirname(name), target)) }),
+      name !== target &&
+      isCode(name) === isCode(target) &&
+      isFree(cwd, name) &&
+      write(cwd, { [name]: link(relative(dirname(name), target)) }),
   ],
   gitignore: [fc.tuple(fc.oneof(files, folders)), (cwd, path) => write(cwd, { ".gitignore": `${path}\n` })],
   configure: [
@@ -65,7 +84,9 @@ const STEPS = {
     (cwd, key, path) => write(cwd, { "aclint.config.yaml": `${key}: [${path}]\n` }),
   ],
 };
-const steps = fc.oneof(...Object.entries(STEPS).map(([name, [args]]) => args.map((values) => [name, ...values])));
+const steps = fc.oneof(
+  ...Object.entries(STEPS).map(([name, [args]]) => args.map((values) => [name, ...values])),
+);
 const apply = (cwd, some) => some.forEach(([name, ...values]) => STEPS[name][1](cwd, ...values));
 
 /** What the real enforcer allows: to each path that loads, and at most to each agent's name. */
@@ -73,7 +94,9 @@ async function authorityIn(cwd) {
   const authority = new Map();
   for (const file of FILES.filter((one) => loads(cwd, one))) {
     const data = dataAt(cwd, file);
-    const enforcer = isCode(file) ? ContractEnforcer.from(data) : await ContractEnforcer.load(join(cwd, file));
+    const enforcer = isCode(file)
+      ? ContractEnforcer.from(data)
+      : await ContractEnforcer.load(join(cwd, file));
     for (const action of ACTIONS) {
       const level = AUTHORITY[(await enforcer.decide(action, "permission")).decision];
       authority.set(`${file} ${action}`, level);
@@ -89,25 +112,36 @@ test("whenever a path or an agent on both sides would be allowed more, diff --ba
   const start = fc.tuple(contracts, contracts, contracts, contracts);
   const some = (least) => fc.array(steps, { minLength: least, maxLength: 3 });
   await fc.assert(
-    fc.asyncProperty(fc.noBias(start), fc.noBias(some(0)), fc.noBias(some(1)), fc.boolean(), async (first, setUp, change, isCommitted) => {
-      const initial = ["a/contract.yaml", "b/contract.yaml", "a/agent.js", "b/agent.js"];
-      const cwd = repository({});
-      for (const folder of ["a", "b"]) mkdirSync(join(cwd, folder));
-      write(cwd, { ...Object.fromEntries(initial.map((file, index) => [file, carried(file, first[index])])), live: link("a") });
-      apply(cwd, setUp);
-      commit(cwd, {});
-      const before = await authorityIn(cwd);
-      git(cwd, "switch", "--quiet", "--create", "topic");
-      apply(cwd, change);
-      if (isCommitted) commit(cwd, {});
-      else git(cwd, "add", "--all", "--force", "--intent-to-add");
+    fc.asyncProperty(
+      fc.noBias(start),
+      fc.noBias(some(0)),
+      fc.noBias(some(1)),
+      fc.boolean(),
+      async (first, setUp, change, isCommitted) => {
+        const initial = ["a/contract.yaml", "b/contract.yaml", "a/agent.js", "b/agent.js"];
+        const cwd = repository({});
+        for (const folder of ["a", "b"]) mkdirSync(join(cwd, folder));
+        write(cwd, {
+          ...Object.fromEntries(initial.map((file, index) => [file, carried(file, first[index])])),
+          live: link("a"),
+        });
+        apply(cwd, setUp);
+        commit(cwd, {});
+        const before = await authorityIn(cwd);
+        git(cwd, "switch", "--quiet", "--create", "topic");
+        apply(cwd, change);
+        if (isCommitted) commit(cwd, {});
+        else git(cwd, "add", "--all", "--force", "--intent-to-add");
 
-      const gained = [...(await authorityIn(cwd))].filter(([key, level]) => level > (before.get(key) ?? Infinity));
-      const { status, stdout } = aclint(["diff", "--base", "main"], { cwd });
-      if (gained.length > 0) expect(status, `${gained.join("; ")}\n${stdout}`).not.toBe(0);
-      seen.widened += gained.length > 0 && status === 1;
-      seen.passed += status === 0;
-    }),
+        const gained = [...(await authorityIn(cwd))].filter(
+          ([key, level]) => level > (before.get(key) ?? Infinity),
+        );
+        const { status, stdout } = aclint(["diff", "--base", "main"], { cwd });
+        if (gained.length > 0) expect(status, `${gained.join("; ")}\n${stdout}`).not.toBe(0);
+        seen.widened += gained.length > 0 && status === 1;
+        seen.passed += status === 0;
+      },
+    ),
     { numRuns: Number(process.env.ACLINT_PROPERTY_RUNS ?? 80) },
   );
   // Neither a generator that widens nothing nor a diff that refuses everything would show anything.

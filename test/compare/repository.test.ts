@@ -5,14 +5,18 @@ import { CLEAN } from "../support/contracts.js";
 import { branch, changesIn, commit, git, link, repository } from "../support/git.js";
 import { aclint, project, writeFiles } from "../support/project.js";
 
-const named = (name, ...permissions) => `${CLEAN.replace("name: a", `name: ${name}`)}permissions: [${permissions}]\n`;
+const named = (name, ...permissions) =>
+  `${CLEAN.replace("name: a", `name: ${name}`)}permissions: [${permissions}]\n`;
 const [LOW, HIGH] = [named("low", "db:read"), named("high", "db:read", "db:export")];
 const WIDENED = "the permission db:export was denied, and now runs without approval";
 const linted = (cwd, ...args) => aclint(["--format", "json", ...args], { cwd });
 
 describe("a path on both sides is compared with itself", () => {
   test("when two files swap their contents", () => {
-    const cwd = branch({ "a/contract.yaml": LOW, "b/contract.yaml": HIGH }, { "a/contract.yaml": HIGH, "b/contract.yaml": LOW });
+    const cwd = branch(
+      { "a/contract.yaml": LOW, "b/contract.yaml": HIGH },
+      { "a/contract.yaml": HIGH, "b/contract.yaml": LOW },
+    );
     expect(changesIn(cwd)).toEqual([
       `widens a/contract.yaml: ${WIDENED}`,
       "narrows b/contract.yaml: the permission db:export is now denied",
@@ -29,11 +33,28 @@ describe("a path on both sides is compared with itself", () => {
   test.each([
     ["a linked folder", { live: link("low") }, { live: link("high") }, "live"],
     ["a folder that becomes a link", { "live/contract.yaml": LOW }, { live: link("high") }, "live"],
-    ["a link that becomes a folder", { live: link("low") }, { live: null, "live/contract.yaml": HIGH }, "live"],
-    ["a link behind a link", { live: link("env"), "env/now": link("../low") }, { "env/now": link("../high") }, "env/now"],
-    ["a link through a link", { "x/contract.yaml": link("../to/contract.yaml"), to: link("low") }, { to: link("high") }, "x"],
+    [
+      "a link that becomes a folder",
+      { live: link("low") },
+      { live: null, "live/contract.yaml": HIGH },
+      "live",
+    ],
+    [
+      "a link behind a link",
+      { live: link("env"), "env/now": link("../low") },
+      { "env/now": link("../high") },
+      "env/now",
+    ],
+    [
+      "a link through a link",
+      { "x/contract.yaml": link("../to/contract.yaml"), to: link("low") },
+      { to: link("high") },
+      "x",
+    ],
   ])("through %s", (_, before, after, folder) => {
-    expect(changesIn(branch({ ...FOLDERS, ...before }, after))).toContain(`widens ${folder}/contract.yaml: ${WIDENED}`);
+    expect(changesIn(branch({ ...FOLDERS, ...before }, after))).toContain(
+      `widens ${folder}/contract.yaml: ${WIDENED}`,
+    );
   });
 
   test("when the link itself is the path asked for, or its target is outside that path", () => {
@@ -46,7 +67,10 @@ describe("a path on both sides is compared with itself", () => {
   });
 
   test("but a link that comes, goes or loops is no change", () => {
-    const cwd = branch({ ...FOLDERS, old: link("low"), "low/up": link("..") }, { old: null, live: link("high"), self: link("self") });
+    const cwd = branch(
+      { ...FOLDERS, old: link("low"), "low/up": link("..") },
+      { old: null, live: link("high"), self: link("self") },
+    );
     expect(changesIn(cwd)).toEqual([]);
   });
 
@@ -96,8 +120,13 @@ test("git's spelling of the root does not matter", () => {
   const real = git(cwd, "--exec-path");
   const script = `#!/bin/sh\ncase "$*" in *--show-toplevel*) echo "/$(${real}/git "$@")/.";; *) exec ${real}/git "$@";; esac\n`;
   writeFileSync(join(bin, "git"), script, { mode: 0o755 });
-  const { stdout } = aclint(["diff", "--base", "main"], { cwd: join(cwd, "a"), env: { PATH: `${bin}:${process.env.PATH}` } });
-  expect(stdout).toMatch(new RegExp(`^widens: ${WIDENED}\n  --> contract.yaml:4\n\nAuthority changes: 1 widens`));
+  const { stdout } = aclint(["diff", "--base", "main"], {
+    cwd: join(cwd, "a"),
+    env: { PATH: `${bin}:${process.env.PATH}` },
+  });
+  expect(stdout).toMatch(
+    new RegExp(`^widens: ${WIDENED}\n  --> contract.yaml:4\n\nAuthority changes: 1 widens`),
+  );
 });
 
 describe("git says which files exist", () => {
@@ -142,9 +171,12 @@ describe("git says which files exist", () => {
 
 describe("a name alone does not make a contract", () => {
   const OTHERS = {
-    "data.contract.yaml": "apiVersion: v3\nkind: DataContract\nid: orders\nversion: 1.0.0\nstatus: active\nservers: []\n",
-    "pact.contract.json": '{"consumer": {"name": "a"}, "provider": {"name": "b"}, "interactions": [], "x-a": 1}',
-    "abi/contract.json": '[{"type": "function", "name": "f", "inputs": [], "outputs": [], "stateMutability": "view"}]',
+    "data.contract.yaml":
+      "apiVersion: v3\nkind: DataContract\nid: orders\nversion: 1.0.0\nstatus: active\nservers: []\n",
+    "pact.contract.json":
+      '{"consumer": {"name": "a"}, "provider": {"name": "b"}, "interactions": [], "x-a": 1}',
+    "abi/contract.json":
+      '[{"type": "function", "name": "f", "inputs": [], "outputs": [], "stateMutability": "view"}]',
   };
 
   test("a search passes over other formats, and counts them", () => {
@@ -165,8 +197,26 @@ describe("a name alone does not make a contract", () => {
   });
 
   test("what was meant to be a contract is never passed over", () => {
-    const telling = ["permissions", "Side-Effects", "aprovals", "approval_points", "constraint", "guardrails", "lifecycle", "x-aclint"];
-    const texts = [...telling.map((key) => `a: 1\nb: 2\nc: 3\n${key}: 4`), "", "{}", "[]", "text", "a: [", "version: 7\nname: a", `a: 1\n---\n${CLEAN}`];
+    const telling = [
+      "permissions",
+      "Side-Effects",
+      "aprovals",
+      "approval_points",
+      "constraint",
+      "guardrails",
+      "lifecycle",
+      "x-aclint",
+    ];
+    const texts = [
+      ...telling.map((key) => `a: 1\nb: 2\nc: 3\n${key}: 4`),
+      "",
+      "{}",
+      "[]",
+      "text",
+      "a: [",
+      "version: 7\nname: a",
+      `a: 1\n---\n${CLEAN}`,
+    ];
     const cwd = project(Object.fromEntries(texts.map((text, index) => [`${index}.contract.yaml`, text])));
     const { files, findings } = JSON.parse(linted(cwd).stdout);
     expect([files, new Set(findings.map(({ file }) => file)).size]).toEqual([texts.length, texts.length]);
@@ -174,8 +224,14 @@ describe("a name alone does not make a contract", () => {
 
   test("editing one is no change, and a contract that turns into one is deleted", () => {
     const before = { ...OTHERS, "contract.yaml": LOW };
-    expect(changesIn(branch(before, { "data.contract.yaml": `${OTHERS["data.contract.yaml"]}team: b\n` }))).toEqual([]);
-    expect(changesIn(branch(before, { "contract.yaml": OTHERS["data.contract.yaml"], "data.contract.yaml": CLEAN }))).toEqual([
+    expect(
+      changesIn(branch(before, { "data.contract.yaml": `${OTHERS["data.contract.yaml"]}team: b\n` })),
+    ).toEqual([]);
+    expect(
+      changesIn(
+        branch(before, { "contract.yaml": OTHERS["data.contract.yaml"], "data.contract.yaml": CLEAN }),
+      ),
+    ).toEqual([
       expect.stringMatching(/^widens data.contract.yaml: the contract "a" is new/),
       expect.stringMatching(/^unclear contract.yaml: the contract "low" is deleted/),
     ]);

@@ -16,7 +16,8 @@ function check(expected, filename = "agent.ts", config = [], cwd = undefined) {
   const messages = eslint(code, filename, config, cwd);
   expect(marked(code, messages)).toBe(expected);
   // Babel's tree must give the same. lintText takes no settings and reads no other file.
-  if (config.length === 0 && cwd === undefined) expect(marked(code, findings(code, { filename }))).toBe(expected);
+  if (config.length === 0 && cwd === undefined)
+    expect(marked(code, findings(code, { filename }))).toBe(expected);
   return messages.map(({ id }) => id);
 }
 
@@ -251,14 +252,18 @@ test("a comment that only begins with the word eslint is prose", () => {
 });
 
 describe("a schema error that ESLint hides does not hide a wildcard beside it", () => {
-  const yaml = (above) => `${CLEAN}permissions:\n  ${above}\n  - db.read\n  - {resource: db, actions: ["*"]}\n`;
+  const yaml = (above) =>
+    `${CLEAN}permissions:\n  ${above}\n  - db.read\n  - {resource: db, actions: ["*"]}\n`;
   const idsOf = (...args) => eslint(...args).map(({ id }) => id);
 
-  test.each(["disable-next-line aclint/schema", "disable aclint/schema -- why", "disable-next-line"])("eslint-%s", (comment) => {
-    expect(idsOf(yaml(`# eslint-${comment}`), "contract.yaml")).toEqual(["AC110"]);
-    const code = `${IMPORT}defineContract({ ${BASE}, approvals: load(), permissions: [\n/* eslint-${comment} */\n"db.read",\n"db:all"] });`;
-    expect(idsOf(code)).toContain("AC110");
-  });
+  test.each(["disable-next-line aclint/schema", "disable aclint/schema -- why", "disable-next-line"])(
+    "eslint-%s",
+    (comment) => {
+      expect(idsOf(yaml(`# eslint-${comment}`), "contract.yaml")).toEqual(["AC110"]);
+      const code = `${IMPORT}defineContract({ ${BASE}, approvals: load(), permissions: [\n/* eslint-${comment} */\n"db.read",\n"db:all"] });`;
+      expect(idsOf(code)).toContain("AC110");
+    },
+  );
 
   test("nor does one in ESLint's bulk suppressions, but one that is shown speaks alone", () => {
     const cwd = project({ "eslint-suppressions.json": '{"contract.yaml": {"aclint/schema": {"count": 1}}}' });
