@@ -35,6 +35,9 @@ inputs:
   diff-base:
     description: The revision to compare with, or "none". By default it is the base of the pull request, merge group or push.
     default: ""
+  compare-tools:
+    description: Whether to compare the tools in code, workflows and MCP settings too, and not only contracts.
+    default: "true"
   fail-on-widening:
     description: Whether a change that widens authority, or is unclear, fails the step.
     default: "false"

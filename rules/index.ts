@@ -34,6 +34,10 @@ import AC711 from "./ineffective-constraint/rule.js";
 import AC712 from "./ignored-control/rule.js";
 import AC801 from "./redundant-provisional/rule.js";
 import AC810 from "./provisional-contract/rule.js";
+import AC901 from "./undeclared-tool/rule.js";
+import AC902 from "./missing-tool/rule.js";
+import AC903 from "./open-tool-set/rule.js";
+import AC904 from "./understated-tool/rule.js";
 import AC905 from "./bad-binding/rule.js";
 import AC906 from "./undeclared-action/rule.js";
 import AC907 from "./unmeasured-constraint/rule.js";
@@ -74,6 +78,10 @@ export const RULES: readonly AnyRule[] = [
   AC712,
   AC801,
   AC810,
+  AC901,
+  AC902,
+  AC903,
+  AC904,
   AC905,
   AC906,
   AC907,

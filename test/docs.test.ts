@@ -36,7 +36,7 @@ test.each([
   }
 });
 
-test.each(["docs/enforcer.md", "docs/approvals.md", "docs/audit.md", "docs/state.md"])(
+test.each(["docs/tools.md", "docs/enforcer.md", "docs/approvals.md", "docs/audit.md", "docs/state.md"])(
   "the examples in %s do what they say, in order",
   (page) => {
     follow(blocksOf(page).filter((block) => !needsRedis(block) && block.language !== "text"));

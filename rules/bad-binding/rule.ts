@@ -77,10 +77,21 @@ export default defineRule({
   page,
   reads: ["table", "permissions", "sideEffects", "constraints"],
 
-  *check({ table, permissions, sideEffects, constraints }, { written: { root } }) {
+  *check({ table, permissions, sideEffects, constraints }, { written: { root }, sources }) {
     for (const violation of table.violations) {
       const message = `${violation.message}; while the table is malformed, every tool call is denied`;
       yield { ...violation, message, item: `${itemAt(root.value, violation.path)} ${violation.item}` };
+    }
+    for (const { value, path } of table.sources) {
+      const reason = sources?.unmatched.get(value);
+      if (reason === undefined) continue;
+      const help = "a source is a file, a folder or a glob, from the contract's own folder";
+      yield {
+        path,
+        item: `source ${value}`,
+        message: `the source ${reason}, so no tool there is checked`,
+        help,
+      };
     }
     if (table.bindings.length === 0) return;
 

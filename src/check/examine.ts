@@ -8,7 +8,7 @@ import type { ContractPath } from "../carriers/javascript/enforcer-calls.js";
 import { inspect } from "../contract/inspect.js";
 import type { Contract } from "../contract/model.js";
 import { isOtherFormat } from "../contract/other-formats.js";
-import type { CheckedCall, RuleInput, Written } from "./rule.js";
+import type { CheckedCall, RuleInput, SourceTools, Written } from "./rule.js";
 
 /** One contract, ready for the rules. */
 export interface Document extends Omit<Written, "skipped"> {
@@ -17,6 +17,8 @@ export interface Document extends Omit<Written, "skipped"> {
   readonly unknown: ReadonlySet<keyof RuleInput>;
   /** The parts that break the schema. What a rule makes of one is held back. */
   readonly invalid: ReadonlySet<keyof RuleInput>;
+  /** Added by a host that reads other files. */
+  readonly sources?: SourceTools;
 }
 
 export interface Examined {

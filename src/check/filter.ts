@@ -4,7 +4,7 @@ import type { Catalogue } from "./catalogue.js";
 import type { RuleSettings } from "./config.js";
 import { type Diagnostic, excerptOf, reaches } from "./diagnostic.js";
 import type { Examined } from "./examine.js";
-import { SCHEMA_RULE } from "./rule.js";
+import { needsSources, SCHEMA_RULE } from "./rule.js";
 import type { RuleResults } from "./run-rules.js";
 import { suppressionsIn, Suppressor } from "./suppressions.js";
 
@@ -22,35 +22,47 @@ export function applySettings(
   options: FilterOptions,
 ): Diagnostic[] {
   const { catalogue, settings, now = Date.now } = options;
-  const lines = new Lines(source.text);
-  const own = new Suppressor(suppressionsIn(source, lines), catalogue, now);
-  const suppressors = new Map([[file, own]]);
-  for (const [name, other] of results.otherFiles) {
-    suppressors.set(name, new Suppressor(suppressionsIn(other, new Lines(other.text)), catalogue, now));
-  }
+  const texts = new Map([...results.otherFiles, [file, { ...source, file }]]);
+  const suppressors = new Map(
+    Array.from(texts, ([name, text]) => [
+      name,
+      new Suppressor(suppressionsIn(text, new Lines(text.text)), catalogue, now),
+    ]),
+  );
   const unsuppressed = results.diagnostics.filter(
     (one) => !suppressors.get(one.file)?.suppresses(one.rule, one.anchorLines),
   );
 
-  const text = { faults: source.faults, suppressions: own.flawed(results.skipped) };
-  const aboutText = catalogue.rules.flatMap((rule) =>
-    Array.from(
-      "checkText" in rule ? rule.checkText(text) : [],
-      ({ span, message, help, item = message }) => ({
-        ...excerptOf(file, source.text, lines, span),
-        ...{
-          rule: rule.id,
-          severity: rule.severity,
-          message,
-          help,
-          path: "",
-          related: [],
-          anchorLines: [],
-          item,
-        },
-      }),
-    ),
-  );
+  // Code may hold the tools of a contract elsewhere, whose findings these comments then suppress.
+  const elsewhere = source.script ? catalogue.rules.filter(needsSources).map(({ id }) => id) : [];
+  const mayBeNeeded = new Set([...results.skipped, ...elsewhere]);
+  const aboutText = [...texts].flatMap(([name, { text }]) => {
+    const flawed = suppressors.get(name)?.flawed(mayBeNeeded) ?? [];
+    // Another file's comments may be there for another contract, so none of them is called unused.
+    const judged =
+      name === file
+        ? { faults: source.faults, suppressions: flawed }
+        : { faults: [], suppressions: flawed.filter(({ flaw }) => flaw !== "unused") };
+    const lines = new Lines(text);
+    return catalogue.rules.flatMap((rule) =>
+      Array.from(
+        "checkText" in rule ? rule.checkText(judged) : [],
+        ({ span, message, help, item = message }) => ({
+          ...excerptOf(name, text, lines, span),
+          ...{
+            rule: rule.id,
+            severity: rule.severity,
+            message,
+            help,
+            path: "",
+            related: [],
+            anchorLines: [],
+            item,
+          },
+        }),
+      ),
+    );
+  });
 
   const all = [...unsuppressed, ...aboutText].flatMap((one): Diagnostic | [] => {
     const severity = settings?.get(one.rule)?.severity ?? one.severity;

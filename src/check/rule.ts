@@ -6,6 +6,7 @@ import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
 import type { EnforcerCall } from "../carriers/javascript/enforcer-calls.js";
+import type { OpenPlace, Tool } from "../tools/model.js";
 import type { Judged } from "./suppressions.js";
 
 /** From worst to least. */
@@ -27,6 +28,14 @@ export interface CodePlace {
   readonly span: Span;
 }
 
+/** What a contract's `sources` hold. */
+export interface SourceTools {
+  readonly tools: readonly (Omit<Tool, "file" | "span"> & { readonly in: CodePlace })[];
+  readonly open: readonly (Omit<OpenPlace, "file" | "span"> & { readonly in: CodePlace })[];
+  /** By each source that gave no file, a sentence that says why. */
+  readonly unmatched: ReadonlyMap<string, string>;
+}
+
 /** A mistake, as a rule describes it. */
 export interface Problem extends Place {
   readonly message: string;
@@ -46,6 +55,8 @@ export interface RuleContext<Options> {
   readonly options: Partial<Options>;
   /** @internal For the rules about how a document is written, not what it means. */
   readonly written: Written;
+  /** @internal Absent if the contract has no `sources`, or the host reads only one file. */
+  readonly sources?: SourceTools;
 }
 
 export interface Written extends Pick<Inspection, "violations" | "gaps"> {
@@ -73,6 +84,8 @@ export interface RuleInfo {
 export interface Rule<Reads extends keyof RuleInput = keyof RuleInput, Options = Data> extends RuleInfo {
   /** The rule is skipped when one of these is invalid, or is not known before run time. */
   readonly reads: readonly Reads[];
+  /** @internal It needs the tools in a contract's `sources`, so a host that reads one file skips it. */
+  readonly needsSources?: true;
   check(contract: Pick<RuleInput, Reads>, context: RuleContext<Options>): Iterable<Problem>;
 }
 
@@ -95,6 +108,8 @@ export interface CallRule extends RuleInfo {
 }
 
 export type AnyRule = Rule | TextRule | CallRule;
+
+export const needsSources = (rule: AnyRule) => "needsSources" in rule;
 
 export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */

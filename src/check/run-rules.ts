@@ -33,20 +33,23 @@ export function runRules(
   const contractRules = rules.filter((rule) => "check" in rule);
 
   documents.forEach((document, index) => {
-    const { root, input, unknown, invalid } = document;
+    const { root, input, unknown, invalid, sources } = document;
     const contract = { index, name: input.name ?? "", isAlone: documents.length === 1 };
     const readsAny = (rule: Rule, parts: Document["unknown"]) =>
       parts.size > 0 && rule.reads.some((part) => parts.has(part));
     const inDoubt = contractRules.filter((rule) => readsAny(rule, unknown) || readsAny(rule, invalid));
     const written = {
       ...document,
-      skipped: inDoubt.filter(({ id }) => settings?.get(id)?.severity !== "off"),
+      skipped: inDoubt.filter(
+        ({ id, needsSources }) => !needsSources && settings?.get(id)?.severity !== "off",
+      ),
     };
     for (const rule of contractRules) {
       const isHeldBack = inDoubt.includes(rule);
       if (isHeldBack) skipped.add(rule.id);
       if (readsAny(rule, unknown)) continue;
-      const context = { options: settings?.get(rule.id)?.options ?? {}, written };
+      if (rule.needsSources && !sources && input.table.sources.length > 0) skipped.add(rule.id);
+      const context = { options: settings?.get(rule.id)?.options ?? {}, written, sources };
       for (const problem of problemsOf(rule, () => rule.check(input, context))) {
         diagnostics.push({ ...placer.diagnose(rule, problem, root), contract, isHeldBack });
       }
@@ -99,7 +102,12 @@ class Placer {
       help,
       path: pointer(path),
       related: related.map((place) => ({ ...this.#excerptOf(place, root), label: place.label })),
-      anchorLines: [excerpt.line, ...(problem.in ? [] : this.#linesOfScalar(problem, root))],
+      anchorLines: [
+        excerpt.line,
+        ...(problem.in
+          ? decoratorLines(this.#linesOf(problem.in.source), excerpt.line)
+          : this.#linesOfScalar(problem, root)),
+      ],
       item,
       ...remedies(root, problem, this.#source.text),
     };
@@ -126,6 +134,19 @@ class Placer {
     this.#lines.set(file, lines);
     return lines;
   }
+}
+
+/** People write a comment on a function above its decorators, so one there reaches the function's own line. */
+function decoratorLines(lines: Lines, line: number): number[] {
+  const [, indent] = /^(\s*)(?:async\s+)?(?:def|class)\s/.exec(lines.textOf(line)) ?? [];
+  const found = [];
+  for (let above = line - 1; indent !== undefined && above > 0; above--) {
+    const text = lines.textOf(above);
+    if (text.startsWith(`${indent}@`)) found.push(above);
+    // Any other line of a decorator is indented further, or closes its arguments.
+    else if (!text.startsWith(indent) || !/^[\s)#]/.test(text.slice(indent.length))) break;
+  }
+  return found;
 }
 
 function remedies(

@@ -11,6 +11,8 @@ export interface Comparison {
   readonly changes: readonly Change[];
   /** What could not be compared. While there is any, the changes are not the whole story. */
   readonly failures: readonly string[];
+  /** If tools were compared too: whether either side has a contract, and the most tools and open places on one. */
+  readonly compared?: { readonly hasContracts: boolean; readonly tools: number; readonly open: number };
 }
 
 /** Compares two sets of files, following contracts that moved. Also says where each moved file came from. */
@@ -50,7 +52,7 @@ export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: rea
   const origins = new Map([...partners].map(([now, was]) => [fileOf(now), fileOf(was)]));
   const sources = new Map(beforeFiles.map(({ file, source }) => [file, source]));
   const suppressions = afterFiles.flatMap(({ file, source }) =>
-    newSuppressions(file, sources.get(origins.get(file) ?? file), source),
+    newSuppressions(file, [sources.get(origins.get(file) ?? file) ?? []].flat(), source),
   );
   const failures = current.flatMap(({ parsed, loaded }) =>
     loaded.valid

@@ -10,9 +10,11 @@ import { named } from "./wording.js";
 
 const FOREVER = "9999";
 
+type Commented = Pick<Source, "text" | "comments">;
+
 /** Each suppression that is new, lasts longer, or stands over something else than before. */
-export function newSuppressions(file: string, before: Source | undefined, after: Source): Change[] {
-  const old = groupByKeys(before ? identified(before).reverse() : [], ({ key }) => [key]);
+export function newSuppressions(file: string, before: readonly Commented[], after: Commented): Change[] {
+  const old = groupByKeys(before.flatMap(identified).reverse(), ({ key }) => [key]);
   return identified(after).flatMap(({ key, rule, scope, until, reason, line }): Change[] => {
     const was = old.get(key)?.pop();
     if (was && (until ?? FOREVER) <= (was.until ?? FOREVER)) return [];
@@ -31,7 +33,7 @@ export function newSuppressions(file: string, before: Source | undefined, after:
 }
 
 /** Leaves out those with no reason, so that giving one a reason counts as a new suppression. */
-function identified(source: Source) {
+function identified(source: Commented) {
   const lines = new Lines(source.text);
   return suppressionsIn(source, lines)
     .filter(({ reason }) => reason !== "")

@@ -3,6 +3,7 @@ import type { Comparison } from "../compare/files.js";
 import type { RuleInfo } from "../check/rule.js";
 import { urlOf } from "../base/package.js";
 import { printable } from "../base/text/escape.js";
+import { count, listed } from "../base/text/phrases.js";
 import type { Annotation } from "./annotations.js";
 import { painter } from "./colour.js";
 import { markdownTable, markdownText } from "./markdown.js";
@@ -47,6 +48,24 @@ function tally({ changes, failures }: Comparison): string {
   return counts.length > 0 ? `Authority changes: ${counts.join(", ")}` : "No changes in authority";
 }
 
+/** "No changes" must not be taken for more than it says. */
+function extentOf({ compared }: Comparison): string | undefined {
+  if (!compared) return undefined;
+  const { hasContracts, tools, open } = compared;
+  if (tools + open === 0) return hasContracts ? "Compared the contracts, and found no tools" : undefined;
+  const parts = [
+    hasContracts && "the contracts",
+    tools > 0 && count(tools, "tool"),
+    open > 0 && count(open, "open place"),
+  ];
+  return `Compared ${listed(
+    parts.filter((part) => part !== false),
+    "and",
+  )}, but not the code inside a tool`;
+}
+
+const sentences = (...all: (string | undefined)[]) => all.filter(Boolean).join(". ");
+
 export function changesAsText(comparison: Comparison, colour: boolean): string {
   const paint = painter(colour);
   const entries = comparison.changes.map((change) => {
@@ -55,7 +74,12 @@ export function changesAsText(comparison: Comparison, colour: boolean): string {
       paint("bold", `: ${printable(change.message)}`);
     return `${headline}\n  ${paint("blue", "-->")} ${printable(placeOf(change))}`;
   });
-  return [...entries, paint("bold", tally(comparison))].join("\n\n");
+  const { tools = 0, open = 0 } = comparison.compared ?? {};
+  const closing = sentences(
+    paint("bold", tally(comparison)),
+    tools + open > 0 ? extentOf(comparison) : undefined,
+  );
+  return [...entries, closing].join("\n\n");
 }
 
 export function changesAsMarkdown(comparison: Comparison): string {
@@ -69,7 +93,7 @@ export function changesAsMarkdown(comparison: Comparison): string {
   const parts = [
     "## Authority changes",
     changes.length > 0 && table,
-    `${tally(comparison)}.`,
+    `${sentences(tally(comparison), extentOf(comparison))}.`,
     failures.length > 0 && unchecked,
   ];
   return parts.filter(Boolean).join("\n\n");

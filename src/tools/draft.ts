@@ -1,9 +1,8 @@
 import { groupByKeys } from "../base/group.js";
 import { printable, shorten } from "../base/text/escape.js";
-import { looksIrreversible, splitCamelCase } from "../contract/names.js";
 import type { Version } from "../contract/model.js";
-import { read } from "../contract/read.js";
 import { scalar } from "../contract/starter.js";
+import { actionFor, isIrreversible, keyOf, resourceFor } from "./action-names.js";
 import { mostHarmful } from "./effect.js";
 import type { ListedTool, ToolList } from "./listing.js";
 import type { Effect } from "./model.js";
@@ -16,48 +15,8 @@ export interface DraftOptions {
   readonly sources: readonly string[];
 }
 
-const MAX_ACTION_LENGTH = 64;
 /** YAML takes no longer key unless it is marked with `?`. */
 const MAX_PLAIN_KEY_LENGTH = 1000;
-
-/** `sendEmail` and `Send email` both give `send_email`: one segment, so that an approval covers no other. */
-function slugOf(text: string): string {
-  const words =
-    splitCamelCase(text)
-      .toLowerCase()
-      .match(/[a-z\d]+/g) ?? [];
-  return words.join("_").slice(0, MAX_ACTION_LENGTH);
-}
-
-/** As a resource or an action, these would read as wildcards. */
-const isReserved = (slug: string) => ["", "all", "any"].includes(slug);
-
-/** The resource of an agent's actions: `support`, for `support-agent`. */
-export function resourceFor(agent = ""): string {
-  const slug = slugOf(agent).replace(/_agent$/, "");
-  // A word such as "payment" here would make every action look irreversible.
-  return isReserved(slug) || /^\d/.test(slug) || slug === "my" || isIrreversible(`${slug}:x`)
-    ? "tools"
-    : slug;
-}
-
-/** A name for a tool's action, that is none of those taken. */
-export function actionFor(resource: string, tool: string, taken: { has(name: string): boolean }): string {
-  const slug = slugOf(tool);
-  const name = `${resource}:${isReserved(slug) ? `call_${slug || "tool"}` : slug}`;
-  let unique = name;
-  for (let suffix = 2; taken.has(unique); suffix++) unique = `${name}_${suffix}`;
-  return unique;
-}
-
-/** A tool's name as a key of the table. It is quoted unless every YAML reader takes it for the same text. */
-export function keyOf(tool: string): string {
-  const isPlain = /^[a-z_][\w.-]*$/i.test(tool) && !/^(?:y|n|yes|no|on|off|true|false|null)$/i.test(tool);
-  return isPlain ? tool : scalar(tool);
-}
-
-const isIrreversible = (action: string) =>
-  read({ side_effects: [action] }).sideEffects.declared.some(looksIrreversible);
 
 /** A provisional contract that binds each tool. Reads become permissions, and all else side effects. */
 export function draft({ tools, open }: ToolList, { name, domain, version, sources }: DraftOptions): string {

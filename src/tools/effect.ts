@@ -30,6 +30,17 @@ export function mostHarmful<Item extends { readonly effect: Effect }>(items: rea
   return items.reduce((worst, item) => (harmOf(item.effect) > harmOf(worst.effect) ? item : worst));
 }
 
+const LOOKS = {
+  read: "it looks like a read",
+  write: "it looks like a write",
+  destructive: "it looks destructive",
+  unknown: "its effect is unknown",
+} as const;
+
+/** `it looks destructive ("shell")`. */
+export const describeEffect = ({ effect, evidence }: Classification) =>
+  LOOKS[effect] + (evidence === undefined ? "" : ` (${evidence})`);
+
 /** Says what a tool does, from the best evidence that there is. It is `read` only if no evidence is against it. */
 export function classify(clues: Clues): Classification {
   const { hints: { readOnly, destructive } = {}, known, name } = clues;

@@ -1,8 +1,9 @@
+import type { Comment } from "../base/source/node.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { isWithin } from "../repository/paths.js";
 import { isMinified } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
-import { mayHoldTools, toolsInCode } from "./code/index.js";
+import { commentsIn, mayHoldTools, toolsInCode } from "./code/index.js";
 import { JSON_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
 import type { Inventory, OpenPlace, Place } from "./model.js";
 import { type Search, search, wholeFile } from "./search.js";
@@ -47,7 +48,7 @@ export class ToolFinder {
     const byRealPath = new Map<string, string>();
     for (const file of files) {
       try {
-        if (!this.#mayHoldTools(file) || (!named.has(file) && isMinified(file, this.#read(file)))) continue;
+        if (!this.mayHoldTools(file) || (!named.has(file) && isMinified(file, this.#read(file)))) continue;
         const real = this.view.realPath(file) ?? file;
         if (!named.has(file) && isWithin(this.root, file) && !isWithin(realRoot, real)) {
           open.push({
@@ -83,9 +84,18 @@ export class ToolFinder {
     return content ? new TextDecoder().decode(content) : "";
   }
 
-  #mayHoldTools(file: string): boolean {
+  /** The comments of code that has been read, if any of them can be a suppression. */
+  async suppressionCommentsIn(file: string): Promise<Comment[]> {
+    const content = this.#contents.get(file);
+    const mayHaveSome =
+      content && !JSON_FILE.test(file) && /aclint-disable/i.test(content.toString("latin1"));
+    return mayHaveSome ? commentsIn(file, content) : [];
+  }
+
+  /** A quick look at a file's text. It throws if the file cannot be read. */
+  mayHoldTools(file: string): boolean {
     const twin = this.#twinFor(file);
-    if (twin) return twin.#mayHoldTools(file);
+    if (twin) return twin.mayHoldTools(file);
     if (this.#plain.has(file)) return false;
     const content = this.#contents.get(file) ?? this.#source.read(file);
     const mayHold = (JSON_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);

@@ -2,7 +2,7 @@ import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import type { ToolFinder } from "./finder.js";
 import type { Effect, Inventory, Place, Tool } from "./model.js";
-import { actionsOf, hasSources, type PlacedContract, searchSources } from "./sources.js";
+import { actionsOf, type PlacedContract, searchContract } from "./sources.js";
 
 /** Something that a model can call. */
 export interface ListedTool {
@@ -48,10 +48,10 @@ export async function toToolList(
   cwd: string,
 ): Promise<ToolList> {
   const bound = new Map<Tool, string | false>();
-  for (const placed of contracts.filter(hasSources)) {
+  for (const placed of contracts) {
     const actions = actionsOf(placed);
     const named = tools.filter((tool) => actions.has(tool.name) && !bound.has(tool));
-    const sources = searchSources(finder, placed);
+    const sources = searchContract(finder, placed);
     const files = new Set(sources.files);
     // A tool that is defined elsewhere is covered if the sources import it, which only their evaluation shows.
     const imported = named.every(({ file }) => files.has(file)) ? [] : (await finder.find(sources)).tools;

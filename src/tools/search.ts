@@ -2,7 +2,7 @@ import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { SCRIPT_FILE } from "../base/source/javascript/parser.js";
 import { quote } from "../base/text/escape.js";
-import { isWithin } from "../repository/paths.js";
+import { ancestry, isWithin, repositoryRoot } from "../repository/paths.js";
 import { isGenerated, isTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
 import { JSON_FILE } from "./json/index.js";
@@ -21,7 +21,23 @@ export interface Search {
 
 const NOTHING_TO_READ = "no JavaScript, TypeScript, Python or JSON, apart from tests and generated code";
 
-const isSearchable = (file: string) => SCRIPT_FILE.test(file) || /\.py$/i.test(file) || JSON_FILE.test(file);
+export const isSearchable = (file: string) =>
+  SCRIPT_FILE.test(file) || /\.py$/i.test(file) || JSON_FILE.test(file);
+
+/** The file or folder at which the search for a path begins. */
+export function startOf(path: string, from: string, view: RepositoryView): string {
+  const target = resolve(from, path.replace(/^!/, ""));
+  return view.kindOf(target) ? target : resolve(from, picomatch.scan(path, { unescape: true }).base);
+}
+
+/**
+ * The folder within which imports and links are followed: the repository of `home`. Outside a repository, it is
+ * the nearest folder that holds `home` and all the other paths.
+ */
+export function rootFor(home: string, others: readonly string[]): string {
+  const holdsAll = (folder: string) => others.every((path) => isWithin(folder, path));
+  return repositoryRoot(home) ?? ancestry(home).find(holdsAll) ?? home;
+}
 
 export const wholeFile = (file: string) => ({ file, span: { start: 0, end: 0 } });
 
@@ -81,7 +97,7 @@ export function search(paths: readonly string[], from: string, view: RepositoryV
   open.length = 0;
   const unmatched: Search["unmatched"][number][] = [];
   const wanted = paths.filter((path) => !path.startsWith("!"));
-  const files = (wanted.length > 0 ? wanted : ["."]).flatMap((path) => {
+  const files = wanted.flatMap((path) => {
     const found = expand(path);
     if (!found?.length) {
       const exists = view.kindOf(resolve(from, path)) !== undefined;

@@ -1,20 +1,38 @@
 import { dirname } from "node:path";
+import { quote } from "../base/text/escape.js";
+import { isWithin } from "../repository/paths.js";
 import type { Contract } from "../contract/model.js";
 import type { ToolFinder } from "./finder.js";
-import type { Search } from "./search.js";
+import { type Search, startOf } from "./search.js";
 
-/** A contract, and the absolute path of its file, from whose folder its `sources` start. */
+/** A contract that has `sources`, and the absolute path of its file, from whose folder they start. */
 export interface PlacedContract {
   readonly file: string;
   readonly contract: Pick<Contract, "name" | "table">;
 }
 
-export const hasSources = ({ contract }: PlacedContract) => contract.table.sources.length > 0;
-
-export function searchSources(finder: ToolFinder, { file, contract }: PlacedContract): Search {
-  const paths = contract.table.sources.map(({ value }) => value);
-  return finder.search(paths, dirname(file));
+/** Searches `sources` from a folder. One that leads out of the repository matches nothing, and is not entered. */
+export function searchSources(finder: ToolFinder, sources: readonly string[], folder: string): Search {
+  const { view, root } = finder;
+  const realOf = (path: string) => view.realPath(path);
+  const leadsOut = (source: string) => {
+    const real = realOf(startOf(source, folder, view));
+    return real !== undefined && !isWithin(realOf(root) ?? root, real);
+  };
+  const [outside, inside] = [sources.filter(leadsOut), sources.filter((source) => !leadsOut(source))];
+  const search = finder.search(inside, folder);
+  const refused = outside.map((path) => ({
+    path,
+    exists: true,
+    reason: `${quote(path)} is outside the repository`,
+  }));
+  return { ...search, unmatched: [...search.unmatched, ...refused] };
 }
+
+export const sourcesOf = ({ table }: PlacedContract["contract"]) => table.sources.map(({ value }) => value);
+
+export const searchContract = (finder: ToolFinder, { file, contract }: PlacedContract): Search =>
+  searchSources(finder, sourcesOf(contract), dirname(file));
 
 /** By each tool's name: its action, or `false` if it is refused. */
 export function actionsOf({ contract }: PlacedContract): Map<string, string | false> {

@@ -15,7 +15,8 @@ test("every rule folder is in the index, in the order of the ids", () => {
   expect(RULES.map(({ id }) => id)).toEqual(RULES.map(({ id }) => id).sort());
 });
 
-describe.each(RULES)("$id $name", (rule) => {
+// The rules that read a contract's sources need a project, so their pages and cases are run in tools.test.ts.
+describe.each(RULES.filter(({ needsSources }) => !needsSources))("$id $name", (rule) => {
   const { reports, leaves } = casesOf(rule);
 
   test("has a page whose bad example has only this finding, and whose good one has none", () => {

@@ -2,9 +2,6 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ContractEnforcer } from "../../lib/runtime/index.js";
-import { parseFile } from "../../src/base/source/parse.js";
-import { Policy } from "../../src/contract/policy.js";
-import { read } from "../../src/contract/read.js";
 import { aclint, CONFORMANCE, project } from "../support/project.js";
 import { settings, toolList } from "../support/tools.js";
 
@@ -17,9 +14,8 @@ async function reviewed(files, args, file = "contract.yaml") {
   expect(rulesFound()).toContain("AC810");
   const text = readFileSync(join(cwd, file), "utf8");
   writeFileSync(join(cwd, file), text.replace(/^.*provisional.*\n/m, ""));
-  await ContractEnforcer.load(join(cwd, file));
-  const policy = new Policy(read(parseFile(text, file).documents[0].value));
-  return { text, rules: rulesFound(), decisionOn: (tool) => policy.decideTool(tool, {}).decision };
+  const enforcer = await ContractEnforcer.load(join(cwd, file));
+  return { text, rules: rulesFound(), decisionOn: (tool) => enforcer.previewTool(tool, {}).decision };
 }
 
 test("reads are permissions, and what is destructive or unknown waits for a person", async () => {

@@ -128,6 +128,7 @@ test.each([
     ".devcontainer/devcontainer.json",
     json({ customizations: { vscode: { mcp: { servers: { a: { command: "x" } } } } } }),
   ],
+  ["plugin.json", json({ mcpServers: [{ name: "a", command: "x" }] })],
   ["escaped.json", '{ "\\u006dcpServers": { "a": { "command": "x" } } }'],
 ])("%s names a server", async (name, text) => {
   const { open } = await listed({ [name]: text });

@@ -17,6 +17,7 @@ import { examine } from "../examine.js";
 import { fixText } from "../fix.js";
 import { contractsLoadedBy } from "./loaded-contracts.js";
 import { settingsFor } from "./patterns.js";
+import type { SourceReader } from "./source-tools.js";
 import type { Workspace } from "./workspace.js";
 
 /** How to check each file of a run. Plain data, so that it can be sent to another thread. */
@@ -51,6 +52,7 @@ export async function createChecker(job: Job, catalogue: Catalogue, view: Reposi
     [...new Set(schemaFiles.map((file) => resolve(cwd, file)))].map((file) => loadSchema(file, cwd, view)),
   );
   const settingsOf = settingsFor(job.workspace);
+  let sourceReader: SourceReader | undefined;
 
   /** The content to go on with, and what became of the file. */
   async function fix(path: string, file: string, original: Buffer, plan: Plan) {
@@ -76,7 +78,12 @@ export async function createChecker(job: Job, catalogue: Catalogue, view: Reposi
         plan,
       );
       const source = parseSource(content, file, config.wrappers);
-      const examined = examine(file, job.validateOnly ? { ...source, comments: [] } : source, plan);
+      const alone = examine(file, job.validateOnly ? { ...source, comments: [] } : source, plan);
+      const hasSources =
+        !job.validateOnly && alone.documents.some(({ input }) => input.table.sources.length > 0);
+      // The readers of tools are loaded only for a contract that needs them.
+      if (hasSources) sourceReader ??= new (await import("./source-tools.js")).SourceReader(view, cwd);
+      const examined = hasSources && sourceReader ? await sourceReader.addTo(alone, path) : alone;
       return { path, file, contents: contentsOf(source), ...fixing, ...checkExamined(examined, plan) };
     } catch (error) {
       const reason = reasonOf(error);

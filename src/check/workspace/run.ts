@@ -22,11 +22,14 @@ export interface RunOptions extends Job {
   readonly checkAll?: (files: readonly string[], check: Checker, job: Job) => Promise<Checked[]>;
 }
 
+export interface LintRun extends Run {
+  readonly checked: readonly Checked[];
+  /** Whether the only failure is that the paths, which all exist, hold no contract at all. */
+  readonly lacksContracts: boolean;
+}
+
 /** Finds, checks and filters: the one run that the CLI, the Action and the library share. */
-export async function runLint(
-  options: RunOptions,
-  catalogue: Catalogue,
-): Promise<Run & { readonly checked: readonly Checked[] }> {
+export async function runLint(options: RunOptions, catalogue: Catalogue): Promise<LintRun> {
   const { workspace, schemas, fix, validateOnly, input, checkAll = checkInTurn } = options;
   const job = { workspace, schemas, fix, validateOnly };
   const view = new WorkingTree();
@@ -52,6 +55,12 @@ export async function runLint(
     known: 0,
     stale: 0,
   });
+  const failures = [
+    ...searches.flatMap((search) => search.failures),
+    ...emptySearches,
+    ...results.flatMap(({ failure }) => failure ?? []),
+  ];
+  const exists = (path: string) => view.kindOf(resolve(workspace.cwd, path)) !== undefined;
   return {
     ...(baseline?.isInUse && examined.length > 0
       ? await baseline.apply(examined, catalogue)
@@ -61,11 +70,12 @@ export async function runLint(
     passedOver: results.filter(isPassedOver).length,
     fixed: checked.filter(({ fixed }) => fixed).length,
     unfixed: checked.flatMap(({ unfixed }) => unfixed ?? []),
-    failures: [
-      ...searches.flatMap(({ failures }) => failures),
-      ...emptySearches,
-      ...results.flatMap(({ failure }) => failure ?? []),
-    ],
+    failures,
+    lacksContracts:
+      checked.length === 0 &&
+      failures.length > 0 &&
+      failures.length === emptySearches.length &&
+      options.paths.every(exists),
   };
 }
 

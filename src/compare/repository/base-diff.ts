@@ -1,11 +1,13 @@
+import { resolve } from "node:path";
 import { quote } from "../../base/text/escape.js";
 import type { Catalogue } from "../../check/catalogue.js";
 import { NO_CONFIG } from "../../check/config.js";
 import { openWorkspace, type Workspace } from "../../check/workspace/workspace.js";
 import type { Git } from "../../repository/git.js";
 import { openSides } from "../../repository/sides.js";
-import { widestFirst } from "../change.js";
+import { type Change, keyed, widestFirst } from "../change.js";
 import type { Comparison } from "../files.js";
+import { compareTools } from "../tools/compare.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { scopeOf } from "./scope.js";
@@ -21,9 +23,12 @@ export interface BaseDiff {
   /** The configuration and the baseline, if they were named. */
   readonly config?: string;
   readonly baseline?: string;
+  readonly withTools: boolean;
 }
 
-/** Compares the working tree with a commit: its contracts, and the settings that they are checked under. */
+const identityOf = ({ file, line, message }: Change) => JSON.stringify([file, line, message]);
+
+/** Compares the working tree with a commit: its contracts, the settings that they are checked under, and its tools. */
 export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): Promise<Comparison> {
   const { git, commit, workspace, baseline } = options;
   const { cwd } = workspace;
@@ -56,11 +61,26 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     candidates.has(file) &&
     (scope.named.has(file) || after.holdsContracts(file) || before.holdsContracts(file));
   const mayHoldMore = sides.isSparse || submodules.mayHoldContracts;
+  const tools = options.withTools
+    ? await compareTools(sides, { before: oldWorkspace, after: workspace })
+    : undefined;
+  // With tools there is something to compare, so only a path that leads nowhere is still a mistake.
+  const hasTools = tools !== undefined && tools.tools + tools.open > 0;
+  const exists = (path: string) => [before, after].some(({ view }) => view.kindOf(resolve(cwd, path)));
   const emptyPaths = mayHoldMore
     ? []
-    : paths.filter((_, index) => !scope.byPath[index]?.some(holdsContracts));
+    : paths.filter(
+        (path, index) => !scope.byPath[index]?.some(holdsContracts) && !(hasTools && exists(path)),
+      );
+
+  // Code that holds both a contract and tools has its suppressions compared twice.
+  const known = keyed(contracts.changes, identityOf);
+  const toolChanges = tools?.changes.filter((change) => !known.has(identityOf(change))) ?? [];
   return {
-    changes: widestFirst([...contracts.changes, ...submodules.changes, ...loosened]),
+    changes: widestFirst([...contracts.changes, ...toolChanges, ...submodules.changes, ...loosened]),
+    ...(tools && {
+      compared: { hasContracts: contracts.files.some(holdsContracts), tools: tools.tools, open: tools.open },
+    }),
     failures: [
       ...emptyPaths.map((path) => `no contracts in ${quote(path)} on either side`),
       ...scope.failures,

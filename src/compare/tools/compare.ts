@@ -1,10 +1,13 @@
+import { contractsWithSources } from "../../check/workspace/tools.js";
+import type { Workspace } from "../../check/workspace/workspace.js";
+import { relativeTo } from "../../repository/paths.js";
 import type { Sides } from "../../repository/sides.js";
 import { ToolFinder } from "../../tools/finder.js";
 import { locator } from "../../tools/listing.js";
-import type { PlacedContract } from "../../tools/sources.js";
 import type { Change } from "../change.js";
+import { newSuppressions } from "../suppressions.js";
 import { openPlaceChanges } from "./open-places.js";
-import { ScopedInventory } from "./scopes.js";
+import { type Inventories, ScopedInventory } from "./scopes.js";
 import { toolChanges } from "./tools.js";
 
 export interface ToolComparison {
@@ -17,15 +20,20 @@ export interface ToolComparison {
 /** Compares the tools of a whole repository. The contracts of each side say which of them are bound. */
 export async function compareTools(
   { root, before, after, isUnchanged }: Sides,
-  contracts: { readonly before: readonly PlacedContract[]; readonly after: readonly PlacedContract[] },
-  cwd: string,
+  workspaces: Readonly<Record<keyof Inventories, Workspace>>,
 ): Promise<ToolComparison> {
+  const { cwd } = workspaces.after;
   const now = new ToolFinder(after, root);
   const then = new ToolFinder(before, root, { finder: now, isUnchanged });
+  function inventoryOf(finder: ToolFinder, workspace: Workspace) {
+    const everything = finder.search(["."], root);
+    return ScopedInventory.of(finder, everything, contractsWithSources(finder, everything.files, workspace));
+  }
   const sides = {
-    after: await ScopedInventory.of(now, contracts.after),
-    before: await ScopedInventory.of(then, contracts.before),
+    after: await inventoryOf(now, workspaces.after),
+    before: await inventoryOf(then, workspaces.before),
   };
+
   const [locateNow, locateThen] = [locator(now, cwd), locator(then, cwd)];
   const changes = [...toolChanges(sides), ...openPlaceChanges(sides, isUnchanged)].map(
     ({ place, isGone, ...change }): Change => {
@@ -34,5 +42,30 @@ export async function compareTools(
     },
   );
   const most = (what: "tools" | "open") => Math.max(sides.before[what].length, sides.after[what].length);
-  return { changes, tools: most("tools"), open: most("open") };
+  return {
+    changes: [...changes, ...(await suppressionChanges(sides, isUnchanged, cwd))],
+    tools: most("tools"),
+    open: most("open"),
+  };
+}
+
+/** New suppressions beside a contract's tools. One that an edited file had before has only moved. */
+async function suppressionChanges(sides: Inventories, isUnchanged: Sides["isUnchanged"], cwd: string) {
+  async function commentedFiles({ tools, open, finder }: ScopedInventory) {
+    const files = new Set([...tools, ...open].filter(({ scope }) => scope.actions).map(({ file }) => file));
+    const sources = await Promise.all(
+      [...files]
+        .filter((file) => !isUnchanged(file))
+        .map(async (file) => ({
+          file,
+          text: finder.textOf(file),
+          comments: await finder.suppressionCommentsIn(file),
+        })),
+    );
+    return sources.filter(({ comments }) => comments.length > 0);
+  }
+  const old = await commentedFiles(sides.before);
+  return (await commentedFiles(sides.after)).flatMap((source) =>
+    newSuppressions(relativeTo(cwd, source.file), old, source),
+  );
 }

@@ -2,7 +2,8 @@ import { dirname, join } from "node:path";
 import { isWithin } from "../../repository/paths.js";
 import type { ToolFinder } from "../../tools/finder.js";
 import type { Inventory, Place } from "../../tools/model.js";
-import { actionsOf, hasSources, type PlacedContract, searchSources } from "../../tools/sources.js";
+import type { Search } from "../../tools/search.js";
+import { actionsOf, type PlacedContract, searchContract } from "../../tools/sources.js";
 import { pairUp } from "../pairing.js";
 
 const PACKAGE_MARKERS = ["package.json", "deno.json", "pyproject.toml", "setup.py", "requirements.txt"];
@@ -28,14 +29,18 @@ export class ScopedInventory {
     this.finder = finder;
   }
 
-  static async of(finder: ToolFinder, contracts: readonly PlacedContract[]): Promise<ScopedInventory> {
+  static async of(
+    finder: ToolFinder,
+    everything: Search,
+    contracts: readonly PlacedContract[],
+  ): Promise<ScopedInventory> {
     const inventory = new ScopedInventory(finder);
     const claimed = new Set<string>();
     const idOf = ({ file, span }: Place) => `${file}\0${span.start}`;
 
-    for (const placed of contracts.filter(hasSources)) {
+    for (const placed of contracts) {
       const scope = { id: `${placed.file}\0${placed.contract.name ?? ""}`, actions: actionsOf(placed) };
-      const search = searchSources(finder, placed);
+      const search = searchContract(finder, placed);
       const found = await finder.find(search);
       inventory.#contracts.add(scope.id);
       inventory.#add(found, () => scope);
@@ -44,7 +49,6 @@ export class ScopedInventory {
     }
 
     // The sources are evaluated again with the rest, as they may show how a tool defined elsewhere is used.
-    const everything = finder.search([], finder.root);
     if (everything.open.length === 0 && everything.files.every((file) => claimed.has(file))) return inventory;
     const { tools, open } = await finder.find(everything);
     const isLeft = (place: Place) => !claimed.has(place.file) && !claimed.has(idOf(place));

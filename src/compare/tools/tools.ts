@@ -3,7 +3,7 @@ import { isMap } from "../../base/data.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
-import { harmOf, mostHarmful } from "../../tools/effect.js";
+import { describeEffect, harmOf, mostHarmful } from "../../tools/effect.js";
 import type { Tool } from "../../tools/model.js";
 import { type Direction, rising } from "../change.js";
 import { pairUp } from "../pairing.js";
@@ -31,7 +31,7 @@ export function toolChanges(sides: Inventories): ToolChange[] {
   const added = current
     .filter((tool) => !partners.has(tool))
     .map((tool) =>
-      change("widens", tool, `is new: ${effectOf(tool)}, and ${bindingOf(tool.name, tool.scope)}`),
+      change("widens", tool, `is new: ${describeEffect(tool)}, and ${bindingOf(tool.name, tool.scope)}`),
     );
   const removed = [...unpaired].map((tool) => ({ ...change("narrows", tool, "is removed"), isGone: true }));
   const pairs = Array.from(partners, ([now, was]) => ({ was, now }));
@@ -49,17 +49,18 @@ function namesakesIn(tools: readonly Scoped<Tool>[]): Namesakes[] {
   });
 }
 
-/** If one agent went and another came with the same tools, or they are the only two, treat it as a rename. */
+/** If one agent went and another came with the same tools, or they are the only two left, treat it as a rename. */
 function renamedAgents(pairs: readonly Pair[]): ReadonlyMap<string, string> {
   const toolsBy = (side: keyof Pair) => groupByKeys(pairs, (pair) => pair[side].byAgent.keys());
   const [before, after] = [toolsBy("was"), toolsBy("now")];
   const onlyIn = (one: typeof before, other: typeof before) =>
     [...one.keys()].filter((agent) => agent !== NO_AGENT && !other.has(agent));
   const [gone, come] = [onlyIn(before, after), onlyIn(after, before)];
-  return pairUp(gone, come, [
-    (agent) => JSON.stringify((before.get(agent) ?? after.get(agent))?.map(({ now }) => now.name)),
-    () => (gone.length === 1 && come.length === 1 ? "" : undefined),
-  ]).partners;
+  const toolsOf = (agent: string) => (before.get(agent) ?? after.get(agent))?.map(({ now }) => now.name);
+  const { partners, unpaired } = pairUp(gone, come, [(agent) => JSON.stringify(toolsOf(agent))]);
+  const [[was], left] = [unpaired, come.filter((agent) => !partners.has(agent))];
+  if (was !== undefined && unpaired.size === 1 && left.length === 1) partners.set(String(left[0]), was);
+  return partners;
 }
 
 function changesIn({ was, now }: Pair, formerNames: ReadonlyMap<string, string>): ToolChange[] {
@@ -70,7 +71,7 @@ function changesIn({ was, now }: Pair, formerNames: ReadonlyMap<string, string>)
     const before = agent === NO_AGENT ? [...was.byAgent.values()].flat() : was.byAgent.get(former);
     lost.delete(former);
     const tool = mostHarmful(tools);
-    const given = `is now given to ${quote(agent)}: ${effectOf(tool)}, and ${bindingOf(now.name, now.scope)}`;
+    const given = `is now given to ${quote(agent)}: ${describeEffect(tool)}, and ${bindingOf(now.name, now.scope)}`;
     changes.push(...(before ? termsChanged(before, tools) : [change("widens", tool, given)]));
   }
   lost.delete(NO_AGENT);
@@ -131,17 +132,6 @@ function change(direction: Direction, tool: Tool, predicate: string): ToolChange
   return { direction, kind: "tool", subject: tool.name, message, place: tool };
 }
 
-const because = ({ evidence }: Tool) => (evidence === undefined ? "" : ` (${evidence})`);
-
-const EFFECTS = {
-  read: "it looks like a read",
-  write: "it looks like a write",
-  destructive: "it looks destructive",
-  unknown: "its effect is unknown",
-} as const;
-
-const effectOf = (tool: Tool) => EFFECTS[tool.effect] + because(tool);
-
 function statedEffectOf(verb: "was" | "is now", tool: Tool): string {
   if (!tool.stated) return `${verb} without a hint that limits it`;
   const effect = {
@@ -150,7 +140,7 @@ function statedEffectOf(verb: "was" | "is now", tool: Tool): string {
     destructive: "destructive",
     unknown: "of unknown effect",
   };
-  return `${verb} ${effect[tool.effect]}${because(tool)}`;
+  return `${verb} ${effect[tool.effect]} (${tool.evidence ?? "as stated"})`;
 }
 
 function bindingOf(tool: string, { actions }: Scope): string {

@@ -19,14 +19,14 @@ export async function authorityStage(
   inputs: Inputs,
   workspace: Workspace,
   catalogue: Catalogue,
-): Promise<Stage> {
+): Promise<Stage & Pick<Comparison, "compared">> {
   const event = readEvent();
   if (!hasBase(event, inputs.diffBase)) return {};
   const comparison = await compare(inputs, event, workspace, catalogue).catch((error: unknown) => ({
     changes: [],
     failures: [`cannot compare with the base: ${reasonOf(error)}`],
   }));
-  const { changes, failures }: Comparison = comparison;
+  const { changes, failures, compared }: Comparison = comparison;
   const { failOnWidening, wideningLabel: label } = inputs;
 
   const toReview = changes.filter(needsReview).length;
@@ -47,12 +47,13 @@ export async function authorityStage(
     // A gate that cannot see the change stays shut, whatever the label says.
     ...(failOnWidening ? { failures } : { warnings: failures }),
     verdict,
+    compared,
   };
 }
 
 async function compare(inputs: Inputs, event: Event, workspace: Workspace, catalogue: Catalogue) {
-  const { paths, config, baseline, diffBase } = inputs;
+  const { paths, config, baseline, diffBase, compareTools: withTools } = inputs;
   const git = new Git(workspace.cwd);
   const commit = baseCommit(git, event, diffBase);
-  return diffAgainstBase({ git, commit, workspace, paths, config, baseline }, catalogue);
+  return diffAgainstBase({ git, commit, workspace, paths, config, baseline, withTools }, catalogue);
 }

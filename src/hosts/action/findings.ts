@@ -1,5 +1,6 @@
 import type { Catalogue } from "../../check/catalogue.js";
 import { reaches } from "../../check/diagnostic.js";
+import { NO_CONTRACT_ADVICE } from "../../check/workspace/tools.js";
 import { findingsAsAnnotations, findingsAsMarkdown } from "../../report/findings.js";
 import { countOf, type Run } from "../../report/result.js";
 import { findingsAsText } from "../../report/text.js";
@@ -18,5 +19,14 @@ export function findingsStage({ failOn }: Inputs, run: Run, { rules }: Catalogue
     outputs: { errors: countOf("error", run), warnings: countOf("warning", run) },
     failures: run.failures,
     verdict: failing > 0 ? `${count(failing, "finding")} of severity ${failOn} or worse` : undefined,
+  };
+}
+
+/** Stands in for the findings where there are tools and no contract yet. */
+export function noContractStage({ rules }: Catalogue): Stage {
+  return {
+    markdown: `## Findings\n\nNothing was linted: ${NO_CONTRACT_ADVICE}.`,
+    sarifRules: rules,
+    warnings: [NO_CONTRACT_ADVICE],
   };
 }

@@ -22,6 +22,7 @@ export function readInputs() {
     harnessModule: optional("harness-module"),
     harnessAllowRemote: choice("harness-allow-remote", ["false", "true"]) === "true",
     diffBase: optional("diff-base"),
+    compareTools: choice("compare-tools", ["true", "false"]) === "true",
     failOnWidening: choice("fail-on-widening", ["false", "true"]) === "true",
     wideningLabel: optional("widening-label"),
   };

@@ -5,10 +5,11 @@ import { Catalogue } from "../../check/catalogue.js";
 import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { runLint } from "../../check/workspace/run.js";
+import { hasTools } from "../../check/workspace/tools.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 import { authorityStage } from "./authority.js";
 import { enterCheckout } from "./checkout.js";
-import { findingsStage } from "./findings.js";
+import { findingsStage, noContractStage } from "./findings.js";
 import { harnessStage } from "./harness.js";
 import { readInputs } from "./inputs.js";
 import { publish } from "./publish.js";
@@ -19,9 +20,16 @@ async function runStages(): Promise<Stage[]> {
   const catalogue = new Catalogue(RULES);
   const workspace = await openWorkspace(process.cwd(), catalogue, inputs.config);
   const run = await runLint({ workspace, paths: inputs.paths, baseline: inputs.baseline }, catalogue);
+  const authority = await authorityStage(inputs, workspace, catalogue);
+  const { compared } = authority;
+  // A change that deletes the last contract is no first step, and still fails.
+  const hasOnlyTools =
+    inputs.compareTools &&
+    run.lacksContracts &&
+    (compared ? !compared.hasContracts && compared.tools + compared.open > 0 : await hasTools([], workspace));
   return [
-    await authorityStage(inputs, workspace, catalogue),
-    findingsStage(inputs, run, catalogue),
+    authority,
+    hasOnlyTools ? noContractStage(catalogue) : findingsStage(inputs, run, catalogue),
     await harnessStage(
       inputs,
       run.checked.map(({ file }) => file).filter((file) => carrierOf(file) !== SCRIPT),

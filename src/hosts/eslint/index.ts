@@ -1,6 +1,6 @@
 import type { ESLint, Linter } from "eslint";
 import { RULES } from "../../../rules/index.js";
-import type { AnyRule, Rule } from "../../check/rule.js";
+import { type AnyRule, needsSources, type Rule } from "../../check/rule.js";
 import { VERSION } from "../../base/package.js";
 import { toEslintRule } from "./adapter.js";
 import { parser } from "./parser.js";
@@ -57,6 +57,9 @@ export function createPlugin(namespace: string, rules: readonly Rule[]): Plugin 
  * import aclint from "aclint/eslint";
  * export default [...aclint.configs.recommended];
  */
-const aclint: Plugin = pluginOf("aclint", RULES);
+const aclint: Plugin = pluginOf(
+  "aclint",
+  RULES.filter((rule) => !needsSources(rule)),
+);
 
 export default aclint;

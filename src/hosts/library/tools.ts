@@ -1,8 +1,13 @@
 import { resolve } from "node:path";
+import { RULES } from "../../../rules/index.js";
+import { Catalogue } from "../../check/catalogue.js";
+import { openWorkspace } from "../../check/workspace/workspace.js";
 import type { ToolList } from "../../tools/listing.js";
 
 export interface ListToolsOptions {
   readonly cwd?: string;
+  /** As the CLI's flag. It only says where the contracts are that bind tools to actions. */
+  readonly config?: string;
 }
 
 /**
@@ -15,8 +20,8 @@ export interface ListToolsOptions {
  */
 export async function listTools(
   paths: string | readonly string[] = [],
-  { cwd = "." }: ListToolsOptions = {},
+  { cwd = ".", config }: ListToolsOptions = {},
 ): Promise<ToolList> {
   const { listToolsIn } = await import("../../check/workspace/tools.js");
-  return listToolsIn([paths].flat(), resolve(cwd));
+  return listToolsIn([paths].flat(), await openWorkspace(resolve(cwd), new Catalogue(RULES), config));
 }

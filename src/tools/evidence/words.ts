@@ -13,7 +13,7 @@ const WRITES =
   approve reject accept decline enable disable activate deactivate toggle start stop restart pause resume
   install register unregister subscribe unsubscribe mark apply make pay buy sell withdraw reserve reschedule
   initiate trigger dispatch sync provision configure attach detach grant lock unlock mute unmute pin unpin
-  restore reopen resolve escalate remember increment decrement rebuild reorder dismiss mkdir click press
+  restore reopen resolve escalate remember increment decrement rebuild reorder dismiss manage fill star unstar mkdir click press
   post comment commit push merge fork deploy release schedule book order purchase checkout charge refund
   transfer deposit trade forward share tweet draft archive close import export record log change place`);
 

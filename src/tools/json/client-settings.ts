@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Data, isList, isMap } from "../../base/data.js";
-import type { Node } from "../../base/source/node.js";
+import type { Node, Span } from "../../base/source/node.js";
 import { quote } from "../../base/text/escape.js";
 import type { Inventory, McpServer, OpenPlace } from "../model.js";
 import { childOf, descendants } from "./document.js";
@@ -23,14 +23,24 @@ export function serversInSettings(top: Node, file: string): Inventory {
   );
   // VS Code puts them under `servers`, and a plugin's file may list them with no key at all.
   const holders = isSettingsFile(file) ? [top, ...lists] : lists;
-  const open = [...holders, ...holders.map((holder) => childOf(holder, "servers"))].flatMap((holder) =>
-    [...(holder?.entries ?? [])].flatMap(([name, { key: span, node }]): OpenPlace[] => {
+  const open = [...holders, ...holders.map((holder) => childOf(holder, "servers"))]
+    .flatMap(namedIn)
+    .flatMap(({ name, span, node }): OpenPlace[] => {
       const server = isMap(node.value) ? serverOf(name, node.value) : undefined;
       const reason = `the MCP server ${quote(name)} lists its tools only when it runs`;
       return server ? [{ file, span, reason, key: `server ${name}`, server, inSettings: true }] : [];
-    }),
-  );
+    });
   return { tools: [], open };
+}
+
+/** The entries of a map by their keys, or those of a list by their `name`. */
+function namedIn(holder: Node | undefined): { name: string; span: Span; node: Node }[] {
+  if (holder?.entries)
+    return Array.from(holder.entries, ([name, { key, node }]) => ({ name, span: key, node }));
+  return (holder?.items ?? []).flatMap((node) => {
+    const name = childOf(node, "name") ?? childOf(node, "id");
+    return typeof name?.value === "string" ? { name: name.value, span: name.span, node } : [];
+  });
 }
 
 function serverOf(name: string, written: Data): McpServer | undefined {

@@ -12,7 +12,7 @@ import { asSarif } from "../../../report/sarif.js";
 import { readBounded } from "../../../base/source/file.js";
 import { quote } from "../../../base/text/escape.js";
 import { carrierOf, parseSource, SCRIPT } from "../../../carriers/index.js";
-import { diffAgainstBase } from "../../../compare/repository/base-diff.js";
+import { type BaseDiff, diffAgainstBase } from "../../../compare/repository/base-diff.js";
 import { readNamed, writeReport } from "../../../repository/files.js";
 import { Git, mergeBaseWith } from "../../../repository/git.js";
 import { fromRepositoryRoot, relativeTo } from "../../../repository/paths.js";
@@ -32,12 +32,13 @@ export default defineCommand({
     output: { value: "FILE", help: "Write the report there, not to stdout" },
     config: { value: "FILE", help: "The configuration, if it is not the nearest" },
     baseline: { value: "FILE", help: "With --base: the baseline, if it is not aclint.baseline.json" },
+    "no-tools": { help: "With --base: compare contracts alone, and not the tools in code and settings" },
   },
-  async run({ base, format, output, config, baseline }, paths): Promise<ExitStatus> {
+  async run({ base, format, output, config, baseline, "no-tools": noTools }, paths): Promise<ExitStatus> {
     const comparison =
       base === undefined
         ? await compareTwo(paths, config)
-        : await compareWithBase(base, paths, { config, baseline });
+        : await compareWithBase(base, paths, { config, baseline, withTools: !noTools });
     const { changes, failures } = comparison;
     const report = {
       text: () => changesAsText(comparison, output === undefined && wantsColour()),
@@ -84,11 +85,11 @@ async function compareTwo(
 async function compareWithBase(
   revision: string,
   paths: string[],
-  named: { config?: string; baseline?: string },
+  options: Pick<BaseDiff, "config" | "baseline" | "withTools">,
 ) {
   const catalogue = catalogueFor();
   const git = new Git(process.cwd());
   const commit = mergeBaseWith(git, revision);
-  const workspace = await openWorkspace(process.cwd(), catalogue, named.config);
-  return diffAgainstBase({ git, commit, workspace, paths, ...named }, catalogue);
+  const workspace = await openWorkspace(process.cwd(), catalogue, options.config);
+  return diffAgainstBase({ git, commit, workspace, paths, ...options }, catalogue);
 }

@@ -5,11 +5,13 @@ import { quote } from "../../../base/text/escape.js";
 import { count } from "../../../base/text/phrases.js";
 import { starter } from "../../../contract/starter.js";
 import { replaceFile } from "../../../repository/files.js";
-import { relativeTo, repositoryRoot } from "../../../repository/paths.js";
+import { relativeTo } from "../../../repository/paths.js";
 import { WorkingTree } from "../../../repository/working-tree.js";
 import { draft, type DraftOptions } from "../../../tools/draft.js";
 import { ToolFinder } from "../../../tools/finder.js";
 import { toToolList } from "../../../tools/listing.js";
+import { rootFor, startOf } from "../../../tools/search.js";
+import { searchSources } from "../../../tools/sources.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { say } from "../output.js";
 
@@ -54,9 +56,14 @@ function write(file: string, yaml: string): Promise<void> {
 }
 
 async function draftFrom(paths: readonly string[], folder: string, options: Omit<DraftOptions, "sources">) {
-  const cwd = process.cwd();
-  const finder = new ToolFinder(new WorkingTree(), repositoryRoot(folder) ?? cwd);
-  const search = finder.search(paths, cwd);
+  const sources = paths.map((path) => {
+    const [, not = "", rest = ""] = /^(!?)(.*)$/s.exec(path) ?? [];
+    return not + (relativeTo(folder, resolve(rest)) || ".");
+  });
+  const view = new WorkingTree();
+  const starts = sources.map((source) => startOf(source, folder, view));
+  const finder = new ToolFinder(view, rootFor(folder, [process.cwd(), ...starts]));
+  const search = searchSources(finder, sources, folder);
   const [unmatched] = search.unmatched;
   if (unmatched) throw new Error(unmatched.reason);
   const list = await toToolList(await finder.find(search), finder, [], folder);
@@ -64,10 +71,6 @@ async function draftFrom(paths: readonly string[], folder: string, options: Omit
   if (tools.length + open.length === 0) {
     throw new Error("found no tools there; without --from, aclint init writes a contract to fill in");
   }
-  const sources = paths.map((path) => {
-    const [, not = "", rest = ""] = /^(!?)(.*)$/s.exec(path) ?? [];
-    return not + (relativeTo(folder, resolve(rest)) || ".");
-  });
   const bound = count(new Set(tools.map(({ name }) => name)).size, "tool");
   const found = open.length > 0 ? `${bound}, and a note of ${count(open.length, "open place")}` : bound;
   return { yaml: draft(list, { ...options, sources: [...new Set(sources)] }), found };
