@@ -48,13 +48,14 @@ export class Collector {
   collect(): void {
     const seen = confirmed(this.#run);
     const recognised: Seen[] = [];
-    this.#each(seen, (value) => {
+    const note = (value: Seen) => {
       const { tools, toolsets, attachments, openings } = recognise(value);
       if (tools.length + toolsets.length + attachments.length > 0) recognised.push(value);
       if (openings.length > 0) this.#servers.add(value);
       for (const match of tools)
         for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
-    });
+    };
+    for (const value of seen) this.#run.glance(value, () => note(value));
     this.#each(recognised, (value) => this.#attach(value));
     // The outermost toolset comes last, and has the final names.
     this.#each(recognised.toReversed(), (value) => this.#listToolsets(value));

@@ -44,7 +44,8 @@ export interface Toolset {
 }
 
 export interface Attachment extends Toolset {
-  readonly agent: string;
+  /** None if the call only passes the tools on. */
+  readonly agent: string | undefined;
   /** They only shape the model's answer, and so are not tools at all. */
   readonly isOutputFormat?: boolean;
 }

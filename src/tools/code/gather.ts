@@ -118,7 +118,7 @@ export class Gatherer {
       }
       case "dict": {
         const name = option(known, "name");
-        const wrapped = known.fields.has("name") ? empty() : this.#among(known.spreads);
+        const wrapped = known.fields.has("name") && !known.instanceOf ? empty() : this.#among(known.spreads);
         if (wrapped.members.length > 0) absorb(into, wrapped);
         else if (name !== NOTHING) add({ name, value: known });
         else if (known.instanceOf)
@@ -205,11 +205,18 @@ export class Gatherer {
           if (key.kind === "literal") this.#named(key, entry.value, into);
           else if (key.kind === "opaque" && key.name === "" && key.parent?.span === key.span)
             this.#keyedOutside(key.parent, into);
-          else if (this.#gather(entry.value, empty()).members.length > 0) this.#gather(entry.value, into);
-          else if (isOutside(key)) this.#keyedOutside(key, into);
+          else if (isOutside(key)) this.#unnamed(key, entry.value, into);
         }
       }
     }
+  }
+
+  /** Under a key that cannot be known, a tool keeps its own name if it has one. */
+  #unnamed(key: Opaque | Call, value: Value, into: Gathered): void {
+    const { members } = this.#gather(value, empty());
+    if (members.length === 0) into.unknown.push(key);
+    for (const item of members)
+      into.members.push(item.match.name ? item : { ...item, match: { ...item.match, name: key } });
   }
 
   /** A wrapper around a whole object of tools keeps their keys. */

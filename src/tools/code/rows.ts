@@ -2,7 +2,15 @@
 import { classify, mostHarmful } from "../effect.js";
 import type { Place, Tool } from "../model.js";
 import { cluesOf, implementationOf } from "./clues.js";
-import { type Known, type Literal, literalAt, NOTHING, optionsOf, type Origin } from "./evaluate/values.js";
+import {
+  type Known,
+  type Literal,
+  literalAt,
+  NOTHING,
+  optionsOf,
+  type Origin,
+  union,
+} from "./evaluate/values.js";
 import { flagOf, has } from "./framework.js";
 import type { Member } from "./gather.js";
 import type { Match } from "./recognise.js";
@@ -26,6 +34,7 @@ export function namesOf({ name = NOTHING, value }: Match): Known[] {
   );
   if (given.length > 0) return given;
   const code = value.source.isPython ? implementationOf(value) : undefined;
+  if (code?.kind === "function" && code.renamed.length > 0) return optionsOf(union(code.renamed));
   const [holder, { source }] = code?.node.name
     ? [code.node.name, code]
     : [value.variable ?? value.within, value];

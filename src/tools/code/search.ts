@@ -2,8 +2,8 @@ import { dirname, join } from "node:path";
 import type { RepositoryView } from "../../repository/view.js";
 import type { Inventory } from "../model.js";
 import { Collector } from "./collect.js";
-import { visitUncalled } from "./evaluate/evaluator.js";
 import { Modules } from "./evaluate/modules.js";
+import { visitUncalled } from "./evaluate/uncalled.js";
 import { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
@@ -46,7 +46,7 @@ export function search(
   });
   const { run } = modules;
   for (const file of files) modules.exportsOf(file);
-  visitUncalled({ run });
+  visitUncalled(run);
 
   const collector = new Collector(run, modelTest(project, files));
   collector.collect();

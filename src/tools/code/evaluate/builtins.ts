@@ -14,11 +14,10 @@ import {
   turnsOver,
 } from "./members.js";
 import {
-  atHand,
   defer,
   dictAt,
+  distinct,
   isOutside,
-  isPending,
   listOf,
   literalAt,
   NOTHING,
@@ -45,7 +44,7 @@ const table = <Entry>(rows: Record<string, Entry>) =>
   );
 
 /** More strings than this, from one expression, are taken as unknown. */
-const MAX_STRINGS = 256;
+const MAX_STRINGS = 64;
 const MAX_STRING_LENGTH = 10_000;
 
 const copyOf = (value: Value) => listOf([spreadOf(value)]);
@@ -172,7 +171,7 @@ const STRING: Methods<Literal> = table({
 
 function joined(list: Value, separator: Value, site: Site): Value {
   return defer(() =>
-    concatenate(
+    combined(
       elementsOf(list, site)
         .flatMap((item) => [separator, item])
         .slice(1),
@@ -209,25 +208,20 @@ export function callMethod(receiver: Known, name: string, call: BuiltinCall): Va
   }
 }
 
-/** `a + b`, `a | b` and templates. A prompt is often built from imports, so those are followed only if it is read. */
-export function concatenate(parts: readonly Value[], site: Site): Value {
-  const known = parts.flatMap(atHand);
+/** `a + b`, `a | b` and templates. Most are prompts and messages, whose value nothing asks for. */
+export const concatenate = (parts: readonly Value[], site: Site): Value => defer(() => combined(parts, site));
+
+function combined(parts: readonly Value[], site: Site): Value {
+  const known = parts.flatMap((part) => optionsOf(part));
   if (known.some(({ kind }) => kind === "list")) return listOf(parts.map(spreadOf));
   if (known.some(({ kind }) => kind === "dict") && !known.some(({ kind }) => kind === "literal"))
     return merge(dictAt(site), parts);
-  if (parts.some(isPending))
-    return defer(() =>
-      concatenate(
-        parts.map((part) => union(optionsOf(part))),
-        site,
-      ),
-    );
   const unknown = known.find(isOutside);
   // `a.get_tools() + b.get_tools()` keeps both of its sides.
   if (unknown && !known.some(({ kind }) => kind === "literal")) return listOf(parts.map(spreadOf));
   let texts = [{ value: "", madeOf: [] as Literal[] }];
   for (const part of parts) {
-    const pieces = optionsOf(part).filter((piece) => piece.kind === "literal");
+    const pieces = distinct(optionsOf(part)).filter((piece) => piece.kind === "literal");
     texts = texts.flatMap(({ value, madeOf }) =>
       pieces.map((piece) => ({
         value: (value + String(piece.value)).slice(0, MAX_STRING_LENGTH),

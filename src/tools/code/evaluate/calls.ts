@@ -74,7 +74,7 @@ export function callOutside(frame: Frame, callee: Opaque | Call, given: Argument
   const builtin = callee.kind === "opaque" && FUNCTIONS.get(callee.path || globalName(callee));
   if (builtin) return builtin(builtinCall(frame, given, site));
   const { name, path, parameterOf } = callee;
-  const { source, span, variable, within } = site;
+  const { source, span, variable, within, isForwarding } = site;
   const { args, keywords } = given;
   return noted(frame, {
     kind: "call",
@@ -82,6 +82,7 @@ export function callOutside(frame: Frame, callee: Opaque | Call, given: Argument
     span,
     variable,
     within,
+    isForwarding,
     name,
     path,
     parent: callee,

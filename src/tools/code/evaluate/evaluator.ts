@@ -3,7 +3,7 @@
  * a call into a package is only noted. It knows no framework.
  */
 import type { AssignNode, CallNode, LoopNode, NameNode, Node, RecordNode } from "../ir.js";
-import { spend } from "./budget.js";
+import { BRIEF, PATIENT, spend, tentatively } from "./budget.js";
 import { concatenate } from "./builtins.js";
 import { callMember, callValue, decorate } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
@@ -11,6 +11,7 @@ import { each, elementsOf, indexOf, memberOf, setField, setMember, turnsOver } f
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
 import {
   atHand,
+  defer,
   dictAt,
   isOutside,
   listOf,
@@ -18,7 +19,6 @@ import {
   NOTHING,
   opaque,
   spreadOf,
-  undecorated,
   union,
 } from "./values.js";
 import type { Arguments, Call, Dict, List, Site, Value } from "./values.js";
@@ -28,11 +28,12 @@ const interpreter: Interpreter = {
   declare: (frame, target, value) => bind(frame, target, value, "block"),
 };
 
-const siteOf = ({ source, within }: Frame, span: Node, variable?: NameNode): Site => ({
+const siteOf = ({ source, within, isForwarding }: Frame, span: Node, variable?: NameNode): Site => ({
   source,
   span,
   variable,
   within,
+  isForwarding,
 });
 
 /** `variable` is the name that the value is about to be given. */
@@ -141,18 +142,25 @@ function argumentsOf(frame: Frame, node: CallNode, site: Site): Arguments {
   return { args, keywords: node.keywords && evaluateRecord(frame, node.keywords, site, false) };
 }
 
+/** A call that goes on for long is put off until its value is wanted. What it calls is still run on its own. */
+function attempt({ source, span }: Site, call: () => Value): Value {
+  return tentatively(source.mentionsTools(span) ? PATIENT : BRIEF, call) ?? defer(call);
+}
+
 function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   const { callee } = node;
   if (callee.op !== "member" || callee.key.op !== "literal") {
     const value = evaluate(frame, callee);
-    return callValue(frame, value, argumentsOf(frame, node, site), site);
+    const given = argumentsOf(frame, node, site);
+    return attempt(site, () => callValue(frame, value, given, site));
   }
   const name = String(callee.key.value);
   if (callee.object.op === "name" && callee.object.name === "super") {
     return callSuper(frame, name, argumentsOf(frame, node, site), site);
   }
   const object = evaluate(frame, callee.object, site.variable);
-  return callMember(frame, object, name, argumentsOf(frame, node, site), site);
+  const given = argumentsOf(frame, node, site);
+  return attempt(site, () => callMember(frame, object, name, given, site));
 }
 
 /** A decorator as if it came from a package. */
@@ -164,7 +172,10 @@ function asWritten(frame: Frame, decorator: Node, site: Site): Call {
 
 /** Each turn has variables of its own, so that a name from one row never meets the flags of another. */
 function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
-  const turns = turnsOver(evaluate(frame, node.source), site).map((element) => {
+  const source = evaluate(frame, node.source);
+  const list = () => turnsOver(source, site);
+  const elements = frame.source.mentionsTools(node) ? list() : (tentatively(BRIEF, list) ?? [opaque(site)]);
+  const turns = elements.map((element) => {
     const inner = { ...frame, scope: innerScope(frame.scope, "block") };
     bind(inner, node.target, element, "block");
     return { variables: inner.scope.variables, item: itemOf(inner, node.body) };
@@ -190,11 +201,11 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
       if (isComputed && frame.mentionsTools && value.kind !== "opaque")
         frame.run.progress.note(target, [value]);
       const object = evaluate(frame, target.object);
-      return setMember(
-        frame.mentionsTools ? object : union(atHand(object)),
-        evaluate(frame, target.key),
-        value,
-      );
+      const key = evaluate(frame, target.key);
+      return void attempt(site, () => {
+        setMember(frame.mentionsTools ? object : union(atHand(object)), key, value);
+        return NOTHING;
+      });
     }
     case "either": {
       const [inner, fallback] = target.parts;
@@ -216,30 +227,4 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
         bind(frame, inner, key ? indexOf(value, evaluate(frame, key), siteOf(frame, key)) : value, kind);
       }
   }
-}
-
-/** Runs what nothing has called: route handlers, callbacks, exported factories and the methods of classes. */
-export function visitUncalled({ run }: Pick<Frame, "run">): void {
-  const visited = new Set<Node>();
-  for (const next of run.unvisited) {
-    // The same function is met again with each closure that it is made in.
-    const isDone = next.kind === "class" ? visited.has(next.node) : run.progress.isIdle(next.node, next.node);
-    if (isDone || run.abandoned.has(next.span) || (next.kind === "function" && run.called.has(next.node)))
-      continue;
-    visited.add(next.node);
-    run.enter(next, () => {
-      if (next.kind === "function") return void next.invoke(undefined, next.self, next);
-      const self = next.instantiate(undefined, next);
-      for (const { value } of next.members.fields.values()) {
-        for (const method of atHand(value).flatMap(undecorated)) {
-          if (
-            method.kind === "function" &&
-            !/^(__init__|constructor)$/.test(method.node.name?.name ?? "constructor")
-          )
-            run.unvisited.push({ ...method, self });
-        }
-      }
-    });
-  }
-  run.unvisited.length = 0;
 }

@@ -3,7 +3,18 @@ import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
 import { callOutside, callValue } from "./calls.js";
 import { classMember, lineageOf, option, outsideBasesOf, setField } from "./members.js";
 import { type Frame, innerScope, lookup, type Scope } from "./run.js";
-import { atHand, defer, dictAt, listOf, NOTHING, opaque, optionsOf, spreadOf, union } from "./values.js";
+import {
+  atHand,
+  defer,
+  dictAt,
+  isOutside,
+  listOf,
+  NOTHING,
+  opaque,
+  optionsOf,
+  spreadOf,
+  union,
+} from "./values.js";
 import type { Arguments, Class, Closure, Dict, Site, Value } from "./values.js";
 
 /** The evaluator, which imports this file. */
@@ -70,20 +81,36 @@ export function makeFunction(
   const within = node.name ?? site.variable ?? outer.within;
 
   const isConstructor = /^(__init__|constructor)$/.test(node.name?.name ?? "");
+  const name = isConstructor ? outer.within?.name : (node.name ?? site.variable)?.name;
   /** What it gave when run with no caller, for each `this`. */
   const assumed = new Map<Value | undefined, Value>();
 
   function execute(given: Arguments | undefined, self: Value | undefined): Value {
     if (run.stack.includes(node)) return NOTHING;
     const scope = innerScope(parent, "function");
-    const frame: Frame = { run, source, scope, within, mentionsTools, returned: [], yielded: [] };
+    const isForwarding = mentionsTools && node.code().parameters.some((item) => nameOf(item) === "tools");
+    const frame: Frame = {
+      run,
+      source,
+      scope,
+      within,
+      isForwarding,
+      mentionsTools,
+      returned: [],
+      yielded: [],
+    };
     if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
-    run.stack.push(node);
+    const { stack } = run;
+    stack.push(node);
+    try {
+      if (given) bindParameters(interpreter, frame, node.code(), given, site);
+      else assumeParameters(interpreter, frame, node);
+      for (const statement of node.code().body) interpreter.evaluate(frame, statement);
+    } finally {
+      stack.pop();
+    }
+    // Only now, so that a function that was cut short is still run on its own.
     if (given) run.called.add(node);
-    if (given) bindParameters(interpreter, frame, node.code(), given, site);
-    else assumeParameters(interpreter, frame, node);
-    for (const statement of node.code().body) interpreter.evaluate(frame, statement);
-    run.stack.pop();
     // A Python context manager gives what it yields, and a generator gives all of it.
     const yielded = frame.yielded.length > 0 ? [listOf(frame.yielded.map(spreadOf))] : [];
     return union([...frame.returned, ...yielded]);
@@ -94,26 +121,25 @@ export function makeFunction(
       if (!assumed.has(self))
         assumed.set(
           self,
-          run.progress.track(node, node, () => execute(given, self)),
+          run.progress.track(node, node, name, () => execute(given, self)),
         );
       return assumed.get(self) ?? NOTHING;
     }
     const isAboutTools = call.source.mentionsTools(call.span);
-    if (run.stack.length <= 1) run.progress.restart();
     const canWait =
       !(source.isSearched || mentionsTools || isAboutTools) ||
       run.stack.length >= MAX_CALL_DEPTH ||
-      run.progress.isIdle(node, call.span) ||
-      run.progress.isStalled(isAboutTools ? 5 : 1);
+      run.progress.isIdle(node, call.span);
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
     if (canWait && !isConstructor) return defer(() => execute(given, self));
-    return run.progress.track(node, call.span, () => execute(given, self));
+    return run.progress.track(node, call.span, name, () => execute(given, self));
   }
 
   const closure: Closure = {
     kind: "function",
     ...site,
     node,
+    renamed: [],
     lookup: (name) => lookup(parent, name),
     invoke,
   };
@@ -127,10 +153,13 @@ export function callSuper(frame: Frame, name: string, given: Arguments, site: Si
   const results = optionsOf(lookup(frame.scope, "super") ?? NOTHING).map((base) => {
     const method = base.kind === "class" ? classMember(base, name) : undefined;
     if (method) return callValue(frame, method, given, site, self);
-    if (name !== "constructor") return opaque(site);
-    for (const instance of atHand(self))
-      if (instance.kind === "dict") constructByDefault(frame, instance, given, site);
-    return NOTHING;
+    const instances = atHand(self).filter((instance) => instance.kind === "dict");
+    if (name === "constructor") {
+      for (const instance of instances) constructByDefault(frame, instance, given, site);
+      return NOTHING;
+    }
+    const inherited = instances.flatMap(({ spreads }) => spreads).find(isOutside);
+    return callOutside(frame, opaque(site, name, inherited), given, site);
   });
   return union(results);
 }

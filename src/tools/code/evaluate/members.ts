@@ -14,7 +14,10 @@ import {
   optionsOf,
   union,
 } from "./values.js";
-import type { Call, Class, Dict, Field, Known, Literal, Origin, Value } from "./values.js";
+import type { Call, Class, Deferred, Dict, Field, Known, Literal, Origin, Value } from "./values.js";
+
+/** Merely listing an element costs far less than evaluating a node. */
+const ELEMENT_STEPS = 0.02;
 
 export const stringsOf = (value: Value) =>
   optionsOf(value).filter(
@@ -31,6 +34,8 @@ export function setField(dict: Dict, name: string, value: Value, key: Origin): v
 
 export function setMember(object: Value, key: Value, value: Value): void {
   for (const target of optionsOf(object)) {
+    // peek.__name__ = name
+    if (target.kind === "function" && stringsOf(key)[0]?.value === "__name__") target.renamed.push(value);
     if (target.kind === "list" && !isRepeat(target.items, value)) target.items.push(value);
     const dict =
       target.kind === "class"
@@ -140,6 +145,8 @@ function knownMember(object: Known, name: string, at: Origin): Value {
     case "function": {
       const own = object.kind === "class" ? classMember(object, name) : undefined;
       if (own && object.kind === "class") return bind(own, object);
+      if (object.kind === "function" && name === "__name__" && object.renamed.length > 0)
+        return union(object.renamed);
       const id = object.node.name ?? object.variable;
       if (id && (name === "__name__" || name === "name"))
         return literalAt({ source: object.source, span: id }, id.name);
@@ -160,12 +167,12 @@ function knownMember(object: Known, name: string, at: Origin): Value {
 
 /** Applies `read` to each thing that a value may be. What is deferred stays so. */
 export function each(value: Value, read: (known: Known) => Value): Value {
-  if (value.kind === "deferred" && value.compute)
-    return defer(() => union(distinct(optionsOf(value)).map(read)), value.isCheap);
   if (value.kind !== "union" && value.kind !== "deferred") return read(value);
-  const pending: Value[] = [];
+  const pending: Deferred[] = [];
   const known = optionsOf(value, (deferred) => !pending.push(deferred));
-  return union([...distinct(known).map(read), ...pending.map((deferred) => each(deferred, read))]);
+  const later = () => union(distinct(optionsOf(union(pending))).map(read));
+  const isCheap = pending.every((deferred) => deferred.isCheap);
+  return union([...distinct(known).map(read), pending.length > 0 ? defer(later, isCheap) : NOTHING]);
 }
 
 export const memberOf = (object: Value, name: string, at: Origin): Value =>
@@ -225,7 +232,7 @@ export function elementsOf(collection: Value, at: Origin): Value[] {
   const seen = new Set<Known>();
   const pending: ReturnType<typeof listOf>["items"] = [{ kind: "spread", value: collection }];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    spend();
+    spend(next.kind === "spread" ? 1 : ELEMENT_STEPS);
     if (next.kind !== "spread") elements.push(next);
     for (const known of next.kind === "spread" ? optionsOf(next.value).toReversed() : []) {
       if (seen.has(known)) continue;

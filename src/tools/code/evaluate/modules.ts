@@ -102,6 +102,7 @@ export class Modules implements Host {
     const source: SourceFile = {
       id: this.#exports.size,
       path,
+      text,
       isPython: isPython(path),
       isSearched: this.#options.searched.has(path),
       packages: new Set(),
@@ -141,7 +142,8 @@ export class Modules implements Host {
     const assigned = module.fields.get("exports")?.value ?? exports;
     const whole =
       assigned.kind === "union" ? union(assigned.options.filter((option) => option !== exports)) : exports;
-    exports.fallback = (name) => (name === "default" ? whole : undefined);
+    const isComplete = whole === exports && exports.spreads.length === 0;
+    exports.fallback = (name) => (name === "default" ? whole : isComplete ? opaque(origin, name) : undefined);
     this.#exports.set(path, assigned);
     return assigned;
   }

@@ -3,13 +3,11 @@
  * agent's own loop does, would be run once for every path that leads to it.
  */
 import type { Span } from "../../../base/source/node.js";
-import { spend, stepsSpent } from "./budget.js";
+import { renew, spend } from "./budget.js";
 import { NOTHING, optionsOf, type Value } from "./values.js";
 
 /** A call is put off once it has run this many times in a row and shown nothing new. */
 const MAX_IDLE_RUNS = 3;
-/** Nested calls are put off after this many steps that showed nothing new. Each is still run on its own later. */
-const MAX_IDLE_STEPS = 1000;
 const MAX_ITEMS = 12;
 const PENDING = "\0";
 
@@ -42,7 +40,7 @@ function fingerprint(value: Value | undefined, depth = 3): string {
       if (/tool$/i.test(value.name)) optionsOf(value.args[0] ?? NOTHING);
       return `${value.source.id}:${value.span.start}(${all([value.keywords, value.decorates, ...value.args])})`;
     default:
-      return `${value.source.id}:${value.span.start}`;
+      return `${value.source.id}:${value.span.start}${value.kind === "function" ? all(value.renamed) : ""}`;
   }
 }
 
@@ -64,35 +62,30 @@ export class Progress {
   readonly #seen = new Map<Span, Set<string>>();
   /** By function, then by the call that runs it. */
   readonly #idleRuns = new Map<Span, Map<Span, number>>();
+  /** The names of the functions that have shown something. Code that calls one is worth running. */
+  readonly fruitful = new Set<string>();
+  #notes = 0;
   #discoveries = 0;
-  #lastDiscovery = 0;
 
   /** Notes that some code made or stored values that may concern tools. */
   note(place: Span, values: readonly (Value | undefined)[]): void {
     const seen = this.#seen.get(place) ?? new Set();
     const { size } = seen;
     this.#seen.set(place, seen.add(values.map((value) => fingerprint(value)).join()));
+    this.#notes++;
     if (seen.size === size) return;
     this.#discoveries++;
-    this.restart();
-  }
-
-  restart(): void {
-    this.#lastDiscovery = stepsSpent();
-  }
-
-  /** `patience` multiplies the limit. */
-  isStalled(patience: number): boolean {
-    return stepsSpent() - this.#lastDiscovery > patience * MAX_IDLE_STEPS;
+    renew();
   }
 
   isIdle(code: Span, call: Span): boolean {
     return (this.#idleRuns.get(code)?.get(call) ?? 0) >= MAX_IDLE_RUNS;
   }
 
-  track<Result>(code: Span, call: Span, run: () => Result): Result {
-    const before = this.#discoveries;
+  track<Result>(code: Span, call: Span, name: string | undefined, run: () => Result): Result {
+    const [notes, before] = [this.#notes, this.#discoveries];
     const result = run();
+    if (name && this.#notes > notes) this.fruitful.add(name);
     const byCall = this.#idleRuns.get(code) ?? new Map<Span, number>();
     this.#idleRuns.set(
       code,

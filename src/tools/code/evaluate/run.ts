@@ -1,7 +1,7 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
 import type { Span } from "../../../base/source/node.js";
 import type { FunctionNode, ImportNode, NameNode } from "../ir.js";
-import { withBudget } from "./budget.js";
+import { BRIEF, tentatively, withBudget } from "./budget.js";
 import { written } from "./members.js";
 import { Progress } from "./progress.js";
 import {
@@ -17,7 +17,7 @@ import {
 } from "./values.js";
 
 /** What any piece of code may spend, and what each character of it adds. */
-const BASE_STEPS = 30_000;
+const BASE_STEPS = 100_000;
 const STEPS_PER_CHARACTER = 20;
 
 export interface Scope {
@@ -32,6 +32,7 @@ export interface Frame {
   readonly source: SourceFile;
   readonly scope: Scope;
   readonly within?: NameNode;
+  readonly isForwarding?: boolean;
   /** Whether the function has a word such as "tool" in it. */
   readonly mentionsTools: boolean;
   readonly returned: Value[];
@@ -55,7 +56,7 @@ export class Run {
   /** The calls, objects and instances that may be a tool or an agent, in the order met. */
   readonly sightings: Sighting[] = [];
   /** The functions and classes of searched files. Those that nothing calls are run with unknown arguments. */
-  readonly unvisited: (Closure | Class)[] = [];
+  unvisited: (Closure | Class)[] = [];
   /** What has been run with a caller's arguments, or extended. */
   readonly called = new Set<Span>();
   readonly progress = new Progress();
@@ -85,7 +86,14 @@ export class Run {
 
   /** Looks into a value. One short call may hand an agent every tool of the repository. */
   inspect(origin: Origin, work: () => void): void {
-    this.#bounded(origin, BASE_STEPS + Math.min(this.#size, 100 * BASE_STEPS), work);
+    this.#bounded(origin, BASE_STEPS + Math.min(this.#size, 30 * BASE_STEPS), work);
+  }
+
+  /** Looks at a value that may be anything. Unless it speaks of tools, it is let go if that takes long. */
+  glance(value: Call | Dict, work: () => void): void {
+    const isLikely =
+      value.kind === "call" && (value.source.mentionsTools(value.span) || this.host.isFramework(value.path));
+    this.inspect(value, () => (isLikely ? work() : tentatively(BRIEF, work)));
   }
 
   #bounded(origin: Origin, steps: number, work: () => void): void {

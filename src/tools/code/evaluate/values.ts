@@ -8,6 +8,7 @@ export type Value = Literal | List | Dict | Closure | Class | Opaque | Call | Un
 export interface SourceFile {
   readonly id: number;
   readonly path: string;
+  readonly text: string;
   readonly isPython: boolean;
   /** It is one of the files that were asked about, and not only imported by one. */
   readonly isSearched: boolean;
@@ -28,6 +29,8 @@ export interface Holder {
   readonly variable?: NameNode;
   /** The nearest function that has a name. */
   readonly within?: NameNode;
+  /** That function takes tools as a parameter, so it serves whichever agent calls it. */
+  readonly isForwarding?: boolean;
 }
 
 export type Site = Origin & Holder;
@@ -74,6 +77,8 @@ export interface Closure extends Site {
   readonly kind: "function";
   readonly node: FunctionNode;
   readonly self?: Value;
+  /** What is assigned to its `__name__`. */
+  readonly renamed: Value[];
   /** A variable that its body can see. */
   readonly lookup: (name: string) => Value | undefined;
   /** With no arguments given, the parameters are unknown. */
@@ -213,8 +218,6 @@ export function optionsOf(value: Value, follow?: (deferred: Deferred) => boolean
 /** What a value may be, as far as that is known without parsing another file or running another function. */
 export const atHand = (value: Value) => optionsOf(value, (deferred) => deferred.isCheap);
 
-export const isPending = (value: Value) => value.kind === "deferred" && value.compute !== undefined;
-
 /** The function or class under any decorators from packages. */
 export function undecorated(value: Known): Known[] {
   return value.kind === "call" && value.decorates ? optionsOf(value.decorates).flatMap(undecorated) : [value];
@@ -224,7 +227,9 @@ export function undecorated(value: Known): Known[] {
 export function distinct<Option extends Value>(options: Option[]): Option[] {
   if (options.length < 2) return options;
   const causes = new Set<FunctionNode | undefined>();
+  const texts = new Set<unknown>();
   return options.filter((option) => {
+    if (option.kind === "literal") return !option.madeOf || texts.size < texts.add(option.value).size;
     const isUnknown =
       (option.kind === "opaque" ||
         (option.kind === "call" && !option.decorates && !option.source.mentionsTools(option.span))) &&

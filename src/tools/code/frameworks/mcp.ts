@@ -41,8 +41,10 @@ export const mcp: Framework = {
     const declared = { owner: receiverOf(call), agent };
     // server.registerTool("wipe", { annotations }, run)
     // server.tool("peek", "text", shape, run)
-    if (!call.source.isPython && isNamed(call, "tool", "registerTool") && call.args.length > 1)
-      return { ...declared, name: argument(call, 0) };
+    if (!call.source.isPython && isNamed(call, "tool", "registerTool") && call.args.length > 1) {
+      const name = argument(call, 0);
+      return { ...declared, name: optionsOf(name).length > 0 ? name : call };
+    }
     // registerAppTool(server, "peek", config, run)
     if (isNamed(call, "registerAppTool")) return { agent, name: argument(call, 1) };
     // @app.tool(name="peek")

@@ -48,6 +48,11 @@ const MODEL_CALL =
 const requestOf = (call: Call) =>
   union([call, ...["config", "toolConfig", "body", "json", "data"].map((key) => option(call, key))]);
 
+/** It goes straight to a provider, and is not one layer of the repository's own client. */
+const isRequest = (call: Call) =>
+  !call.isForwarding &&
+  (call.path !== "" || /^(completions|messages|responses|fetch)$/.test((call.parent?.parent ?? call).name));
+
 /** A request that must use its one tool is asking for an answer of that shape. */
 function isOutputFormat(call: Call, tools: ReturnType<typeof option>): boolean {
   const choice = option(requestOf(call), "tool_choice", "function_call");
@@ -101,7 +106,7 @@ export const rawSchema: Framework = {
     const tools = union([option(request, "tools"), option(call, "functions")]);
     if (optionsOf(tools).length === 0) return undefined;
     return {
-      agent: isAgent ? agentName(call, "name") : callerName(call),
+      agent: isAgent ? agentName(call, "name") : isRequest(call) ? callerName(call) : undefined,
       tools: listOf([tools]),
       isOutputFormat: isOutputFormat(call, tools),
     };

@@ -32,7 +32,8 @@ function statements(body: readonly Babel.Statement[]): Node[] {
   for (const node of body) {
     const declaration = "declaration" in node ? node.declaration : node;
     if (node.type === "ImportDeclaration") first.push(...modules.lowerImport(node));
-    else if (node.type === "ExportNamedDeclaration" && !declaration) last.push(modules.lowerExportList(node));
+    else if (node.type === "ExportNamedDeclaration" && !node.declaration)
+      last.push(modules.lowerExportList(node));
     else (declaration?.type === "FunctionDeclaration" ? first : middle).push(lower(node));
   }
   return [...first, ...middle, ...last];
