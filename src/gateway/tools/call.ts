@@ -29,9 +29,10 @@ export function readCall(exchange: Exchange): ToolCall {
 /** Clients show a tool's error to the model, and may keep a protocol error from it. */
 export function deny({ exchange }: ToolCall, message: string): void {
   const { request } = exchange;
-  if (!takesToolResult(request)) return exchange.fail(DENIED, message);
-  const result = { content: [{ type: "text", text: message }], isError: true };
-  exchange.reply(resultLine(request.id, isModern(request) ? { resultType: "complete", ...result } : result));
+  const era = isModern(request) && { resultType: "complete" };
+  const result = { ...era, content: [{ type: "text", text: message }], isError: true };
+  if (takesToolResult(request)) exchange.reply(resultLine(request.id, result));
+  else exchange.fail(DENIED, message);
 }
 
 /** A legacy client that asks for a task takes only a task or an error. */

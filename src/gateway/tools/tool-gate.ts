@@ -27,8 +27,22 @@ type Approval = "not held" | "given in the form" | "awaited" | "refused";
 
 type Outcome = Parameters<RunningCall["finish"]>[0];
 
+// What the model is told. As in the enforcer's own messages, no command is named.
+const REJECTED =
+  "The tool did not run: the user rejected this call. Do not try it again or look for a way round.";
+
+const STALLED =
+  "The tool did not run: the connection is too far behind. Ask the user before you call it again.";
+
+const unanswered = (requestId = "") =>
+  `The tool did not run: the form that asked for approval was not accepted (request ${requestId}). ` +
+  "Tell the user, and once it is approved call it again with exactly the same arguments.";
+
 const STATE = ["params", "requestState"];
-const ANSWERS = ["params", "inputResponses"];
+
+/** The retry that answers our form carries what is not for the server. */
+const withoutFormAnswer = (text: string) =>
+  withMember(withMember(text, STATE, undefined), ["params", "inputResponses"], undefined);
 
 /** Takes each `tools/call` through the contract's table. */
 export class ToolGate {
@@ -51,7 +65,10 @@ export class ToolGate {
 
   async call(exchange: Exchange): Promise<void> {
     const call = readCall(exchange);
-    if (exchange.request.params.requestState !== undefined) return this.#rounds.resume(call);
+    if (exchange.request.params.requestState !== undefined) {
+      this.#rounds.resume(call);
+      return;
+    }
     // An error may come when the call has come back under another id.
     const work = this.#seeThrough(call).catch((error: unknown) => call.exchange.failWith(error));
     if (this.#tools.get(call.name)?.mayBeHeld) this.#holdable.set(call, work);
@@ -80,21 +97,24 @@ export class ToolGate {
 
     let outcome: Outcome | undefined = "failed";
     try {
-      if (approval !== "not held") {
-        // During the wait the tool may have changed, or a cancellation may have got stuck behind other input.
-        await this.#requireUnchanged(call);
-        if (this.relay.isStalled) return deny(call, STALLED);
-      }
+      if (approval !== "not held" && !(await this.#isStillAllowed(call))) return;
       const { text } = call.exchange.request;
-      // A retry carries the answer to our form, which is not for the server.
-      const isRetry = call.exchange !== first;
-      outcome = await this.#run(
-        call,
-        isRetry ? withMember(withMember(text, STATE, undefined), ANSWERS, undefined) : text,
-      );
+      outcome = await this.#run(call, call.exchange === first ? text : withoutFormAnswer(text));
     } finally {
       if (outcome) await running.finish(outcome);
     }
+  }
+
+  /**
+   * For an allowed call that has waited for a person. Meanwhile the tool or the contract may have changed, or a
+   * cancellation may have got stuck behind other input. If so, the client is told.
+   */
+  async #isStillAllowed(call: ToolCall): Promise<boolean> {
+    await this.#requireUnchanged(call);
+    const { decision, error } = this.calls.preview(call.name, call.args);
+    const objection = decision === "DENIED" ? error.message : this.relay.isStalled ? STALLED : undefined;
+    if (objection) deny(call, objection);
+    return !objection;
   }
 
   async #requireUnchanged(call: ToolCall): Promise<void> {
@@ -172,25 +192,9 @@ export class ToolGate {
       }
       const question = (token: string) => withMember(response.text, ["result", "requestState"], token);
       if (!(await this.#rounds.ask(call, question))) return "cancelled";
-      // The call was judged, but the contract or the tool may have changed while the question was open.
-      await this.#requireUnchanged(call);
-      const { decision, error } = this.calls.preview(call.name, call.args);
-      if (decision === "DENIED") {
-        deny(call, error.message);
-        return "failed";
-      }
+      if (!(await this.#isStillAllowed(call))) return "failed";
       const state = field("requestState");
       text = withMember(call.exchange.request.text, STATE, typeof state === "string" ? state : undefined);
     }
   }
 }
-
-const REJECTED =
-  "The tool did not run: the user rejected this call. Do not try it again or look for a way round.";
-
-const STALLED =
-  "The tool did not run: the connection is too far behind. Ask the user before you call it again.";
-
-const unanswered = (requestId = "") =>
-  `The tool did not run: the form that asked for approval was not accepted (request ${requestId}). ` +
-  "Tell the user, and once it is approved call it again with exactly the same arguments.";
