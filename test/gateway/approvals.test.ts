@@ -217,6 +217,15 @@ describe("a legacy form", () => {
     expect(await server.next()).toMatchObject({ id: 2 });
   });
 
+  test("leaves no request behind when the client goes", async () => {
+    const { client, child, ended, user } = await initialised();
+    client.send(toolCall(1, "pay", HELD));
+    await client.next();
+    child.stdin.end();
+    await ended;
+    expect(user.requests()).toEqual([]);
+  });
+
   test("still comes after a run of calls that were each cancelled", async () => {
     const { client, server } = await initialised();
     const cancelled = [1, 2, 3, 4].flatMap((id) => [

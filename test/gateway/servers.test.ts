@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { project } from "../support/project.js";
-import { budgetOf, call, connect, ERAS, eventually, EVERYTHING, FILESYSTEM, home, SHOP } from "./rig.js";
+import { budgetOf, call, connect, ERAS, eventually, EVERYTHING, FILESYSTEM, home, SHOP, start, toolCall } from "./rig.js";
 
 const HANDLERS = {
   "elicitation/create": () => ({ action: "accept", content: { name: "Ada", answer: "plain" } }),
@@ -27,8 +27,7 @@ async function bothWays(server, options, use) {
 
 async function withProgress(client, name, args) {
   const steps = [];
-  // The client may drop the last step, when it arrives together with the result.
-  return [await call(client, name, args, { onprogress: ({ progress }) => steps.push(progress) }), steps[0]];
+  return [await call(client, name, args, { onprogress: ({ progress }) => steps.push(progress) }), steps];
 }
 
 describe.each(ERAS)("to a %s client", (era) => {
@@ -49,14 +48,14 @@ describe.each(ERAS)("to a %s client", (era) => {
         completion: await client.complete({ ref, argument: { name: "department", value: "E" } }),
         image: await client.callTool({ name: "get-tiny-image" }),
         failure: await call(client, "get-sum", { a: "one" }),
-        progress: await withProgress(client, "trigger-long-running-operation", { duration: 1, steps: 4 }),
+        progress: await withProgress(client, "trigger-long-running-operation", { duration: 0.1, steps: 2 }),
         form: await client.callTool({ name: "trigger-elicitation-request", arguments: {} }),
         sample: await call(client, "trigger-sampling-request", { prompt: "hi" }),
       };
     });
     expect(guarded).toEqual(direct);
     expect(JSON.stringify([guarded.form, guarded.sample, guarded.progress[1]])).toMatch(
-      /Ada.*sampled.*,1\]$/,
+      /Ada.*sampled.*,\[1,2\]\]$/,
     );
   });
 
@@ -66,10 +65,17 @@ describe.each(ERAS)("to a %s client", (era) => {
       tools: await client.listTools(),
       resource: await client.readResource({ uri: "shop://prices" }),
       prompt: await client.getPrompt({ name: "greet" }),
+      look: await withProgress(client, "look", { item: "tea" }),
       order: await call(client, "order", { item: "tea" }),
     }));
     expect(guarded).toEqual(direct);
-    expect(guarded).toMatchObject({ era, order: "ordered a plain plain tea" });
+    expect(guarded).toMatchObject({ era, look: ["looked at tea", [1]], order: "ordered a plain plain tea" });
+  });
+
+  test("a list goes on past a page that was emptied", async () => {
+    const user = home();
+    const client = await connect(user.gateway(user.shop("--pages")), { era, env: user.env });
+    expect((await client.listTools()).tools).toMatchObject([{ name: "look" }, { name: "pay" }]);
   });
 
   test("server-filesystem keeps to the contract's folder, whatever the client's roots say", async () => {
@@ -110,11 +116,11 @@ describe.each(ERAS)("to a %s client", (era) => {
 
   test("a budget survives a restart, and two gateways share it", async () => {
     const user = home({ ...SHOP, ...budgetOf(3) });
-    const start = () => connect(user.gateway(user.shop()), { era, env: user.env, cwd: project() });
-    const first = await start();
+    const restart = () => connect(user.gateway(user.shop()), { era, env: user.env, cwd: project() });
+    const first = await restart();
     expect(await call(first, "pay", { amount: 1 })).toBe("paid 1");
     await first.close();
-    const clients = [await start(), await start()];
+    const clients = [await restart(), await restart()];
     const replies = await Promise.all(
       [...clients, ...clients].map((client) => call(client, "pay", { amount: 2 })),
     );
@@ -169,6 +175,27 @@ test("a modern task is judged at its call, and then passes", async () => {
   expect(await tasks.get(task.taskId)).toMatchObject({
     result: { content: [{ text: "counted in a task" }] },
   });
+});
+
+test("a legacy task counts once, at its call", async () => {
+  const tools = { "simulate-research-query": "shop:order" };
+  const user = home({ ...SHOP, ...budgetOf(1), "x-aclint": { tools } });
+  const { client } = start(user.gateway(EVERYTHING), user.env);
+  async function request(message) {
+    client.send({ ...message, id: "mine" });
+    let reply = await client.next();
+    while (reply.id !== "mine") reply = await client.next();
+    return reply;
+  }
+  const clientInfo = { name: "test", version: "1.0.0" };
+  await request({ method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } });
+  client.send({ method: "notifications/initialized" });
+  await eventually(async () => expect((await request({ method: "tools/list" })).result.tools).toHaveLength(1));
+
+  const research = toolCall(undefined, "simulate-research-query", { topic: "tea" }, { task: {} });
+  const { taskId } = (await request(research)).result.task;
+  expect(await request({ method: "tasks/get", params: { taskId } })).toMatchObject({ result: { taskId } });
+  expect((await request(research)).error.message).toContain("more than 1 side effect");
 });
 
 test("a contract that is edited under the gateway allows nothing more", async () => {

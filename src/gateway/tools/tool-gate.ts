@@ -152,7 +152,9 @@ export class ToolGate {
     const approved = await ask(call, form, this.relay.toClient, this.#rounds);
     if (approved !== undefined) await this.calls.answer(name, args, { callId, approved });
     if (approved) return "given in the form";
-    if (call.exchange.wasCancelled) await this.calls.withdraw(name, args);
+    // A modern form closes its exchange as a matter of course, and its client never says that it has given up.
+    const isAbandoned = !isModern(exchange.request) && exchange.state === "closed";
+    if (isAbandoned) await this.calls.withdraw(name, args);
     deny(call, approved === false ? REJECTED : unanswered(requestId));
     return "refused";
   }

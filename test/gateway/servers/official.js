@@ -60,6 +60,14 @@ function createServer({ era }) {
   server.registerPrompt("greet", {}, () => ({
     messages: [{ role: "user", content: { type: "text", text: "Hello" } }],
   }));
+  if (flags.includes("--pages")) {
+    const names = ["look", "wipe", "pay"];
+    server.server.setRequestHandler("tools/list", ({ params }) => {
+      const page = Number(params?.cursor ?? 0);
+      const tools = [{ name: names[page], inputSchema: { type: "object" } }];
+      return { tools, nextCursor: page + 1 < names.length ? String(page + 1) : undefined };
+    });
+  }
   return server;
 }
 
