@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { aclint, project } from "../support/project.js";
-import { home, playGateway, SHOP, start, toolCall } from "./rig.js";
+import { call, connect, eventually, home, playGateway, SHOP, start, toolCall } from "./rig.js";
 
 const script = (code) => [process.execPath, "-e", code];
 
@@ -45,18 +45,17 @@ test("a relative contract that is missing is named in full", () => {
   expect(aclint(["mcp", "run", "--", "x"], { cwd }).stderr).toContain("--contract FILE");
 });
 
-test("it reads no sources, writes nothing where it is started, and keeps state under the user's home", () => {
+test("it reads no sources, writes nothing where it is started, and keeps state under the user's home", async () => {
   const contract = { ...SHOP, "x-aclint": { ...SHOP["x-aclint"], sources: ["src", "gone"] } };
   const [user, cwd] = [home(contract, { "src/agent.js": "export const tools = {" }), project()];
-  const input = `${JSON.stringify({ jsonrpc: "2.0", ...toolCall(1, "look", {}) })}\n`;
-  const server = script(
-    'process.stdin.once("data", () => console.log(JSON.stringify({ jsonrpc: "2.0", id: 1, result: {} })))',
+  const client = await connect(user.gateway(user.shop()), { cwd, env: { HOME: user.folder } });
+  const paid = call(client, "pay", { amount: 500 });
+  const approvals = (...args) => aclint(["approvals", ...args], { env: { HOME: user.folder } }).stdout;
+  approvals(
+    "approve",
+    await eventually(() => JSON.parse(approvals("list", "--format", "json")).requests[0].id),
   );
-  expect(aclint(user.gateway(server).slice(2), { cwd, env: { HOME: user.folder }, input })).toEqual({
-    status: 0,
-    stdout: '{"jsonrpc":"2.0","id":1,"result":{}}\n',
-    stderr: "",
-  });
+  expect(await paid).toBe("paid 500");
   expect([readdirSync(cwd), existsSync(user.path(".aclint/state/data.mdb"))]).toEqual([[], true]);
 });
 
@@ -164,6 +163,8 @@ async function sendUntilHeldBack(sender, messages) {
       taken++;
     }
   })();
+  // The gateway takes 16 MiB in any case, so a pause before that is only a busy machine.
+  await eventually(() => expect(taken).toBeGreaterThanOrEqual(2 ** 24 / FLOOD.filler.length));
   for (let before = -1; before < taken; await delay(500)) before = taken;
   return taken;
 }

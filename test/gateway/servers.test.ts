@@ -5,7 +5,19 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { project } from "../support/project.js";
-import { budgetOf, call, connect, ERAS, eventually, EVERYTHING, FILESYSTEM, home, SHOP, start, toolCall } from "./rig.js";
+import {
+  budgetOf,
+  call,
+  connect,
+  ERAS,
+  eventually,
+  EVERYTHING,
+  FILESYSTEM,
+  home,
+  SHOP,
+  start,
+  toolCall,
+} from "./rig.js";
 
 const HANDLERS = {
   "elicitation/create": () => ({ action: "accept", content: { name: "Ada", answer: "plain" } }),
@@ -188,9 +200,14 @@ test("a legacy task counts once, at its call", async () => {
     return reply;
   }
   const clientInfo = { name: "test", version: "1.0.0" };
-  await request({ method: "initialize", params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo } });
+  await request({
+    method: "initialize",
+    params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo },
+  });
   client.send({ method: "notifications/initialized" });
-  await eventually(async () => expect((await request({ method: "tools/list" })).result.tools).toHaveLength(1));
+  await eventually(async () =>
+    expect((await request({ method: "tools/list" })).result.tools).toHaveLength(1),
+  );
 
   const research = toolCall(undefined, "simulate-research-query", { topic: "tea" }, { task: {} });
   const { taskId } = (await request(research)).result.task;
