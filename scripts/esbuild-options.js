@@ -13,6 +13,7 @@ export const ENTRY_POINTS = {
   "beacon/index": "src/guard/index.ts",
   "ai-sdk/index": "src/hosts/adapters/ai-sdk.ts",
   "openai-agents/index": "src/hosts/adapters/openai-agents.ts",
+  "cli/dispatch": "src/hosts/cli/dispatch.ts",
   "store/index": "src/store/index.ts",
   ...Object.fromEntries(
     readdirSync(COMMANDS).map((file) => [`cli/commands/${basename(file, ".ts")}`, `${COMMANDS}/${file}`]),

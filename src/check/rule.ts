@@ -5,7 +5,6 @@ import type { Place } from "../base/source/locate.js";
 import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
-import type { EnforcerCall } from "../carriers/javascript/enforcer-calls.js";
 import type { OpenPlace, Tool } from "../tools/model.js";
 import type { Judged } from "./suppressions.js";
 
@@ -98,7 +97,10 @@ export interface TextRule extends RuleInfo {
 }
 
 /** A call on an enforcer, with each contract that the enforcer may have been made from. */
-export interface CheckedCall extends Omit<EnforcerCall, "contract"> {
+export interface CheckedCall {
+  readonly action: Node;
+  readonly span: Span;
+  readonly type: unknown;
   readonly contracts: readonly Contract[];
 }
 

@@ -1,3 +1,27 @@
 // The entry of the one bundle that `lint` and `validate` need, in any thread; see code-cache.ts.
-export { lint, validate } from "./lint.js";
+import { COMMAND_GROUPS, commandIn, COMMANDS } from "./command-list.js";
+import { columns, type ExitStatus, sayingErrors } from "./command.js";
+import { lint, validate } from "./lint.js";
+
 export { drainAsWorker } from "./parallel.js";
+
+export function run(args: string[]): Promise<ExitStatus> {
+  const [name, summary] = commandIn(args) ?? [];
+  const command = name === "validate" ? validate : lint;
+  return sayingErrors(() =>
+    summary === undefined ? lint(args, overview()) : command(args.slice(1), summary),
+  );
+}
+
+/** With no command, `--help` introduces them all. */
+function overview(): string {
+  const width = Math.max(...COMMANDS.map(([name]) => name.length));
+  const groups = Object.entries(COMMAND_GROUPS).map(([job, commands]) => {
+    const rows = Object.entries(commands).map(([name, summary]) => [name.padEnd(width), summary] as const);
+    return `${job}:\n${columns(rows)}`;
+  });
+  return [
+    ...groups,
+    "Each has its own --help, and --version prints the version. The options below are lint's.",
+  ].join("\n\n");
+}
