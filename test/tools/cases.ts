@@ -5,7 +5,7 @@ import { ToolFinder } from "../../src/tools/finder.js";
 import { project } from "../support/project.js";
 
 /** Searches a project made of `files`, or some paths in it. */
-export async function inventoryOf(files, paths = [], root = project(files)) {
+export async function inventoryOf(files, paths = ["."], root = project(files)) {
   const finder = new ToolFinder(new WorkingTree(), root);
   return { root, ...(await finder.find(finder.search(paths, root))) };
 }

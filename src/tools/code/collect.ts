@@ -74,7 +74,9 @@ export class Collector {
   }
 
   open({ reason, key, server }: Opening, at: Origin): void {
-    this.#open.set(`${idOf(at)}:${key}:${JSON.stringify(server)}`, {
+    // One helper may start several servers. They differ in what is known of them.
+    const settings = [server?.command, server?.url, ...(server?.args ?? [])].filter((text) => text && text !== "?");
+    this.#open.set(`${idOf(at)}:${key}:${settings.join(" ")}`, {
       ...placeOf(at),
       reason,
       key,
@@ -139,18 +141,20 @@ export class Collector {
     /** A package's tool that the code runs itself, and gives to no agent, is only a client. */
     const runDirectly = new Set<Known>();
     for (const value of seen) {
-      if (value.kind === "call" && /^_?a?(run|invoke|call|results)$/.test(value.name)) {
+      if (value.kind === "call" && /^_?a?(run|run_async|invoke|call|results)$/.test(value.name)) {
         for (const receiver of atHand(receiverOf(value))) runDirectly.add(receiver);
       }
       for (const [name, field] of value.kind === "dict" ? value.fields : []) {
         const held = field.value.kind === "deferred" ? field.value.value : field.value;
-        if (held?.kind === "call" && name !== "tool") keys.set(held, literalAt(field.key, name));
+        for (const part of held?.kind === "dict" ? held.spreads : [held]) {
+          if (part?.kind === "call" && name !== "tool") keys.set(part, literalAt(field.key, name));
+        }
       }
     }
     this.#each(recognised, (value) => {
       for (const match of this.#waiting(value, false)) {
         if (
-          (match.effect && runDirectly.has(value)) ||
+          (runDirectly.has(value) && !implementationOf(value)) ||
           this.#isAbstract(match) ||
           this.#isListedAlready(match)
         )
@@ -200,6 +204,6 @@ export class Collector {
     }
     const opening = openingFor(unknown);
     const at = [opening.at, unknown].find((origin) => origin?.source === near.source) ?? near;
-    this.open({ ...opening, reason: reason ?? opening.reason }, at);
+    this.open(reason ? { reason, key: "computed" } : opening, at);
   }
 }

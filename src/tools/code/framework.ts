@@ -1,6 +1,6 @@
 /** What a framework's file says, and the few questions that it can ask of a value. */
 import type { Effect, McpServer } from "../model.js";
-import { entriesOf, option, stringsOf } from "./evaluate/members.js";
+import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import { isOutside, NOTHING, optionsOf, undecorated, union } from "./evaluate/values.js";
 import type { Call, Dict, Known, Origin, Value } from "./evaluate/values.js";
 
@@ -155,6 +155,13 @@ export const hasUnknownSpread = (object: Value) =>
       ({ key }) => key.kind === "opaque",
     ),
   );
+
+/** The strings in a list, if they are all that it can hold. */
+export function namesIn(list: Value, at: Origin): Value[] {
+  const isList = optionsOf(list).every(({ kind }) => kind === "list");
+  const names = isList ? optionsOf(union(elementsOf(list, at))) : [];
+  return names.every(({ kind }) => kind === "literal") ? names : [];
+}
 
 export function unknownToolkit(name: string): Opening {
   return { reason: `the tools of ${name} are not known`, key: `toolkit ${name}` };

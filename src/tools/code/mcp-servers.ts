@@ -17,10 +17,10 @@ const NESTED = [
 const MAX_PARTS = 20;
 
 /** A value that may be several strings is all of them, so that a change to any one is seen. */
-const shown = (value: Value) =>
-  optionsOf(value)
-    .map((known) => (known.kind === "literal" ? String(known.value) : "?"))
-    .join(" or ");
+function shown(value: Value): string {
+  const texts = new Set(optionsOf(value).map((known) => (known.kind === "literal" ? String(known.value) : "?")));
+  return [...texts].sort().join(" or ");
+}
 
 const shownMap = (value: Value) =>
   Object.fromEntries(entriesOf(value).map((entry) => [shown(entry.key), shown(entry.value)]));

@@ -6,6 +6,7 @@ import {
   type Definition,
   flagOf,
   type Framework,
+  namesIn,
   type Opening,
   type Toolset,
   unknownToolkit,
@@ -42,7 +43,9 @@ function candidatesFor(call: Call): Framework[] {
   if (own) return [own, ...BY_SHAPE];
   const isImported = (framework: Framework) =>
     [...call.source.packages].some((name) => framework.packages?.test(`${name}.`));
-  const claiming = call.parent?.parent ? FRAMEWORKS.filter(({ methods }) => methods?.test(call.name)) : [];
+  // `smolagents.tool` is a package's function, and not a method.
+  const receiver = call.parent?.parent;
+  const claiming = receiver && (receiver.parent ?? !receiver.path) ? FRAMEWORKS.filter(({ methods }) => methods?.test(call.name)) : [];
   return [...claiming.filter(isImported), ...claiming, ...BY_SHAPE];
 }
 
@@ -73,8 +76,11 @@ function recogniseCall(call: Call): Recognition {
     };
     if (Object.values(found).some((list) => list.length > 0)) return found;
   }
-  const isToolkit = frameworkOf(call.path) && TOOLKIT.test(call.name) && !call.isSuper;
-  return isToolkit ? { ...UNRECOGNISED, openings: [unknownToolkit(call.name)] } : UNRECOGNISED;
+  const framework = frameworkOf(call.path);
+  if (!framework || !TOOLKIT.test(call.name) || call.isSuper) return UNRECOGNISED;
+  // FileManagementToolkit(selected_tools=["read_file"])
+  const tools = namesIn(option(call, "selected_tools"), call).map((name) => ({ name, framework, value: call }));
+  return { ...UNRECOGNISED, tools, openings: tools.length > 0 ? [] : [unknownToolkit(call.name)] };
 }
 
 // class Peek(BaseTool): name = "peek"

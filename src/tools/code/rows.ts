@@ -27,16 +27,15 @@ export const idOf = (origin: Origin | Literal) =>
   `${origin.source.id}:${origin.span.start}:${origin.span.end}:${"value" in origin ? String(origin.value) : ""}`;
 
 /** The names that a definition may have, or what hides them. */
-export function namesOf({ name = NOTHING, value }: Match): Known[] {
+export function namesOf({ name, value }: Match): Known[] {
   if (typeof name === "string") return [literalAt(value, name)];
-  const given = optionsOf(name).filter(
+  const given = optionsOf(name ?? NOTHING).filter(
     (known) => known.kind !== "literal" || (typeof known.value === "string" && known.value !== ""),
   );
   if (given.length > 0) return given;
-  const code = value.source.isPython ? implementationOf(value) : undefined;
+  const code = value.source.isPython || name !== undefined ? implementationOf(value) : undefined;
   if (code?.kind === "function" && code.renamed.length > 0) return optionsOf(union(code.renamed));
-  const [holder, { source }] = code?.node.name
-    ? [code.node.name, code]
+  const [holder, { source }] = code?.node.name && code.node.name.name !== "execute" ? [code.node.name, code]
     : [value.variable ?? value.within, value];
   return holder ? [literalAt({ source, span: holder }, holder.name)] : [value];
 }

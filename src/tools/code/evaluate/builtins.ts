@@ -195,6 +195,7 @@ export function callMethod(receiver: Known, name: string, call: BuiltinCall): Va
       if (name === "bind") return { ...receiver, self: call.first };
       return name === "call" ? call.apply({ ...receiver, self: call.first }, call.args.slice(1)) : undefined;
     case "opaque":
+      if (name === "bind" && /tool/i.test(receiver.name)) return receiver;
       // agent.tools.append(tool), on an agent that was made without any
       if (receiver.parent?.kind === "call" && /^(push|append|extend)$/.test(name)) {
         setMember(receiver.parent, literalAt(call.site, receiver.name), flattened(call.args));

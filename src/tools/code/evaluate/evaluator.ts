@@ -88,8 +88,10 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       bind(frame, node.target, value, node.scope);
       return value;
     }
-    case "loop":
-      return evaluateLoop(frame, node, site);
+    case "loop": {
+      const run = () => evaluateLoop(frame, node, site);
+      return tentatively(PATIENT, run) ?? defer(run);
+    }
     case "import":
       return frame.run.host.load(node, frame.source);
     case "export-all": {

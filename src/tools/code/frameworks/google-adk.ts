@@ -2,26 +2,19 @@ import {
   agentName,
   argument,
   type Call,
-  elementsOf,
   flagOf,
   type Framework,
   has,
   isNamed,
   nameOf,
+  namesIn,
   option,
   optionsOf,
   union,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
-/** A toolset's `tool_filter`, if it is a plain list of names. */
-function filterOf(call: Call) {
-  const filter = option(call, "tool_filter", "toolFilter");
-  const names = optionsOf(filter).every(({ kind }) => kind === "list")
-    ? optionsOf(union(elementsOf(filter, call)))
-    : [];
-  return names.every(({ kind }) => kind === "literal") ? names : [];
-}
+const filterOf = (call: Call) => namesIn(option(call, "tool_filter", "toolFilter"), call);
 
 export const googleAdk: Framework = {
   id: "google-adk",

@@ -33,6 +33,7 @@ const RUN_KEYS = [
   "invoke",
   "callback",
   "_run",
+  "forward",
   "__call__",
 ];
 const APPROVAL_FLAGS = [
@@ -48,7 +49,7 @@ const TOOL_NAME = /^[A-Za-z_][\w.-]{0,127}$/;
 
 function isCalledTool(value: Call | Dict): boolean {
   const names =
-    value.kind === "call" ? [value.name] : [value.instanceOf?.node.name?.name, value.variable?.name];
+    value.kind === "call" ? [value.name] : [value.instanceOf?.node.name?.name, ...value.spreads.map((base) => (base.kind === "call" ? base.name : "")), value.variable?.name];
   return names.some((name) => /tool(_?(def|definition|spec))?$/i.test(name ?? ""));
 }
 

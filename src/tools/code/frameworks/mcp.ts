@@ -85,7 +85,8 @@ export const mcp: Framework = {
       isNamed(call, "addTool") ||
       (isNamed(call, "add_tool") && !has(call, "name")) ||
       (isNamed(call, "registerTool") && call.args.length === 1);
-    return isAdded && call.path !== "" && { agent, tools: argument(call, 0, "fn", "tool") };
+    const isServer = call.path !== "" || optionsOf(receiverOf(call)).some((receiver) => isNamed(receiver, "server", "mcp", "app"));
+    return isAdded && isServer && { agent, tools: argument(call, 0, "fn", "tool") };
   },
 
   open(call) {
