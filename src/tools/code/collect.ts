@@ -75,7 +75,9 @@ export class Collector {
 
   open({ reason, key, server }: Opening, at: Origin): void {
     // One helper may start several servers. They differ in what is known of them.
-    const settings = [server?.command, server?.url, ...(server?.args ?? [])].filter((text) => text && text !== "?");
+    const settings = [server?.command, server?.url, ...(server?.args ?? [])].filter(
+      (text) => text && text !== "?",
+    );
     this.#open.set(`${idOf(at)}:${key}:${settings.join(" ")}`, {
       ...placeOf(at),
       reason,

@@ -18,7 +18,9 @@ const MAX_PARTS = 20;
 
 /** A value that may be several strings is all of them, so that a change to any one is seen. */
 function shown(value: Value): string {
-  const texts = new Set(optionsOf(value).map((known) => (known.kind === "literal" ? String(known.value) : "?")));
+  const texts = new Set(
+    optionsOf(value).map((known) => (known.kind === "literal" ? String(known.value) : "?")),
+  );
   return [...texts].sort().join(" or ");
 }
 

@@ -45,7 +45,10 @@ function candidatesFor(call: Call): Framework[] {
     [...call.source.packages].some((name) => framework.packages?.test(`${name}.`));
   // `smolagents.tool` is a package's function, and not a method.
   const receiver = call.parent?.parent;
-  const claiming = receiver && (receiver.parent ?? !receiver.path) ? FRAMEWORKS.filter(({ methods }) => methods?.test(call.name)) : [];
+  const claiming =
+    receiver && (receiver.parent ?? !receiver.path)
+      ? FRAMEWORKS.filter(({ methods }) => methods?.test(call.name))
+      : [];
   return [...claiming.filter(isImported), ...claiming, ...BY_SHAPE];
 }
 
@@ -79,7 +82,11 @@ function recogniseCall(call: Call): Recognition {
   const framework = frameworkOf(call.path);
   if (!framework || !TOOLKIT.test(call.name) || call.isSuper) return UNRECOGNISED;
   // FileManagementToolkit(selected_tools=["read_file"])
-  const tools = namesIn(option(call, "selected_tools"), call).map((name) => ({ name, framework, value: call }));
+  const tools = namesIn(option(call, "selected_tools"), call).map((name) => ({
+    name,
+    framework,
+    value: call,
+  }));
   return { ...UNRECOGNISED, tools, openings: tools.length > 0 ? [] : [unknownToolkit(call.name)] };
 }
 

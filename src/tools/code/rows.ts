@@ -35,8 +35,10 @@ export function namesOf({ name, value }: Match): Known[] {
   if (given.length > 0) return given;
   const code = value.source.isPython || name !== undefined ? implementationOf(value) : undefined;
   if (code?.kind === "function" && code.renamed.length > 0) return optionsOf(union(code.renamed));
-  const [holder, { source }] = code?.node.name && code.node.name.name !== "execute" ? [code.node.name, code]
-    : [value.variable ?? value.within, value];
+  const [holder, { source }] =
+    code?.node.name && code.node.name.name !== "execute"
+      ? [code.node.name, code]
+      : [value.variable ?? value.within, value];
   return holder ? [literalAt({ source, span: holder }, holder.name)] : [value];
 }
 

@@ -49,7 +49,13 @@ const TOOL_NAME = /^[A-Za-z_][\w.-]{0,127}$/;
 
 function isCalledTool(value: Call | Dict): boolean {
   const names =
-    value.kind === "call" ? [value.name] : [value.instanceOf?.node.name?.name, ...value.spreads.map((base) => (base.kind === "call" ? base.name : "")), value.variable?.name];
+    value.kind === "call"
+      ? [value.name]
+      : [
+          value.instanceOf?.node.name?.name,
+          ...value.spreads.map((base) => (base.kind === "call" ? base.name : "")),
+          value.variable?.name,
+        ];
   return names.some((name) => /tool(_?(def|definition|spec))?$/i.test(name ?? ""));
 }
 

@@ -4,6 +4,7 @@ import { crewai } from "./crewai.js";
 import { googleAdk } from "./google-adk.js";
 import { homeMade } from "./home-made.js";
 import { langchain } from "./langchain.js";
+import { llamaindex } from "./llamaindex.js";
 import { mastra } from "./mastra.js";
 import { mcp } from "./mcp.js";
 import { openaiAgents } from "./openai-agents.js";
@@ -22,6 +23,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   crewai,
   pydanticAi,
   claudeAgentSdk,
+  llamaindex,
   rawSchema,
   homeMade,
 ];

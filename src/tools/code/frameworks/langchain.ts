@@ -51,7 +51,8 @@ export const langchain: Framework = {
     if (isNamed(call, "create_retriever_tool", "createRetrieverTool"))
       return { name: has(call, "name") ? nameOf(call) : argument(call, 1), effect: "read" };
     // load_tools(["terminal"])
-    if (isNamed(call, "load_tools")) return namesIn(argument(call, 0, "tool_names"), call).map((name) => ({ name }));
+    if (isNamed(call, "load_tools"))
+      return namesIn(argument(call, 0, "tool_names"), call).map((name) => ({ name }));
     // create_handoff_tool(agent_name="billing")
     const target =
       isNamed(call, "create_handoff_tool", "createHandoffTool") &&

@@ -85,7 +85,9 @@ export const mcp: Framework = {
       isNamed(call, "addTool") ||
       (isNamed(call, "add_tool") && !has(call, "name")) ||
       (isNamed(call, "registerTool") && call.args.length === 1);
-    const isServer = call.path !== "" || optionsOf(receiverOf(call)).some((receiver) => isNamed(receiver, "server", "mcp", "app"));
+    const isServer =
+      call.path !== "" ||
+      optionsOf(receiverOf(call)).some((receiver) => isNamed(receiver, "server", "mcp", "app"));
     return isAdded && isServer && { agent, tools: argument(call, 0, "fn", "tool") };
   },
 

@@ -119,7 +119,8 @@ export const rawSchema: Framework = {
     const type =
       textOf(option(entry, "type"))?.replace(/_\d{4}_?\d\d_?\d\d$/, "") ??
       [...(fields?.keys() ?? [])].find((key) => HOSTED.has(key));
-    if (!type || !(HOSTED.has(type) || /^(mcp|shell|memory)$|search|retrieval|browser/.test(type))) return undefined;
+    if (!type || !(HOSTED.has(type) || /^(mcp|shell|memory)$|search|retrieval|browser/.test(type)))
+      return undefined;
     return { name: has(entry, "name") ? option(entry, "name") : type, effect: HOSTED.get(type) };
   },
 };
