@@ -3,7 +3,9 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 
 /** `file` as reports and patterns spell it: relative to `folder`, with forward slashes. */
 export function relativeTo(folder: string, file: string): string {
-  return relative(folder, file).replaceAll(sep, "/");
+  // A search asks this of every file, and `relative` is slow. Most paths only need their start cut off.
+  const isPlain = sep === "/" && file.startsWith(`${folder}/`) && !/\/\.{0,2}(?:\/|$)/.test(file);
+  return isPlain ? file.slice(folder.length + 1) : relative(folder, file).replaceAll(sep, "/");
 }
 
 export const isOutside = (relativePath: string) => /^(\.\.(\/|$)|[a-z]:\/)/i.test(relativePath);

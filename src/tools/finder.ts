@@ -6,7 +6,7 @@ import type { RepositoryView } from "../repository/view.js";
 import { commentsIn, mayHoldTools, toolsInCode } from "./code/index.js";
 import { JSON_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
 import type { Inventory, OpenPlace, Place } from "./model.js";
-import { type Search, search, wholeFile } from "./search.js";
+import { isSearchable, type Search, search, wholeFile } from "./search.js";
 
 /** The other side of a diff. What it has learnt of an unchanged file holds here too. */
 interface Twin {
@@ -22,8 +22,8 @@ export class ToolFinder {
   readonly #source: RepositoryView;
   readonly #twin: Twin | undefined;
   readonly #contents = new Map<string, Buffer>();
-  /** Files that were read and hold no tools. Their content is let go, as a repository has many. */
-  readonly #plain = new Set<string>();
+  /** Whether each file that was read may hold tools. The content of the others is let go, as they are many. */
+  readonly #looks = new Map<string, boolean>();
 
   constructor(view: RepositoryView, root: string, twin?: Twin) {
     this.root = root;
@@ -96,12 +96,24 @@ export class ToolFinder {
   mayHoldTools(file: string): boolean {
     const twin = this.#twinFor(file);
     if (twin) return twin.mayHoldTools(file);
-    if (this.#plain.has(file)) return false;
-    const content = this.#contents.get(file) ?? this.#source.read(file);
+    if (!this.#looks.has(file)) this.#lookAt(file, this.#contents.get(file) ?? this.#source.read(file));
+    return this.#looks.get(file) === true;
+  }
+
+  /** The view, for another search of the same files. What that reads, this finder need not read again. */
+  sharedView(): RepositoryView {
+    const read: RepositoryView["read"] = (file, extent) => {
+      const content = this.#source.read(file, extent);
+      if (!extent && !this.#looks.has(file) && isSearchable(file)) this.#lookAt(file, content);
+      return content;
+    };
+    return { ...this.view, read };
+  }
+
+  #lookAt(file: string, content: Buffer): void {
     const mayHold = (JSON_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);
-    if (mayHold) this.#contents.set(file, content);
-    else this.#plain.add(file);
-    return mayHold;
+    this.#looks.set(file, mayHold);
+    if (mayHold && !this.#contents.has(file)) this.#contents.set(file, content);
   }
 
   #read(file: string): Buffer {

@@ -7,7 +7,7 @@ import type { Git } from "../../repository/git.js";
 import { openSides } from "../../repository/sides.js";
 import { type Change, keyed, widestFirst } from "../change.js";
 import type { Comparison } from "../files.js";
-import { compareTools } from "../tools/compare.js";
+import { compareTools, findersFor } from "../tools/compare.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { scopeOf } from "./scope.js";
@@ -45,7 +45,8 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     tags: [...old.tags, ...current.tags],
   };
   const before = new Side(sides.before, oldWorkspace, wrappers);
-  const after = new Side(sides.after, workspace, wrappers);
+  const finders = options.withTools ? findersFor(sides) : undefined;
+  const after = new Side(finders?.after.sharedView() ?? sides.after, workspace, wrappers);
 
   const scope = scopeOf(paths, before, after, git.root);
   const contracts = compareContracts(scope, before, after, sides.isUnchanged);
@@ -61,9 +62,7 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     candidates.has(file) &&
     (scope.named.has(file) || after.holdsContracts(file) || before.holdsContracts(file));
   const mayHoldMore = sides.isSparse || submodules.mayHoldContracts;
-  const tools = options.withTools
-    ? await compareTools(sides, { before: oldWorkspace, after: workspace })
-    : undefined;
+  const tools = finders && (await compareTools(sides, finders, { before: oldWorkspace, after: workspace }));
   // With tools there is something to compare, so only a path that leads nowhere is still a mistake.
   const hasTools = tools !== undefined && tools.tools + tools.open > 0;
   const exists = (path: string) => [before, after].some(({ view }) => view.kindOf(resolve(cwd, path)));

@@ -17,14 +17,21 @@ export interface ToolComparison {
   readonly open: number;
 }
 
+type BothSides<Value> = Readonly<Record<keyof Inventories, Value>>;
+
+/** A finder for each side. The old side's takes what is unchanged from the new side's. */
+export function findersFor({ root, before, after, isUnchanged }: Sides): BothSides<ToolFinder> {
+  const finder = new ToolFinder(after, root);
+  return { before: new ToolFinder(before, root, { finder, isUnchanged }), after: finder };
+}
+
 /** Compares the tools of a whole repository. The contracts of each side say which of them are bound. */
 export async function compareTools(
-  { root, before, after, isUnchanged }: Sides,
-  workspaces: Readonly<Record<keyof Inventories, Workspace>>,
+  { root, isUnchanged }: Sides,
+  { before: then, after: now }: BothSides<ToolFinder>,
+  workspaces: BothSides<Workspace>,
 ): Promise<ToolComparison> {
   const { cwd } = workspaces.after;
-  const now = new ToolFinder(after, root);
-  const then = new ToolFinder(before, root, { finder: now, isUnchanged });
   function inventoryOf(finder: ToolFinder, workspace: Workspace) {
     const everything = finder.search(["."], root);
     return ScopedInventory.of(finder, everything, contractsWithSources(finder, everything.files, workspace));
