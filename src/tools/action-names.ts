@@ -1,5 +1,5 @@
 // The names that a draft, or a finding's advice, proposes for a tool.
-import { looksIrreversible, splitCamelCase } from "../contract/names.js";
+import { looksIrreversible, normalise, splitCamelCase } from "../contract/names.js";
 import { read } from "../contract/read.js";
 import { scalar } from "../contract/starter.js";
 
@@ -7,11 +7,8 @@ const MAX_ACTION_LENGTH = 64;
 
 /** `sendEmail` and `Send email` both give `send_email`: one segment, so that an approval covers no other. */
 function slugOf(text: string): string {
-  const words =
-    splitCamelCase(text)
-      .toLowerCase()
-      .match(/[a-z\d]+/g) ?? [];
-  return words.join("_").slice(0, MAX_ACTION_LENGTH);
+  const words = normalise(splitCamelCase(text)).match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return Array.from(words.join("_")).slice(0, MAX_ACTION_LENGTH).join("");
 }
 
 /** As a resource or an action, these would read as wildcards. */
@@ -27,11 +24,11 @@ export function resourceFor(agent = ""): string {
 }
 
 /** A name for a tool's action, that is none of those taken. */
-export function actionFor(resource: string, tool: string, taken: { has(name: string): boolean }): string {
+export function actionFor(resource: string, tool: string, taken: ReadonlySet<string>): string {
   const slug = slugOf(tool);
   const name = `${resource}:${isReserved(slug) ? `call_${slug || "tool"}` : slug}`;
   let unique = name;
-  for (let suffix = 2; taken.has(unique); suffix++) unique = `${name}_${suffix}`;
+  for (let suffix = taken.size + 1; taken.has(unique); suffix++) unique = `${name}_${suffix}`;
   return unique;
 }
 

@@ -4,7 +4,7 @@ import { isWithin } from "../repository/paths.js";
 import { isMinified } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
 import { commentsIn, mayHoldTools, toolsInCode } from "./code/index.js";
-import { JSON_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
+import { DATA_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
 import type { Inventory, OpenPlace, Place } from "./model.js";
 import { isSearchable, type Search, search, wholeFile } from "./search.js";
 
@@ -68,9 +68,9 @@ export class ToolFinder {
 
     const candidates = [...byRealPath.values()];
     const found = candidates
-      .filter((file) => JSON_FILE.test(file))
+      .filter((file) => DATA_FILE.test(file))
       .map((file) => toolsInJson(file, this.#read(file)));
-    const code = candidates.filter((file) => !JSON_FILE.test(file));
+    const code = candidates.filter((file) => !DATA_FILE.test(file));
     found.push(await toolsInCode(code, this.view, this.root));
     return {
       tools: found.flatMap(({ tools }) => tools).sort(byPlace),
@@ -88,7 +88,7 @@ export class ToolFinder {
   async suppressionCommentsIn(file: string): Promise<Comment[]> {
     const content = this.#contents.get(file);
     const mayHaveSome =
-      content && !JSON_FILE.test(file) && /aclint-disable/i.test(content.toString("latin1"));
+      content && !DATA_FILE.test(file) && /aclint-disable/i.test(content.toString("latin1"));
     return mayHaveSome ? commentsIn(file, content) : [];
   }
 
@@ -111,7 +111,7 @@ export class ToolFinder {
   }
 
   #lookAt(file: string, content: Buffer): void {
-    const mayHold = (JSON_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);
+    const mayHold = (DATA_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);
     this.#looks.set(file, mayHold);
     if (mayHold && !this.#contents.has(file)) this.#contents.set(file, content);
   }

@@ -1,31 +1,8 @@
 import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import type { ToolFinder } from "./finder.js";
-import type { Effect, Inventory, Place, Tool } from "./model.js";
+import type { Inventory, Place, Tool, ToolList } from "./model.js";
 import { actionsOf, type PlacedContract, searchContract } from "./sources.js";
-
-/** Something that a model can call. */
-export interface ListedTool {
-  /** As the model sees it. */
-  readonly name: string;
-  readonly file: string;
-  readonly line: number;
-  readonly framework: string;
-  readonly effect: Effect;
-  /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
-  readonly evidence?: string;
-  /** What holds a call until a person agrees. Its absence proves nothing. */
-  readonly approval?: string;
-  /** What a contract's table binds it to, or `false` if the table refuses it. */
-  readonly action?: string | false;
-}
-
-/** The same as `aclint tools list --format json` prints. */
-export interface ToolList {
-  readonly tools: ListedTool[];
-  /** Places where the set of tools cannot be known. */
-  readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
-}
 
 /** Turns places into a file from `cwd` and a line. */
 export function locator(finder: ToolFinder, cwd: string): (place: Place) => { file: string; line: number } {

@@ -5,7 +5,7 @@ import { quote } from "../base/text/escape.js";
 import { ancestry, isWithin, repositoryRoot } from "../repository/paths.js";
 import { isGenerated, isTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
-import { JSON_FILE } from "./json/index.js";
+import { DATA_FILE } from "./json/index.js";
 import type { OpenPlace } from "./model.js";
 
 /** The files in which to look for tools. Paths are absolute. */
@@ -22,7 +22,7 @@ export interface Search {
 const NOTHING_TO_READ = "no JavaScript, TypeScript, Python or JSON, apart from tests and generated code";
 
 export const isSearchable = (file: string) =>
-  SCRIPT_FILE.test(file) || /\.py$/i.test(file) || JSON_FILE.test(file);
+  SCRIPT_FILE.test(file) || /\.py$/i.test(file) || DATA_FILE.test(file);
 
 /** The file or folder at which the search for a path begins. */
 export function startOf(path: string, from: string, view: RepositoryView): string {

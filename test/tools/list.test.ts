@@ -135,6 +135,14 @@ test.each([
   expect(open.map(({ reason }) => reason)).toEqual(['the MCP server "a" lists its tools only when it runs']);
 });
 
+test("settings in TOML are open only if they name a server", async () => {
+  const { open } = await listed({
+    "a/.codex/config.toml": '[mcp_servers.db]\ncommand = "db"\n',
+    "b/.codex/config.toml": 'model = "x"\n',
+  });
+  expect(open.map(({ file }) => file)).toEqual(["a/.codex/config.toml"]);
+});
+
 test("other JSON gives nothing, and broken settings are open", async () => {
   const { tools, open } = await listed({
     "abi.json": json([{ type: "function", name: "transfer", inputs: [] }]),

@@ -5,7 +5,7 @@ import type { Span } from "../../base/source/node.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { ToolFinder } from "../../tools/finder.js";
-import { JSON_FILE } from "../../tools/json/index.js";
+import { DATA_FILE } from "../../tools/json/index.js";
 import type { OpenPlace, Place } from "../../tools/model.js";
 import { rootFor, startOf } from "../../tools/search.js";
 import { searchSources, sourcesOf } from "../../tools/sources.js";
@@ -73,7 +73,7 @@ export class SourceReader {
  */
 function withoutSecrets(file: string, text: string, places: readonly (Place | OpenPlace)[]): string {
   const blank = (part: string) => part.replace(/[^\r\n]+/g, (run) => " ".repeat(run.length));
-  if (JSON_FILE.test(file)) {
+  if (DATA_FILE.test(file)) {
     const names = places.map(({ span }) => span);
     return edited(text, names, (name) => name, blank);
   }

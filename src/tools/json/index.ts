@@ -5,11 +5,15 @@ import { parseLooseJson } from "./document.js";
 import { toolsInWorkflows } from "./n8n/workflow.js";
 import { toolsInList } from "./saved-list.js";
 
-export const JSON_FILE = /\.(?:jsonc?|code-workspace)$/i;
+/** Codex keeps its MCP servers in TOML, and Continue in YAML. */
+const OTHER_SETTINGS = /[\\/](?:\.codex[\\/]config\.toml|\.continue[\\/].*\.ya?ml)$/;
+
+/** The files that are searched as data, and not as code. */
+export const DATA_FILE = new RegExp(String.raw`\.(?:jsonc?|code-workspace)$|${OTHER_SETTINGS.source}`, "i");
 
 /** Text that every file of each kind holds. An escape may spell any of it. */
 const MARKER =
-  /n8n-nodes-|"input(?:Schema|_schema)"|"type":\s*"function"|mcp_?servers"|context_servers"|"mcp[".]|\\u00[4-7]/i;
+  /n8n-nodes-|"input(?:Schema|_schema)"|"type":\s*"function"|mcp_?servers|context_servers|"mcp[".]|\\u00[4-7]/i;
 
 /** Whether a file is worth parsing. */
 export const mayHoldJsonTools = (file: string, content: Buffer): boolean =>
@@ -17,6 +21,10 @@ export const mayHoldJsonTools = (file: string, content: Buffer): boolean =>
 
 /** Reads n8n workflows, saved tool lists and MCP client settings. Any other JSON gives nothing. */
 export function toolsInJson(file: string, content: Buffer): Inventory {
+  if (OTHER_SETTINGS.test(file)) {
+    const reason = "these settings name MCP servers, in a format that aclint does not read";
+    return { tools: [], open: [{ file, span: { start: 0, end: 0 }, reason, key: "unparsed" }] };
+  }
   const { top, mistake } = parseLooseJson(new TextDecoder().decode(content));
   const found = top ? [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)) : [];
   const tools = found.flatMap((inventory) => inventory.tools);
