@@ -67,7 +67,7 @@ async function aiSdk(name, { streams }) {
   async function talk(tools, messages, calls, { signal, ...settings } = {}) {
     const { model, prompts } = modelOf(calls);
     const request = { model, tools, messages, abortSignal: signal, stopWhen: ai.stepCountIs(3), ...settings };
-    const result = streams ? ai.streamText(request) : await ai.generateText(request);
+    const result = streams ? ai.streamText({ ...request, onError() {} }) : await ai.generateText(request);
     const parts = [];
     for await (const part of result.fullStream ?? []) {
       if (part.type === "error") throw part.error;

@@ -67,7 +67,8 @@ test("an honest sender, small or large, is served beside 500 stalled uploads", P
   // The kernel may still hold stalled bytes that push a large body out, so it may need its retries.
   const large = await sendWebhook(server.url, hello({ text: "x".repeat(1_000_000) }), { attempts: 5 });
   expect(large.status).toBe(200);
-  expectPeakBelow(server, 300);
+  // Keeping the uploads would take over 500 MiB. The margin is for buffers that await collection.
+  expectPeakBelow(server, 450);
 });
 
 test(
