@@ -17,10 +17,10 @@ export type Program = (args: unknown) => Evaluation;
 export type Waiver = (args: unknown, onError?: (error: string) => void) => boolean;
 
 /** Compiles an approval's condition, or gives nothing if it can never be evaluated. Only a clean `false` waives. */
-export function compileCondition(condition: string): Waiver | undefined {
+export function compileCondition(condition: string, nestedArgs: NestedArgs = "read"): Waiver | undefined {
   const checked = check(condition, "test");
   if (checked.flaw) return undefined;
-  const program = programOf(checked.tree, "test", "read");
+  const program = programOf(checked.tree, "test", nestedArgs);
   return (args, onError) => {
     const result = program(args);
     if ("error" in result) onError?.(result.error);

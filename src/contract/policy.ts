@@ -1,5 +1,6 @@
 import { type Data, isMap } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
+import type { NestedArgs } from "./cel/arguments.js";
 import { compileCondition, type Waiver } from "./condition.js";
 import { Coverage } from "./coverage.js";
 import { groupByKeys } from "../base/group.js";
@@ -69,7 +70,7 @@ export class Policy {
   readonly #coverage: Coverage;
   readonly #tools: ToolBindings;
   readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
-  readonly #waivers = new Map<string, Waiver | undefined>();
+  readonly #waivers: Record<NestedArgs, Map<string, Waiver | undefined>> = { read: new Map(), refuse: new Map() };
 
   /** In draft mode an irreversible action needs approval, whatever the contract declares. */
   constructor(contract: Rules, mode: "full" | "draft" = "full") {
@@ -104,7 +105,7 @@ export class Policy {
   }
 
   /** When a request fits several declarations, the strictest answer stands. */
-  decide({ action, type, args, measures }: Request): Verdict {
+  decide({ action, type, args, measures }: Request, nestedArgs: NestedArgs = "read"): Verdict {
     const declarations = this.declarationsOf(action, type);
     if (declarations.length === 0) return { decision: "DENIED", reason: "undeclared" };
 
@@ -120,7 +121,7 @@ export class Policy {
     let conditionError: string | undefined;
     const onError = args === undefined ? undefined : (error: string) => (conditionError ??= error);
     const approvals = this.approvalsOf(declarations).filter(
-      ({ condition }) => !this.#waiverOf(condition)?.(args ?? {}, onError),
+      ({ condition }) => !this.#waiverOf(condition, nestedArgs)?.(args ?? {}, onError),
     );
     const held =
       approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
@@ -143,17 +144,18 @@ export class Policy {
 
     const { action, type } = bound;
     const { measures } = admitted;
-    const verdict = this.decide({ action, type, args, measures });
+    const verdict = this.decide({ action, type, args, measures }, "refuse");
     // A spread here would triple the cost of the whole decision.
     if (verdict.decision !== "DENIED") return Object.assign(verdict, { action, type, measures });
     const why = verdict.reason === "constraint" ? verdict.message : "its action is not declared";
     return denialOf(bound, "constraint", `breaks a constraint: ${why}`);
   }
 
-  #waiverOf(condition: string | undefined): Waiver | undefined {
+  #waiverOf(condition: string | undefined, nestedArgs: NestedArgs): Waiver | undefined {
     if (condition === undefined) return undefined;
-    if (!this.#waivers.has(condition)) this.#waivers.set(condition, compileCondition(condition));
-    return this.#waivers.get(condition);
+    const waivers = this.#waivers[nestedArgs];
+    if (!waivers.has(condition)) waivers.set(condition, compileCondition(condition, nestedArgs));
+    return waivers.get(condition);
   }
 }
 

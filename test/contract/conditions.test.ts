@@ -234,8 +234,11 @@ describe("over generated conditions", () => {
         const same = directions(before, after).length === 0;
         counts[same ? "same" : "other"]++;
         if (!same) return;
-        const [was, now] = [before, after].map(compileCondition);
-        for (const args of all) expect(now?.(args)).toBe(was?.(args));
+        const nested = all.map(({ n, ...others }) => ({ ...others, args: { n } }));
+        for (const nestedArgs of ["read", "refuse"]) {
+          const [was, now] = [before, after].map((condition) => compileCondition(condition, nestedArgs));
+          for (const args of [...all, ...nested]) expect(now?.(args)).toBe(was?.(args));
+        }
       }),
       { numRuns: 800 },
     );

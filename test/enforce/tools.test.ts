@@ -44,6 +44,28 @@ test("a denial tells the model that nothing ran, why, and what to do, and names 
   expect(held.message).not.toContain("aclint");
 });
 
+test.each([
+  ['args.namespace != "dev"', { namespace: "dev" }],
+  ['args["namespace"] != "dev"', { namespace: "dev" }],
+  ["!has(args.dryRun)", { dryRun: true }],
+])("a field of an argument called args does not stand in for the argument in %s", async (condition, waiving) => {
+  const { enforcer, attempt, call } = billing({}, { approvals: [{ action: "bank:refund", condition }] });
+  const decoy = { args: waiving };
+  expect(await call("refund", waiving)).toBe("ran");
+  expect(enforcer.previewTool("refund", decoy).decision).toBe("PENDING");
+  expect(await attempt("refund", decoy)).toMatchObject({
+    code: "APPROVAL_PENDING",
+    message: expect.stringContaining("must say args.args.NAME"),
+  });
+  expect((await enforcer.decide("bank:refund", "side_effect", { args: decoy })).decision).toBe("ALLOWED");
+});
+
+test("args.args.name reads a field of an argument called args", async () => {
+  const { call } = billing({}, { approvals: [{ action: "bank:refund", condition: "args.args.total > 9" }] });
+  expect(await call("refund", { args: { total: 9 } })).toBe("ran");
+  expect(await call("refund", { args: { total: 10 } })).toBe("APPROVAL_PENDING");
+});
+
 test("the model is not told where a failed store is", async () => {
   const count = () => Promise.reject(new Error("cannot use Redis at 10.0.0.7"));
   const { enforcer, attempt } = billing({ store: { ...createMemoryStore(), count } });

@@ -4,8 +4,8 @@ import { FatalError } from "./errors.js";
 import { lookUp, ownField } from "./values.js";
 
 /**
- * Whether `args.name` may mean a field of an argument that is itself called `args`. Released conditions
- * rely on that. The table refuses it, since a caller could leave out the real argument and offer this one.
+ * Whether `args.name` may mean a field of an argument that is itself called `args`. Callers of `gate` and
+ * `decide` rely on that. A tool call refuses it, since a model could leave out the real argument and offer this one.
  */
 export type NestedArgs = "read" | "refuse";
 
@@ -16,5 +16,7 @@ export function argumentNamed(name: string, args: Data, nestedArgs: NestedArgs):
   if (nestedArgs === "read" && argument === undefined && namesake !== undefined)
     return lookUp(namesake, name);
   if (field === undefined) return argument;
-  throw new FatalError('an argument that is itself called "args" has such a field, so this is ambiguous');
+  throw new FatalError(
+    'the name is ambiguous, since an argument called "args" has such a field; a contract that means that field must say args.args.NAME',
+  );
 }
