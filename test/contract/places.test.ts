@@ -1,4 +1,5 @@
 import { posix, win32 } from "node:path";
+import { parse } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { within } from "../../src/contract/cel/places.js";
@@ -96,6 +97,9 @@ describe("host", () => {
     ["https://@example.com", "user name"],
     [" https://example.com", "space"],
     ["https://exam\tple.com", "control character"],
+    ["https://other.test;.example.com", "punctuation"],
+    ["https://other.test\uff1b.example.com", "punctuation"],
+    ["https://other.test%2eexample.com", "an escape"],
     ["https:example.com", "must begin with"],
     ["https:///example.com", "must begin with"],
     ["ftp://example.com", "must begin with"],
@@ -104,5 +108,15 @@ describe("host", () => {
     [["https://example.com"], "found a list"],
   ])("of %j is an error that says why", (url, why) => {
     expect(evaluate({ url })).toEqual({ error: expect.stringContaining(why) });
+  });
+
+  test("is never another host than Node's older parser finds, whatever ASCII character is in it", () => {
+    const characters = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+    const urls = characters
+      .flatMap((character) => [character, `%${Buffer.from(character).toString("hex")}`])
+      .map((middle) => `https://other.test${middle}.example.com/`);
+    const admitted = urls.filter((url) => "value" in evaluate({ url }));
+    expect(admitted.length).toBeGreaterThan(60);
+    for (const url of admitted) expect(evaluate({ url }).value, url).toBe(parse(url).hostname);
   });
 });

@@ -34,5 +34,9 @@ export function host(url: string): string {
   if (authority?.includes("@")) throw new EvaluationError("the URL holds a user name");
   if (authority === undefined || !URL.canParse(url))
     throw new EvaluationError("the URL must begin with http:// or https:// and a valid host");
-  return new URL(url).hostname;
+  const { hostname } = new URL(url);
+  // Node's own url.parse ends a host at `%` or `;`, so it reads `a.test;.example.com` as `a.test`.
+  if (authority.includes("%") || !/^(?:[\w.-]+|\[.*\])$/.test(hostname))
+    throw new EvaluationError("the URL's host holds an escape, or punctuation that no host name has");
+  return hostname;
 }
