@@ -313,6 +313,13 @@ describe("with approvers", () => {
   );
 });
 
+test("the rate limit does not stop a request from being opened, and denies its call when it would run", async () => {
+  const { call, hold, approve } = billing({}, { guardrails: { rate_limit: { max_calls_per_minute: 1 } } });
+  await call("getInvoice", {});
+  await approve(await hold("pay", LARGE));
+  expect(await call("pay", LARGE)).toBe("OVER_RATE_LIMIT");
+});
+
 test("on a store without requests, a held call is pending, and a grant lets it through", async () => {
   const { enforcer, attempt, call, requests } = billing({
     store: { ...createMemoryStore(), requests: undefined },

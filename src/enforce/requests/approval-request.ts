@@ -13,7 +13,10 @@ import type { Grantors } from "../calls/enforcer-state.js";
 /** The version of a stored request. Raise it with any change that older code would misread. */
 const VERSION = 1;
 const SIGNED_KIND = "request_approval";
-const [KEY_LENGTH, CHECK_LENGTH] = [16, 24];
+/** In hex digits. Two calls with one key only deny each other. */
+const KEY_LENGTH = 16;
+/** In hex digits. Whoever can write to the store chooses both requests of a collision, which halves the strength. */
+const CHECK_LENGTH = 32;
 const MAX_ARGS_LENGTH = 2 ** 20;
 
 /**
