@@ -293,6 +293,15 @@ test("arguments of any kind or size are logged as one inert line", async () => {
   expect(await file.findings()).toEqual([]);
 });
 
+test("a long argument does not keep the others out of the log", async () => {
+  const file = audited();
+  const { call } = await file.open({ auditArgs: true });
+  const [note, fits] = ["(not recorded: too long)", "x".repeat(100_000)];
+  await call("dropLedger", { padding: "x".repeat(200_000), path: "/etc", body: fits });
+  await call("dropLedger", { ["x".repeat(200_000)]: 1 });
+  expect(file.records().map(({ args }) => args)).toEqual([{ padding: note, path: "/etc", body: fits }, note]);
+});
+
 test("opening refuses a missing folder, a file of another kind and a misspelt option", async () => {
   const cwd = project({ "contract.yaml": "version: 1.2\n" });
   await expect(openAuditFile(join(cwd, "logs/a.jsonl"))).rejects.toThrow(

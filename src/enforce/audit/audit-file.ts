@@ -4,7 +4,7 @@ import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { type AuditEntry, type AuditSink, type Outcome, RequiredAuditError } from "./audit.js";
 import { ChainWriter } from "./chain-writer.js";
-import { MAX_LINE_LENGTH } from "./json-lines.js";
+import { loggedArgs } from "./logged-args.js";
 
 /**
  * The options of `openAuditFile`.
@@ -16,9 +16,6 @@ export interface AuditFileOptions {
   /** A call runs only once its line is on the disk. By default a failed write is a warning, and the call runs. */
   readonly required?: boolean;
 }
-
-/** Escaping can make a character six times as long, and the whole line must stay readable. */
-const MAX_ARGS_LENGTH = MAX_LINE_LENGTH / 8;
 
 /**
  * Opens or creates an audit file, and returns the `onAudit` that appends to it. Several processes may write to
@@ -42,7 +39,7 @@ export async function openAuditFile(path: string, options: AuditFileOptions = {}
 
   async function record(entry: AuditEntry): Promise<void> {
     try {
-      lineHashes.set(entry, await writer.append({ ...entry, args: argsAsJson(entry.args) }));
+      lineHashes.set(entry, await writer.append({ ...entry, args: loggedArgs(entry.args) }));
     } catch (cause) {
       // The path is left out, because a model may read this message.
       const message = `the audit file cannot be written: ${reasonOf(cause)}`;
@@ -55,17 +52,4 @@ export async function openAuditFile(path: string, options: AuditFileOptions = {}
   }
 
   return Object.assign(record, { recordOutcome });
-}
-
-/** Arguments in a form that JSON can hold, so that no value of a caller's can stop its call being logged. */
-function argsAsJson(args: unknown): unknown {
-  if (args === undefined) return undefined;
-  const json = JSON.stringify(args, (_, value: unknown) =>
-    typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))
-      ? String(value)
-      : value,
-  );
-  return json.length <= MAX_ARGS_LENGTH
-    ? JSON.parse(json)
-    : `(not recorded: they are longer than ${MAX_ARGS_LENGTH} characters)`;
 }
