@@ -70,7 +70,10 @@ export class Policy {
   readonly #coverage: Coverage;
   readonly #tools: ToolBindings;
   readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
-  readonly #waivers: Record<NestedArgs, Map<string, Waiver | undefined>> = { read: new Map(), refuse: new Map() };
+  readonly #waivers: Record<NestedArgs, Map<string, Waiver | undefined>> = {
+    read: new Map(),
+    refuse: new Map(),
+  };
 
   /** In draft mode an irreversible action needs approval, whatever the contract declares. */
   constructor(contract: Rules, mode: "full" | "draft" = "full") {

@@ -123,3 +123,8 @@ export function userOf(options: { readonly user?: unknown } | undefined): string
   if (user === undefined || typeof user === "string") return user;
   throw new TypeError("user must be a string");
 }
+
+export function waitOf({ waitMs = 0 }: { readonly waitMs?: unknown }): number {
+  if (typeof waitMs === "number" && waitMs >= 0) return waitMs;
+  throw new TypeError("waitMs must be a number, zero or more");
+}

@@ -180,6 +180,8 @@ describe.for(sdkNames())("%s", (name) => {
     const untabled = ContractEnforcer.from({ ...CONTRACT, "x-aclint": undefined });
     expect(() => sdk.guardTools(untabled, bare)).toThrow("no x-aclint tool table");
     expect(() => sdk.guardTools(enforcer, bare, { usr: "ann" })).toThrow("usr");
+    expect(() => sdk.guardTools(enforcer, bare, { user: 42 })).toThrow("user must be a string");
+    expect(() => sdk.guardTools(enforcer, bare, { waitMs: "5" })).toThrow("waitMs must be a number");
     expect(() => sdk.guardTools(Promise.resolve(enforcer), bare)).toThrow("await");
     expect(() => sdk.guardTools(enforcer, Promise.resolve(bare))).toThrow("guardTools needs");
   });

@@ -39,7 +39,9 @@ test("arguments that a schema changes are checked again as they will run", async
     errorFunction,
   };
   const needsApproval = async (_, { amount }) => amount === 700;
-  const { sdk, tools, ran } = await setUp(SDK, {
+  const { sdk, tools, ran, enforcer } = await setUp(SDK, {
+    user: "ann",
+    enforcer: { auditArgs: true },
     changes: { refund: inCents, lookUp: { ...inCents, needsApproval } },
   });
   const calls = [
@@ -56,6 +58,14 @@ test("arguments that a schema changes are checked again as they will run", async
     needsOne,
   ]);
   expect([ran, errorFunction.mock.calls]).toEqual([["refund 100"], []]);
+  const denials = enforcer.getAuditLog().filter(({ decision }) => decision === "DENIED");
+  expect(
+    denials.map(({ user, tool, args, code }) => `${user} ${tool} ${args.amount} ${code}`).sort(),
+  ).toEqual([
+    "ann lookUp 700 APPROVAL_REFUSED",
+    "ann refund 200 APPROVAL_REFUSED",
+    "ann refund 9000 CONSTRAINT_BROKEN",
+  ]);
 });
 
 test("a yes runs a call whose schema only tidies its arguments", async () => {

@@ -48,17 +48,20 @@ test.each([
   ['args.namespace != "dev"', { namespace: "dev" }],
   ['args["namespace"] != "dev"', { namespace: "dev" }],
   ["!has(args.dryRun)", { dryRun: true }],
-])("a field of an argument called args does not stand in for the argument in %s", async (condition, waiving) => {
-  const { enforcer, attempt, call } = billing({}, { approvals: [{ action: "bank:refund", condition }] });
-  const decoy = { args: waiving };
-  expect(await call("refund", waiving)).toBe("ran");
-  expect(enforcer.previewTool("refund", decoy).decision).toBe("PENDING");
-  expect(await attempt("refund", decoy)).toMatchObject({
-    code: "APPROVAL_PENDING",
-    message: expect.stringContaining("must say args.args.NAME"),
-  });
-  expect((await enforcer.decide("bank:refund", "side_effect", { args: decoy })).decision).toBe("ALLOWED");
-});
+])(
+  "a field of an argument called args does not stand in for the argument in %s",
+  async (condition, waiving) => {
+    const { enforcer, attempt, call } = billing({}, { approvals: [{ action: "bank:refund", condition }] });
+    const decoy = { args: waiving };
+    expect(await call("refund", waiving)).toBe("ran");
+    expect(enforcer.previewTool("refund", decoy).decision).toBe("PENDING");
+    expect(await attempt("refund", decoy)).toMatchObject({
+      code: "APPROVAL_PENDING",
+      message: expect.stringContaining("must say args.args.NAME"),
+    });
+    expect((await enforcer.decide("bank:refund", "side_effect", { args: decoy })).decision).toBe("ALLOWED");
+  },
+);
 
 test("args.args.name reads a field of an argument called args", async () => {
   const { call } = billing({}, { approvals: [{ action: "bank:refund", condition: "args.args.total > 9" }] });

@@ -29,6 +29,8 @@ export function loggedArgs(args: unknown): unknown {
 
 function toJson(root: unknown): string {
   return JSON.stringify(root, (_, value: unknown) =>
-    typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value)) ? String(value) : value,
+    typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value))
+      ? String(value)
+      : value,
   );
 }

@@ -11,7 +11,8 @@ const TRY_LATER = "Tell the user, who may try again later.";
 
 const ADVICE: Partial<Record<Code, string>> = {
   ARGUMENTS_NOT_ALLOWED: CHANGE_IT,
-  CONSTRAINT_BROKEN: "Do not split it into smaller calls; tell the user if the limit is in the way.",
+  CONSTRAINT_BROKEN:
+    "Correct a mistaken value, but do not split the call into smaller ones; tell the user if the limit is in the way.",
   UNMEASURABLE: "Check the names and the types of the arguments, and call it again.",
   APPROVAL_PENDING: "Tell the user, and once it is approved call it again with exactly the same arguments.",
   REQUEST_EXPIRED: "Ask the user before you call it again.",

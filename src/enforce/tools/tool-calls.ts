@@ -17,7 +17,8 @@ import {
 } from "../calls/decisions.js";
 import type { Attempt } from "../calls/enforcer-state.js";
 import { runAndRecord, type RunningCall, streamAndRecord } from "../calls/running-call.js";
-import { userOf } from "../options.js";
+import type { ViolationCode } from "../errors.js";
+import { userOf, waitOf } from "../options.js";
 import { type Answer, argsText, checkedAnswer, type RequestStatus } from "../requests/approval-request.js";
 import { HeldToolCall } from "../requests/held-tool-call.js";
 import { RequestQueue } from "../requests/request-queue.js";
@@ -163,12 +164,16 @@ export class ToolCalls {
   }
 
   /** Denies a call for a host's own reason, and counts and logs it as any other. */
-  async refuse(tool: string, why: string): Promise<Decision> {
+  async refuse(
+    tool: string,
+    why: string,
+    { args, user, code = "REFUSED_TOOL" }: { args?: unknown; user?: string; code?: ViolationCode } = {},
+  ): Promise<Decision> {
     const { action = tool, type = "tool" } = this.policy.bindingOf(tool);
-    const denial = violation("REFUSED_TOOL", sectionOf(type), `the tool ${named(tool)} ${why}`);
+    const denial = violation(code, sectionOf(type), `the tool ${named(tool)} ${why}`);
     const { decided } = await this.decider.decide(
-      { action, type, args: undefined, decided: denial },
-      { tool: toolLabel(tool) },
+      { action, type, args, decided: denial },
+      { tool: toolLabel(tool), user },
     );
     return publicDecision(withAdvice(decided));
   }
@@ -180,10 +185,9 @@ export class ToolCalls {
     options: ToolCallOptions = {},
   ): Promise<Pick<LoggedDecision, "recordOutcome"> & { args: Args }> {
     refuseUnknown(options, ["user", "waitMs", "signal"]);
-    const { waitMs = 0, signal } = options;
+    const { signal } = options;
     const user = userOf(options);
-    if (typeof waitMs !== "number" || !(waitMs >= 0))
-      throw new TypeError("waitMs must be a number, zero or more");
+    const waitMs = waitOf(options);
     signal?.throwIfAborted();
 
     let verdict = this.decider.evaluator.evaluateTool(tool, args);

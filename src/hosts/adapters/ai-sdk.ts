@@ -3,6 +3,7 @@ import { types } from "node:util";
 import { isMap } from "../../base/data.js";
 import { isAsyncGeneratorFunction } from "../../enforce/calls/running-call.js";
 import type { ContractEnforcer } from "../../enforce/enforcer.js";
+import { userOf } from "../../enforce/options.js";
 import { copyWith, HOSTED, type ToolCall, ToolGuard } from "./tool-guard.js";
 
 /**
@@ -62,6 +63,7 @@ export function guardTools<Tools extends object>(
   options: GuardToolsOptions = {},
 ): Tools {
   const guard = new ToolGuard(enforcer, options);
+  const user = userOf(options);
   if (!isMap(tools) || types.isPromise(tools))
     throw new TypeError("guardTools needs an object of tools by name");
   // `{ refund: isAdmin ? refund : undefined }` has no tool of that name.
@@ -69,7 +71,7 @@ export function guardTools<Tools extends object>(
     tool ? [{ name, tool, obstacle: obstacleOf(tool) }] : [],
   );
   guard.checkTools(entries);
-  const guarded = entries.map(({ name, tool }) => [name, guardTool(guard, name, tool, options.user)]);
+  const guarded = entries.map(({ name, tool }) => [name, guardTool(guard, name, tool, user)]);
   return Object.fromEntries(guarded) as Tools;
 }
 

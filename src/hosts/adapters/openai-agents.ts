@@ -7,6 +7,7 @@ import {
   ContractViolationError,
   GuardrailViolationError,
 } from "../../enforce/errors.js";
+import { userOf } from "../../enforce/options.js";
 import { type CallDetails, invokeCheckingParsed } from "./parsed-input.js";
 import { copyWith, hiddenKey, HOSTED, type ToolCall, ToolGuard } from "./tool-guard.js";
 
@@ -63,8 +64,9 @@ export function guardTools<Tool extends { readonly type: string; readonly name: 
     tools.map(({ type, name }, index) => ({ name, obstacle: obstacleOf(type, names.indexOf(name) < index) })),
   );
   const { user } = options as GuardToolsOptions;
-  const userOf = (runContext: RunContext) => (typeof user === "function" ? user(runContext.context) : user);
-  return tools.map((tool) => guardTool(guard, tool as Tool & FunctionTool, userOf) as Tool & FunctionTool);
+  const fixedUser = typeof user === "function" ? undefined : userOf(options);
+  const userIn = ({ context }: RunContext) => (typeof user === "function" ? user(context) : fixedUser);
+  return tools.map((tool) => guardTool(guard, tool as Tool & FunctionTool, userIn) as Tool & FunctionTool);
 }
 
 function obstacleOf(type: string, isRepeated: boolean): string | undefined {
@@ -77,7 +79,7 @@ function obstacleOf(type: string, isRepeated: boolean): string | undefined {
 function guardTool(
   guard: ToolGuard,
   tool: FunctionTool,
-  userOf: (runContext: RunContext) => string | undefined,
+  userIn: (runContext: RunContext) => string | undefined,
 ): FunctionTool {
   const { name } = tool;
   const key = approvalKeyOf(tool);
@@ -86,12 +88,12 @@ function guardTool(
     const toolAsks = () => tool.needsApproval(runContext, args, callId);
     // The SDK asks again when a saved run comes back with a yes. That must not open a request of its own.
     if (isApproved(runContext, key, callId)) return toolAsks();
-    return guard.shouldAsk({ tool: name, args, callId, user: userOf(runContext) }, toolAsks);
+    return guard.shouldAsk({ tool: name, args, callId, user: userIn(runContext) }, toolAsks);
   }
 
   async function invoke(runContext: RunContext, input: string, details?: CallDetails) {
     const callId = details?.toolCall?.callId ?? "";
-    const call: ToolCall = { tool: name, args: JSON.parse(input), callId, user: userOf(runContext) };
+    const call: ToolCall = { tool: name, args: JSON.parse(input), callId, user: userIn(runContext) };
     const run = () =>
       invokeCheckingParsed(
         () => tool.invoke(runContext, input, details),
@@ -116,16 +118,25 @@ function guardTool(
   }
 
   /** The model's arguments were allowed. What a schema has made of them may need nothing more. */
-  async function checkParsed(runContext: RunContext, { args, callId }: ToolCall, parsed: unknown) {
+  async function checkParsed(runContext: RunContext, { args, callId, user }: ToolCall, parsed: unknown) {
     const { decision, error } = guard.calls.preview(name, parsed);
-    if (decision === "DENIED") throw error;
+    if (decision === "DENIED") {
+      // A preview logs nothing. Making the call, with nothing to run, logs its denial.
+      await guard.calls.call(name, parsed, () => undefined, { user });
+      throw error;
+    }
     const isHeldAnew = error && error.message !== guard.calls.preview(name, args).error?.message;
     const toolAsks =
       !isApproved(runContext, key, callId) && (await tool.needsApproval(runContext, parsed, callId));
     if (!isHeldAnew && !toolAsks) return;
+    const [why, code] = [
+      "changes these arguments into ones that need an approval",
+      "APPROVAL_REFUSED",
+    ] as const;
+    await guard.calls.refuse(name, `has a schema that ${why}`, { args: parsed, user, code });
     throw new ContractViolationError(
-      "The tool did not run: its schema changes these arguments into ones that need an approval. Call it again with each value in its final form, or tell the user.",
-      { code: "APPROVAL_REFUSED" },
+      `The tool did not run: its schema ${why}. Call it again with each value in its final form, or tell the user.`,
+      { code },
     );
   }
 

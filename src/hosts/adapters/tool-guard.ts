@@ -5,6 +5,7 @@ import { listed } from "../../base/text/phrases.js";
 import { TABLE_KEY } from "../../contract/model.js";
 import type { ContractEnforcer } from "../../enforce/enforcer.js";
 import { ContractValidationError, ContractViolationError } from "../../enforce/errors.js";
+import { waitOf } from "../../enforce/options.js";
 import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
 
 /** One call, as the framework's hooks see it. */
@@ -25,14 +26,14 @@ export const HOSTED = "is hosted: the model's provider runs it";
 
 export class ToolGuard {
   readonly calls: ToolCalls;
-  readonly waitMs: number | undefined;
+  readonly waitMs: number;
 
   constructor(enforcer: ContractEnforcer, options: { readonly waitMs?: number }) {
     const calls = (enforcer as Partial<ContractEnforcer> | undefined)?.toolCalls;
     if (!calls) throw new TypeError("guardTools needs a ContractEnforcer first; did you forget to await it?");
     refuseUnknown(options, ["user", "waitMs"]);
     this.calls = calls;
-    this.waitMs = options.waitMs;
+    this.waitMs = waitOf(options);
   }
 
   /** Throws unless every tool can be gated and is in the table. */
