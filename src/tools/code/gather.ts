@@ -73,6 +73,8 @@ export class Gatherer {
       if (this.#path.has(known)) continue;
       this.#path.add(known);
       const found = this.#done.get(known) ?? this.#known(known, toolset);
+      if (isOutside(known) && known.added && !this.#done.has(known))
+        this.#gather(known.added, found, toolset);
       this.#done.set(known, found);
       this.#path.delete(known);
       absorb(into, found);
@@ -200,6 +202,7 @@ export class Gatherer {
   #keyed(value: Value, into: Gathered): void {
     for (const known of optionsOf(value)) {
       if (known.kind !== "dict") this.#keyedOutside(known, into);
+      if (known.kind === "call" && known.keywords) this.#keyed(known.keywords, into);
       for (const entry of known.kind === "dict" ? entriesOf(known) : []) {
         for (const key of optionsOf(entry.key)) {
           if (key.kind === "literal") this.#named(key, entry.value, into);

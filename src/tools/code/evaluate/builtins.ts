@@ -26,7 +26,7 @@ import {
   spreadOf,
   union,
 } from "./values.js";
-import type { Arguments, Dict, Known, List, Literal, Site, Value } from "./values.js";
+import type { Arguments, Call, Dict, Known, List, Literal, Opaque, Site, Value } from "./values.js";
 
 export interface BuiltinCall extends Arguments {
   readonly site: Site;
@@ -77,8 +77,10 @@ export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
   "Object.keys": ({ first }) => keysOf(first),
   "Object.entries": ({ first }) => pairsOf(first),
   "Object.fromEntries Map dict collections.OrderedDict": toDict,
-  "Object.assign": ({ first, args }) =>
-    each(first, (known) => (known.kind === "dict" ? merge(known, args.slice(1)) : known)),
+  "Object.assign": ({ first, args, site }) =>
+    each(first, (known) =>
+      merge(known.kind === "dict" ? known : merge(dictAt(site), [known]), args.slice(1)),
+    ),
   "Object.freeze Promise.resolve Promise.all structuredClone String str JSON.stringify json.dumps copy.copy copy.deepcopy textwrap.dedent inspect.cleandoc dedent.default functools.partial react.useCallback":
     ({ first }) => first,
   "Array.from Set list tuple set frozenset sorted reversed": ({ first }) => copyOf(first),
@@ -180,6 +182,14 @@ function joined(list: Value, separator: Value, site: Site): Value {
   );
 }
 
+const ADDING = /^(push|unshift|append|insert|extend)$/;
+
+function outsideMethod(receiver: Opaque | Call, name: string, call: BuiltinCall): Value | undefined {
+  if (name === "concat") return LIST.get(name)?.(copyOf(receiver), call);
+  if (!ADDING.test(name)) return ITERATING.get(name)?.(receiver, call);
+  return LIST.get(name)?.((receiver.added ??= listOf([])), call);
+}
+
 /** A method of a list, a dict or a string, if it is one that matters here. */
 export function callMethod(receiver: Known, name: string, call: BuiltinCall): Value | undefined {
   switch (receiver.kind) {
@@ -197,13 +207,17 @@ export function callMethod(receiver: Known, name: string, call: BuiltinCall): Va
     case "opaque":
       if (name === "bind" && /tool/i.test(receiver.name)) return receiver;
       // agent.tools.append(tool), on an agent that was made without any
-      if (receiver.parent?.kind === "call" && /^(push|append|extend)$/.test(name)) {
-        setMember(receiver.parent, literalAt(call.site, receiver.name), flattened(call.args));
+      if (receiver.parent?.kind === "call" && receiver.name !== "" && ADDING.test(name)) {
+        setMember(
+          receiver.parent,
+          literalAt(call.site, receiver.name),
+          name === "extend" ? copyOf(call.first) : listOf([...call.args]),
+        );
         return NOTHING;
       }
-      return ITERATING.get(name)?.(receiver, call);
+      return outsideMethod(receiver, name, call);
     case "call":
-      return ITERATING.get(name)?.(receiver, call);
+      return outsideMethod(receiver, name, call);
     case "class":
       return undefined;
   }

@@ -210,7 +210,9 @@ export function entriesOf(object: Value): Entry[] {
   const isSingle = owners.size === 1;
   for (const owner of owners) {
     if (isOutside(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
-    const dict = owner.kind === "class" ? owner.members : owner;
+    // JavaScript has no keywords, so any that a call has were assigned to its result.
+    const assigned = owner.kind === "call" && !owner.source.isPython ? owner.keywords : undefined;
+    const dict = owner.kind === "class" ? owner.members : (assigned ?? owner);
     if (dict.kind !== "dict") continue;
     spend(dict.fields.size + dict.computed.length);
     const isOutermost = isSingle && owners.size === 1;
@@ -246,7 +248,8 @@ export function elementsOf(collection: Value, at: Origin): Value[] {
 function itemsOf(known: Known, at: Origin) {
   if (known.kind === "list") return known.items;
   if (known.kind === "class") return entriesOf(known).map((entry) => entry.value);
-  if (known.kind !== "dict") return isOutside(known) ? [opaque(at, "", known)] : [];
+  if (known.kind !== "dict")
+    return isOutside(known) ? [opaque(at, "", known), ...(known.added?.items ?? [])] : [];
   // In JavaScript, the only dict that a loop can walk is a Map.
   return entriesOf(known).map(({ key, value }) => (at.source.isPython ? key : listOf([key, value])));
 }

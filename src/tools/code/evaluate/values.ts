@@ -102,6 +102,8 @@ interface Outside extends Site {
   readonly parent?: Opaque | Call;
   /** It comes from a parameter of a function that was run with no caller. */
   readonly parameterOf?: FunctionNode;
+  /** What code has added to it, as in `tools = client.get_tools()` and then `tools.append(peek)`. */
+  added?: List;
 }
 
 /** Something from a package, a global, or anything else that the repository's text does not give. */
