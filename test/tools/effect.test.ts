@@ -20,6 +20,7 @@ test.each([
   ["Useful for creating a ticket", "write"],
   ["Looks up a ticket and updates it", "write"],
   ["Remove and return the first element", "destructive"],
+  ["Run a find query", "unknown"],
   ["Runs a shell command", "destructive"],
   ["The ticket that you get from support", "unknown"],
   ["", "unknown"],

@@ -4,7 +4,7 @@ import type { Classification, Effect } from "../model.js";
 const setOf = (words: string) => new Set(words.split(/\s+/));
 
 const READS = setOf(`get list read search find fetch retrieve lookup look view show describe inspect peek
-  check count scan browse scrape grep glob ls calculate calculator compute estimate compare analyze analyse
+  check count scan browse crawl scrape grep glob ls calculate calculator compute estimate compare analyze analyse
   summarize summarise translate explain recall think`);
 
 const WRITES =
@@ -13,12 +13,12 @@ const WRITES =
   approve reject accept decline enable disable activate deactivate toggle start stop restart pause resume
   install register unregister subscribe unsubscribe mark apply make pay buy sell withdraw reserve reschedule
   initiate trigger dispatch sync provision configure attach detach grant lock unlock mute unmute pin unpin
-  restore reopen resolve escalate remember increment decrement rebuild reorder dismiss manage fill star unstar mkdir click press
+  restore reopen resolve escalate remember increment decrement rebuild reorder dismiss manage fill star unstar upgrade scale memorize mkdir click press
   post comment commit push merge fork deploy release schedule book order purchase checkout charge refund
   transfer deposit trade forward share tweet draft archive close import export record log change place`);
 
 const DESTROYS = setOf(`delete del remove rm rmdir unlink destroy drop truncate purge erase wipe clear flush
-  reset prune discard forget cancel revoke kill terminate overwrite uninstall shutdown ban kick expire trash
+  reset prune cleanup discard forget cancel revoke kill terminate overwrite uninstall shutdown ban kick expire trash
   exec execute eval shell bash zsh powershell terminal ssh repl interpreter sql`);
 
 /** In `get_post` and `list_terminal_sessions`, these only say what is read. */
@@ -29,7 +29,7 @@ const ALSO_NOUNS = setOf(`post comment commit push merge fork deploy release sch
 
 /** Verbs that destroy only with certain objects: `run_code`, `write_file`. */
 const DESTRUCTIVE_PHRASE =
-  /\b(?:run (?:\w+ )?(?:code|commands?|cmd|scripts?|python|javascript|js|query)|(?:write|edit|move|patch|replace) (?:to |in )?files?)\b/;
+  /\b(?:run (?:\w+ )?(?:code|commands?|cmd|scripts?|python|javascript|js)|run (?:sql )?query|(?:write|edit|move|patch|replace) (?:to |in )?files?)\b/;
 
 /** Words that stand before a verb in a description: "Use this tool when you need to…". */
 const FILLERS = setOf(`a an the this tool function use used useful call it to for when whenever you your need
