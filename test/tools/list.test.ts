@@ -151,7 +151,7 @@ test("other JSON gives nothing, and broken settings are open", async () => {
     ".mcp.json": "<<<<<<< HEAD",
   });
   expect(tools).toEqual([]);
-  expect(open.map(({ file }) => file)).toEqual([".mcp.json"]);
+  expect(open.map(({ file }) => file)).toEqual([".mcp.json", "deep.json"]);
 });
 
 const commandBehind = ([command, ...args]) => gatewayOf({ command, args, env: {}, headers: {} })?.command;

@@ -1,4 +1,5 @@
 import { type Node as Syntax, type ParseError, parseTree } from "jsonc-parser";
+import { MAX_DEPTH } from "../../base/source/faults.js";
 import { listNode, type MapEntry, mapNode, type Node, type Span } from "../../base/source/node.js";
 
 const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offset + length });
@@ -12,20 +13,25 @@ export function parseLooseJson(text: string): { top?: Node; mistake?: Span } {
   try {
     const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     const [error] = errors;
-    return { top: tree && toNode(tree), mistake: error && { start: error.offset, end: error.offset } };
+    return { top: tree && toNode(tree, 0), mistake: error && { start: error.offset, end: error.offset } };
   } catch {
-    // The nesting is too deep for the stack.
+    // The nesting is too deep, for the parser or for whatever compares its values.
     return { mistake: { start: 0, end: 0 } };
   }
 }
 
-function toNode(syntax: Syntax): Node {
+function toNode(syntax: Syntax, depth: number): Node {
+  if (depth > MAX_DEPTH) throw new RangeError("too deep");
   const { type, children = [] } = syntax;
-  if (type === "array") return listNode(children.map(toNode), spanOf(syntax));
+  if (type === "array")
+    return listNode(
+      children.map((child) => toNode(child, depth + 1)),
+      spanOf(syntax),
+    );
   if (type !== "object") return { value: syntax.value, span: spanOf(syntax) };
   const entries = new Map<string, MapEntry>();
   for (const { children: [key, value] = [] } of children) {
-    if (key && value) entries.set(String(key.value), { key: spanOf(key), node: toNode(value) });
+    if (key && value) entries.set(String(key.value), { key: spanOf(key), node: toNode(value, depth + 1) });
   }
   return mapNode(entries, spanOf(syntax));
 }

@@ -15,6 +15,9 @@ export const DATA_FILE = new RegExp(String.raw`\.(?:jsonc?|code-workspace)$|${OT
 const MARKER =
   /n8n-nodes-|"input(?:Schema|_schema)"|"type":\s*"function"|mcp_?servers|context_servers|"mcp[".]|\\u00[4-7]/i;
 
+/** Text that other JSON does not hold, so that a file with it is open if it cannot be read in full. */
+const SURE_MARKER = /"mcpServers"\s*:|"type":\s*"n8n-nodes-/;
+
 /** Whether a file is worth parsing. */
 export const mayHoldJsonTools = (file: string, content: Buffer): boolean =>
   isSettingsFile(file) || MARKER.test(content.toString("latin1"));
@@ -25,15 +28,16 @@ export function toolsInJson(file: string, content: Buffer): Inventory {
     const reason = "these settings name MCP servers, in a format that aclint does not read";
     return { tools: [], open: [{ file, span: { start: 0, end: 0 }, reason, key: "unparsed" }] };
   }
-  const { top, mistake } = parseLooseJson(new TextDecoder().decode(content));
+  const text = new TextDecoder().decode(content);
+  const { top, mistake } = parseLooseJson(text);
   const found = top ? [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)) : [];
   const tools = found.flatMap((inventory) => inventory.tools);
   const open = found.flatMap((inventory) => inventory.open);
-  if (mistake && (tools.length + open.length > 0 || isSettingsFile(file))) {
+  if (mistake && (!top || tools.length + open.length > 0 || isSettingsFile(file) || SURE_MARKER.test(text))) {
     const reason =
       content.length > MAX_BYTES
         ? `only the first ${MAX_BYTES / 2 ** 20} MiB of the file were read`
-        : "the file is not valid JSON, so it may hold more than was read";
+        : "the file is not valid JSON, or is nested too deeply, so it may hold more than was read";
     open.push({ file, span: mistake, reason, key: "unparsed" });
   }
   return { tools, open };
