@@ -10,24 +10,34 @@ const TARGETS = { file: 3, embedded: 1, tool: 2 };
 
 if (!globalThis.gc) throw new Error("run this with node --expose-gc");
 
-const services = ["github", "jira", "slack", "billing", "search", "docs", "pager", "calendar"];
 const definition = {
   version: 1.2,
   system: { name: "operations-agent", purpose: "Triages incidents and settles small invoices" },
   lifecycle: { mode: "request-response", initiation: "human-only" },
-  permissions: services.flatMap((service) =>
-    ["items:read", "items:write", "users:read"].map((name) => `${service}:${name}`),
-  ),
+  permissions: [
+    ...["github:items:read", "github:items:write", "github:users:read"],
+    ...["jira:items:read", "jira:items:write", "jira:users:read"],
+    ...["slack:items:read", "slack:items:write", "slack:users:read"],
+    ...["billing:items:read", "billing:items:write", "billing:users:read"],
+    ...["search:items:read", "search:items:write", "search:users:read"],
+    ...["docs:items:read", "docs:items:write", "docs:users:read"],
+    ...["pager:items:read", "pager:items:write", "pager:users:read"],
+    ...["calendar:items:read", "calendar:items:write", "calendar:users:read"],
+  ],
   side_effects: [
-    ...services.map((resource) => ({
-      type: "comment",
-      resource,
-      description: `Posts a note to ${resource}`,
-    })),
+    { type: "comment", resource: "github", description: "Posts a note to github" },
+    { type: "comment", resource: "jira", description: "Posts a note to jira" },
+    { type: "comment", resource: "slack", description: "Posts a note to slack" },
+    { type: "comment", resource: "billing", description: "Posts a note to billing" },
+    { type: "comment", resource: "search", description: "Posts a note to search" },
+    { type: "comment", resource: "docs", description: "Posts a note to docs" },
+    { type: "comment", resource: "pager", description: "Posts a note to pager" },
+    { type: "comment", resource: "calendar", description: "Posts a note to calendar" },
     { type: "pay", resource: "billing", irreversible: true },
   ],
   constraints: [{ type: "spend", maximum: 5000 }],
   approvals: [{ action: "billing:pay", approver: "finance", condition: "amount > 1000" }],
+  observability: { level: "audit" },
   // The clock moves 100 ms a call, so that every window stays full, slides, and admits.
   guardrails: {
     rate_limit: { max_calls_per_minute: 1000 },
@@ -91,7 +101,10 @@ table(
   costs,
 );
 
-const tools = { readNote: { action: "docs:items:read", allow_if: 'within(path, "/srv/notes")' } };
+const tools = {
+  readNote: { action: "docs:items:read", allow_if: 'within(path, "/srv/notes")' },
+  pay: { action: "billing:pay", measures: { spend: "amount" } },
+};
 const withTable = ContractEnforcer.from({ ...definition, "x-aclint": { tools } }, options());
 const toolCost = await readsPerCall(async (calls) => {
   // A call that is not allowed throws.
