@@ -63,7 +63,8 @@ class HeapQueue implements Queue {
     private readonly heaps: Map<string, TinyQueue<QueueItem>>,
     private readonly key: string,
   ) {
-    this.#heap = heaps.get(key) ?? new TinyQueue<QueueItem>([], earliestFirst);
+    // Even an empty map hashes the key. Each held call asks for two long ones, and mostly there are no grants.
+    this.#heap = (heaps.size > 0 ? heaps.get(key) : undefined) ?? new TinyQueue<QueueItem>([], earliestFirst);
   }
 
   size(): number {

@@ -32,8 +32,7 @@ export class Decider {
     admitHeld?: (attempt: Attempt) => Promise<AuditedDecision>,
   ): Promise<LoggedDecision> {
     const { action, type, hold } = verdict;
-    // Only a denied call can be undeclared, so the others skip the lookup.
-    const declared = !verdict.decided.error || this.evaluator.policy.declarationsOf(action, type).length > 0;
+    const declared = this.#isDeclared(verdict);
     const call = { action, type, declared, args: this.log.argsToRecord(verdict.args), tool, user };
     const attempt = await this.state.countCall(this.settings.now(), user);
 
@@ -56,5 +55,11 @@ export class Decider {
   ): Promise<AuditedDecision> {
     const declared = this.evaluator.scopeOf(about.action) !== undefined;
     return (await this.log.record({ ...about, type: "approval", declared }, decided, attempt)).decided;
+  }
+
+  /** Most decisions already say, and so skip the lookup. */
+  #isDeclared({ action, type, decided: { error } }: CallVerdict): boolean {
+    if (!error) return true;
+    return error.code !== "UNDECLARED_ACTION" && this.evaluator.policy.declarationsOf(action, type).length > 0;
   }
 }
