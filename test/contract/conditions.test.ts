@@ -60,6 +60,13 @@ describe("the enforcer", () => {
     ["uint(amount) > 1000u", { amount: 5 }, { amount: "" }],
     ["double(amount) > 1000", { amount: "-1.5e2" }, { amount: "0x1" }, { amount: "nan" }],
     ['duration(ttl) > duration("1h")', { ttl: "1m30s" }, { ttl: "h" }, { ttl: "9".repeat(100_000) }],
+    [
+      'timestamp(at) > timestamp("2030-01-15T00:00:00Z")',
+      { at: "2030-01-02T00:00:00.5+01:00" },
+      { at: "01/02/2030 00:00:00 GMT" },
+      { at: "(2031-01-01) Jan 1 2020" },
+      { at: "2030-01-14T00:00:00.000" },
+    ],
     ['id.matches("^[[:digit:]]+$")', { id: "x" }, { id: "42" }, { id: 42 }],
     ['env.matches("(?i)prod")', { env: "dev" }, { env: "PROD" }],
     ['env.matches("^(?!dev)")', { env: "dev" }, { env: "prod" }],

@@ -12,12 +12,16 @@ const MAX_ARGUMENT_PATTERN_LENGTH = 1000;
 const MAX_CONVERTED_LENGTH = 400;
 const DECIMAL = String.raw`(?:\d+(?:\.\d*)?|\.\d+)`;
 
-/** The text that each conversion takes. cel-js would read `""` as 0, `"0b11"` as 3, and `"h"` as no time. */
+/**
+ * The text that each conversion takes. cel-js would read `""` as 0, `"0b11"` as 3 and `"h"` as no time, and
+ * would guess at a date such as `01/02/2030`, which the tool may read another way.
+ */
 const FORMS = new Map([
   ["int", /^[+-]?\d+$/],
   ["uint", /^\+?\d+$/],
   ["double", new RegExp(`^[+-]?(?:${DECIMAL}(?:e[+-]?\\d+)?|inf|infinity)$`, "i")],
   ["duration", new RegExp(`^[+-]?(?:${DECIMAL}(?:ns|us|µs|ms|s|m|h))+$`)],
+  ["timestamp", /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/i],
 ]);
 
 /** `literals` is the text that the expression itself spells out. */
