@@ -161,6 +161,24 @@ test.each([
   expect(compileCondition(condition)).toBeUndefined();
 });
 
+describe("a macro that reads a large argument for each item", () => {
+  const items = Array(4000).fill("b");
+  const args = { items, text: "c".repeat(100_000), fields: { ...items }, nested: [items] };
+
+  test.each([
+    "items.exists(x, text.contains(x))",
+    "items.exists(x, size(text) == 0)",
+    "items.exists(x, items != items)",
+    "items.exists(x, [x] in nested)",
+  ])("runs out of steps: %s", (source) => {
+    expect(compileExpression(source, "test")(args).error).toContain("more than 5000000 steps");
+  });
+
+  test.each(["size(items) == 0", "text == null", "x in fields"])("pays nothing for %s", (body) => {
+    expect(compileExpression(`items.exists(x, ${body})`, "test")(args)).toEqual({ value: false });
+  });
+});
+
 test("the short cut for plain expressions agrees with CEL", () => {
   for (const argument of "total order.total type type.a if.a a.in a.null a.type a.if a.inside true within args.a".split(
     " ",

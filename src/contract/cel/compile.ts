@@ -5,10 +5,11 @@ import { type Data, isList } from "../../base/data.js";
 import { shorten } from "../../base/text/escape.js";
 import { argumentNamed, type NestedArgs } from "./arguments.js";
 import { arithmetic } from "./arithmetic.js";
-import { EvaluationError, FatalError } from "./errors.js";
+import { EvaluationError } from "./errors.js";
 import { functionNamed } from "./functions.js";
 import { MACROS, settle } from "./macros.js";
 import { constant, CONSTANTS, standardOperation } from "./standard.js";
+import { spend, spendOnReading, type StepCount } from "./steps.js";
 import { childrenOf, literalsOf, nodesOf, print } from "./tree.js";
 import {
   asBoolean,
@@ -23,15 +24,11 @@ import {
   wrongType,
 } from "./values.js";
 
-/** Nested macros multiply, and the caller chooses how long the lists are. */
-const MAX_STEPS = 5_000_000;
-
 /** The state of one evaluation. */
-interface Frame {
+interface Frame extends StepCount {
   readonly args: Data;
   /** The value of each macro's variable, from the outermost in. */
   readonly locals: unknown[];
-  steps: number;
 }
 
 type Evaluator = (frame: Frame) => unknown;
@@ -128,13 +125,14 @@ function evaluatorOf(node: ASTNode, scope: Scope): Evaluator {
       if (isNullTest && (node.op === "==" || node.op === "!="))
         return (frame) => (left(frame) === right(frame)) === (node.op === "==");
       const compare = COMPARISONS[node.op];
-      return (frame) => compare(left(frame), right(frame));
+      const [readLeft, readRight] = [metered(left, scope), metered(right, scope)];
+      return (frame) => compare(readLeft(frame), readRight(frame));
     }
     case "in": {
-      const [item, collection] = [operand(node.args[0]), operand(node.args[1])];
+      const [item, collection] = [metered(operand(node.args[0]), scope), operand(node.args[1])];
       return (frame) => {
         const [sought, among] = [item(frame), collection(frame)];
-        if (isList(among)) spend(frame, among.length);
+        if (isList(among)) spendOnReading(frame, among);
         return contains(among, sought);
       };
     }
@@ -203,9 +201,21 @@ function call(node: Extract<ASTNode, { op: "call" | "rcall" }>, scope: Scope): E
     };
   }
 
-  const operands = children.map((child) => compile(child, scope));
+  // A list knows its size, so asking for that reads nothing.
+  const isFree = name === "size" ? isList : undefined;
+  const operands = children.map((child) => metered(compile(child, scope), scope, isFree));
   const implementation = functionNamed(name, node.op === "rcall", operands.length, scope.literals);
   return (frame) => implementation(operands.map((operand) => operand(frame)));
+}
+
+/** In a macro, one large argument can be read again for each item, so an operand is paid for by its size. */
+function metered(evaluate: Evaluator, { locals }: Scope, isFree?: (value: unknown) => boolean): Evaluator {
+  if (locals.length === 0) return evaluate;
+  return (frame) => {
+    const value = evaluate(frame);
+    if (!isFree?.(value)) spendOnReading(frame, value);
+    return value;
+  };
 }
 
 /** A map from the arguments is refused, or `paths.all(…)` could be made to pass on a map's keys. */
@@ -220,8 +230,4 @@ function present(value: unknown): unknown {
   // Refuses NaN, and whatever is not data.
   kindOf(value);
   return value;
-}
-
-function spend(frame: Frame, steps: number): void {
-  if ((frame.steps += steps) > MAX_STEPS) throw new FatalError(`it takes more than ${MAX_STEPS} steps`);
 }

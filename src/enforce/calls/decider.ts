@@ -60,6 +60,8 @@ export class Decider {
   /** Most decisions already say, and so skip the lookup. */
   #isDeclared({ action, type, decided: { error } }: CallVerdict): boolean {
     if (!error) return true;
-    return error.code !== "UNDECLARED_ACTION" && this.evaluator.policy.declarationsOf(action, type).length > 0;
+    return (
+      error.code !== "UNDECLARED_ACTION" && this.evaluator.policy.declarationsOf(action, type).length > 0
+    );
   }
 }
