@@ -9,7 +9,7 @@ import { copyPythonGrammar } from "./python-grammar.js";
 
 const { dependencies, optionalDependencies, peerDependencies } = MANIFEST;
 
-const LAZY_BABEL = { "@babel/parser": "./scripts/lazy-babel.js" };
+const LAZY_BABEL = { "@babel/parser": "./scripts/lazy/babel.js" };
 
 rmSync("lib", { recursive: true, force: true });
 
@@ -25,23 +25,41 @@ const library = await build({
   external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }),
 });
 
-const linter = await build({
+const LINTER_OPTIONS = {
   ...COMMON_OPTIONS,
-  entryPoints: ["src/hosts/cli/linter.ts"],
   outdir: "lib/cli",
-  entryNames: "[name]-[hash]",
   outExtension: { ".js": ".cjs" },
   minify: true,
   alias: {
     ...COMMON_OPTIONS.alias,
-    "@marcbachmann/cel-js/evaluator": "./scripts/lazy-cel.cjs",
-    re2js: "./scripts/lazy-re2.cjs",
     ...LAZY_BABEL,
+    "@marcbachmann/cel-js/evaluator": "./scripts/lazy/cel.cjs",
+    re2js: "./scripts/lazy/re2.cjs",
+    picomatch: "./scripts/lazy/picomatch.cjs",
+    ignore: "./scripts/lazy/ignore.cjs",
   },
   // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
   external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs"],
   define: { ...COMMON_OPTIONS.define, "import.meta.dirname": "__dirname" },
   supported: { "dynamic-import": false },
+};
+
+/** The readers of tools would add a third to the linter's bundle, and only a contract with `sources` needs them. */
+const toolsApart = {
+  name: "tools-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/tool-readers\.js$/ }, () => ({ path: "./tool-readers.cjs", external: true })),
+};
+const tools = await build({ ...LINTER_OPTIONS, entryPoints: ["src/check/workspace/tool-readers.ts"] });
+
+const linter = await build({
+  ...LINTER_OPTIONS,
+  entryPoints: ["src/hosts/cli/linter.ts"],
+  entryNames: "[name]-[hash]",
+  plugins: [...COMMON_OPTIONS.plugins, toolsApart],
+  // It is written as the function that code-cache.ts calls, since wrapping it on each start would copy it.
+  banner: { js: "(function (module, require, __dirname) {" },
+  footer: { js: "})" },
 });
 
 const rest = await build({
@@ -57,4 +75,4 @@ const rest = await build({
   define: { LINTER_BUNDLE: JSON.stringify(basename(Object.keys(linter.metafile.outputs)[0])) },
 });
 chmodSync("lib/cli/main.cjs", 0o755);
-writeFileSync("lib/licenses.txt", licencesOf(copyPythonGrammar("lib"), library, linter, rest));
+writeFileSync("lib/licenses.txt", licencesOf(copyPythonGrammar("lib"), library, tools, linter, rest));

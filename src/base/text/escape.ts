@@ -1,9 +1,10 @@
 // Users' text reaches terminals and CI logs, and both treat some character sequences as commands.
+// The patterns with Unicode properties are slow to build, so they are built on use.
 
 /** Controls, line separators and invisible formatting, apart from the joiner that emoji need. */
-const UNPRINTABLE = /(?!\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+const unprintable = () => /(?!\u200d)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 /** The bracket of `##[`, which the Actions runner obeys anywhere in a line. */
-const LOG_COMMAND_BRACKET = /\[(?<=#[\u200d\p{M}]*#[\u200d\p{M}]*\[)/gu;
+const logCommandBracket = () => /\[(?<=#[\u200d\p{M}]*#[\u200d\p{M}]*\[)/gu;
 /** Most text: visible ASCII with no `#`, that starts with neither a space nor a colon. */
 const PLAIN = /^(?![ :])[ -"$-~]*$/;
 const MAX_QUOTED_LENGTH = 120;
@@ -12,8 +13,8 @@ const MAX_QUOTED_LENGTH = 120;
 export function printable(text: string): string {
   if (PLAIN.test(text)) return text;
   return text
-    .replace(UNPRINTABLE, (character) => (character === "\t" ? " " : "\ufffd".repeat(character.length)))
-    .replace(LOG_COMMAND_BRACKET, "\u27e6")
+    .replace(unprintable(), (character) => (character === "\t" ? " " : "\ufffd".repeat(character.length)))
+    .replace(logCommandBracket(), "\u27e6")
     .replace(/^([\s\u200d]*):(?=\u200d*:)/, "$1\u2236");
 }
 
@@ -22,8 +23,8 @@ export function printableJson(json: string): string {
   const escape = (text: string) =>
     text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return json
-    .replace(UNPRINTABLE, (character) => (character === "\n" ? character : escape(character)))
-    .replace(LOG_COMMAND_BRACKET, escape);
+    .replace(unprintable(), (character) => (character === "\n" ? character : escape(character)))
+    .replace(logCommandBracket(), escape);
 }
 
 /** Shortens text for a message, on a whole character. */

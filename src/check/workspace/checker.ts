@@ -82,7 +82,7 @@ export async function createChecker(job: Job, catalogue: Catalogue, view: Reposi
       const hasSources =
         !job.validateOnly && alone.documents.some(({ input }) => input.table.sources.length > 0);
       // The readers of tools are loaded only for a contract that needs them.
-      if (hasSources) sourceReader ??= new (await import("./source-tools.js")).SourceReader(view, cwd);
+      if (hasSources) sourceReader ??= new (await import("./tool-readers.js")).SourceReader(view, cwd);
       const examined = hasSources && sourceReader ? await sourceReader.addTo(alone, path) : alone;
       return { path, file, contents: contentsOf(source), ...fixing, ...checkExamined(examined, plan) };
     } catch (error) {

@@ -14,10 +14,7 @@ export function loadLinter(): { linter: typeof Linter; saveCache: () => void } {
   const filename = join(__dirname, LINTER_BUNDLE);
   const cacheFile = `${filename}.${process.version}-${process.arch}.cache`;
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-  const script = new Script(`(module, require, __dirname) => {${readFileSync(filename, "utf8")}\n}`, {
-    filename,
-    cachedData,
-  });
+  const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
   const loaded = { exports: {} as typeof Linter };
   (script.runInThisContext() as (...args: unknown[]) => void)(loaded, require, __dirname);
 

@@ -80,7 +80,9 @@ export function columns(rows: readonly (readonly [string, string])[]): string {
 const placeholderOf = (flag: Flag) => flag.value ?? flag.choices?.join("|");
 
 // Node's own parser, because a CLI framework alone would cost a third of the start-up budget.
-function parse(args: string[], flags: Flags) {
+function parse(args: string[], flags: Flags): { values: Record<string, unknown>; positionals: string[] } {
+  // Even Node's takes a millisecond to load.
+  if (!args.some((arg) => arg.startsWith("-"))) return { values: {}, positionals: args };
   const options: Record<string, { type: "string" | "boolean"; multiple?: boolean; short?: string }> = {
     help: { type: "boolean", short: "h" },
   };

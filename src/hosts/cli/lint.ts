@@ -100,7 +100,7 @@ async function check(
   else if (run.files > 0 || flags.format === "json" || flags.format === "sarif") printOnce(report);
   [...run.unfixed, ...run.failures].forEach(say);
   if (run.lacksContracts) {
-    const { hasTools, NO_CONTRACT_ADVICE } = await import("../../check/workspace/tools.js");
+    const { hasTools, NO_CONTRACT_ADVICE } = await import("../../check/workspace/tool-readers.js");
     if (await hasTools(paths, workspace)) say(NO_CONTRACT_ADVICE);
   }
   if (flags.output !== undefined) say(tally(run));
