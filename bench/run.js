@@ -8,7 +8,7 @@ const named = process.argv.slice(2);
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
 for (const name of named.length > 0
   ? named
-  : ["lint", "scaling", "repository", "enforcer", "guard", "gateway"]) {
+  : ["lint", "scaling", "repository", "tools", "enforcer", "guard", "gateway"]) {
   console.log(`## ${name}\n`);
   const { status } = spawnSync(process.execPath, ["--expose-gc", join(import.meta.dirname, `${name}.js`)], {
     stdio: "inherit",

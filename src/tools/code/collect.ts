@@ -117,6 +117,15 @@ export class Collector {
         continue;
       }
       for (const member of members) this.#list(member, attachment.agent, attachment.framework.id);
+      // list(REGISTRY.values()), where whatever fills the registry was not seen
+      const isDerived = (known: Known) =>
+        known.kind === "list" && known.items.some(({ kind }) => kind === "spread");
+      if (
+        members.length + unknown.length + open.length === 0 &&
+        optionsOf(attachment.tools).some(isDerived)
+      ) {
+        this.open({ reason: "the tools are worked out at run time", key: "computed" }, value);
+      }
       for (const part of unknown) this.#openUnknown(part, value);
       for (const server of open) this.#servers.add(server);
     }
@@ -138,6 +147,8 @@ export class Collector {
   }
 
   #listDefined(recognised: readonly Seen[], seen: readonly Seen[]): void {
+    const waiting = recognised.filter((value) => this.#waiting(value, false).length > 0);
+    if (waiting.length === 0) return;
     /** A tool with no name of its own is best called by the key that some object keeps it under. */
     const keys = new Map<Known, Literal>();
     /** A package's tool that the code runs itself, and gives to no agent, is only a client. */
@@ -153,7 +164,7 @@ export class Collector {
         }
       }
     }
-    this.#each(recognised, (value) => {
+    this.#each(waiting, (value) => {
       for (const match of this.#waiting(value, false)) {
         if (
           (runDirectly.has(value) && !implementationOf(value)) ||
@@ -169,13 +180,17 @@ export class Collector {
 
   /** What only has the shape of a tool counts if no other tool accounts for it. */
   #listGuesses(recognised: readonly Seen[]): void {
+    const guesses = recognised.filter(
+      (value) => value.source.isSearched && this.#waiting(value, true).length > 0,
+    );
+    if (guesses.length === 0) return;
     const names = new Set(this.#rows.tools.map((tool) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
       name.kind === "literal" &&
       !this.#rows.accountsFor(name) &&
       !names.has(`${String(name.value)}:${name.source.path}`);
-    this.#each(recognised, (value) => {
-      for (const match of value.source.isSearched ? this.#waiting(value, true) : []) {
+    this.#each(guesses, (value) => {
+      for (const match of this.#waiting(value, true)) {
         const decorated = value.kind === "call" && value.decorates && implementationOf(value);
         if (decorated && this.#rows.accountsFor(decorated)) continue;
         if (match.needsModel && !this.#talksToModel(value.source.path)) continue;

@@ -56,8 +56,6 @@ export interface FunctionCode {
   /** Python's `**kwargs`. */
   readonly otherKeywords?: Node;
   readonly body: readonly Node[];
-  /** Python's docstring. */
-  readonly doc?: string;
 }
 
 export interface FunctionNode extends Span {
@@ -66,6 +64,8 @@ export interface FunctionNode extends Span {
   readonly role?: "arrow" | "getter";
   /** Lowered on first use, since most functions of a file that is only imported never run. */
   readonly code: () => FunctionCode;
+  /** Python's docstring. */
+  readonly doc?: () => string | undefined;
 }
 
 /** The body assigns the members. In both languages the constructor is called `constructor`. */
@@ -76,7 +76,7 @@ export interface ClassNode extends Span {
   readonly body: readonly Node[];
   /** Sets JavaScript's instance fields, before the constructor runs. */
   readonly initializer?: FunctionNode;
-  readonly doc?: string;
+  readonly doc?: () => string | undefined;
 }
 
 export interface AssignNode extends Span {
@@ -151,6 +151,13 @@ export const group = (op: GroupNode["op"], { start, end }: Span, parts: readonly
   parts,
 });
 
+export const record = ({ start, end }: Span, entries: RecordNode["entries"]): RecordNode => ({
+  op: "record",
+  start,
+  end,
+  entries,
+});
+
 export const unary = (op: UnaryNode["op"], { start, end }: Span, value: Node): UnaryNode => ({
   op,
   start,
@@ -205,30 +212,3 @@ export const decorated = (target: Node, decorators: readonly Node[]): Node =>
     }),
     target,
   );
-
-/** The nodes directly inside a node. */
-export function childrenOf(node: Node): readonly Node[] {
-  if ("parts" in node) return node.parts;
-  switch (node.op) {
-    case "literal":
-    case "name":
-    case "import":
-      return [];
-    case "member":
-      return [node.object, node.key];
-    case "call":
-      return [node.callee, ...node.args, ...(node.keywords ? [node.keywords] : [])];
-    case "record":
-      return node.entries.map((entry) => entry.value);
-    case "function":
-      return node.code().body;
-    case "class":
-      return node.body;
-    case "loop":
-      return [node.source, node.body];
-    case "decorate":
-      return [node.target];
-    default:
-      return [node.value];
-  }
-}

@@ -28,14 +28,21 @@ export interface Recognition {
 
 const UNRECOGNISED: Recognition = { tools: [], toolsets: [], attachments: [], openings: [] };
 const BY_SHAPE = FRAMEWORKS.filter(({ packages }) => !packages);
+const ANY_PACKAGE = new RegExp(FRAMEWORKS.flatMap(({ packages }) => packages?.source ?? []).join("|"));
 const TOOLKIT = /^[A-Z]\w*(Toolkit|ToolKit|Toolset|ToolSet|ToolSpec)$/;
 
-export const frameworkOf = (path: string) =>
-  path ? FRAMEWORKS.find(({ packages }) => packages?.test(path)) : undefined;
+export function frameworkOf(path: string): Framework | undefined {
+  return ANY_PACKAGE.test(path) ? FRAMEWORKS.find(({ packages }) => packages?.test(path)) : undefined;
+}
 
-const listed = <Result extends object>(
-  found: Result | readonly (Result | false | undefined)[] | false | undefined,
-) => [found].flat().filter((item): item is Result => Boolean(item));
+type Found<Result> = Result | readonly (Result | false | undefined)[] | false | undefined;
+
+/** What a matcher gave, as a list, with some fields added to each item. */
+function listed<Result extends object, Extra>(found: Found<Result>, extra: Extra): (Result & Extra)[] {
+  if (!found) return [];
+  const items = (Array.isArray(found) ? found : [found]) as (Result | false | undefined)[];
+  return items.flatMap((item) => (item ? { ...item, ...extra } : []));
+}
 
 /** The framework that a call comes from, then any that claim its method, then those that go by shape alone. */
 function candidatesFor(call: Call): Framework[] {
@@ -49,7 +56,7 @@ function candidatesFor(call: Call): Framework[] {
     receiver && (receiver.parent ?? !receiver.path)
       ? FRAMEWORKS.filter(({ methods }) => methods?.test(call.name))
       : [];
-  return [...claiming.filter(isImported), ...claiming, ...BY_SHAPE];
+  return claiming.length === 0 ? BY_SHAPE : [...claiming.filter(isImported), ...claiming, ...BY_SHAPE];
 }
 
 export function libraryTool(value: Call | Opaque): Match | undefined {
@@ -67,17 +74,12 @@ function recogniseCall(call: Call): Recognition {
   const ready = !call.isSuper && call.parent?.kind === "opaque" && libraryTool(call);
   if (ready) return { ...UNRECOGNISED, tools: [ready] };
   for (const framework of candidatesFor(call)) {
-    const found = {
-      tools: listed(!call.isSuper && framework.tool?.(call)).map((tool) => ({
-        ...tool,
-        framework,
-        value: call,
-      })),
-      toolsets: listed(framework.toolset?.(call)).map((toolset) => ({ ...toolset, framework })),
-      attachments: listed(framework.agent?.(call)).map((attachment) => ({ ...attachment, framework })),
-      openings: listed(framework.open?.(call)),
-    };
-    if (Object.values(found).some((list) => list.length > 0)) return found;
+    const tools = listed(!call.isSuper && framework.tool?.(call), { framework, value: call });
+    const toolsets = listed(framework.toolset?.(call), { framework });
+    const attachments = listed(framework.agent?.(call), { framework });
+    const openings = listed(framework.open?.(call), {});
+    if (tools.length + toolsets.length + attachments.length + openings.length > 0)
+      return { tools, toolsets, attachments, openings };
   }
   const framework = frameworkOf(call.path);
   if (!framework || !TOOLKIT.test(call.name) || call.isSuper) return UNRECOGNISED;
@@ -108,7 +110,7 @@ function recogniseObject(object: Dict): Recognition {
   const subclass = subclassTool(object);
   if (subclass) return { ...UNRECOGNISED, tools: [subclass] };
   for (const framework of BY_SHAPE) {
-    const tools = listed(framework.object?.(object)).map((tool) => ({ ...tool, framework, value: object }));
+    const tools = listed(framework.object?.(object), { framework, value: object });
     if (tools.length > 0) return { ...UNRECOGNISED, tools };
   }
   return UNRECOGNISED;
@@ -128,6 +130,6 @@ export function recognise(value: Known): Recognition {
   if (value.kind !== "call" && value.kind !== "dict") return UNRECOGNISED;
   const found =
     recognitions.get(value) ?? (value.kind === "call" ? recogniseCall(value) : recogniseObject(value));
-  recognitions.set(value, found);
+  if (found !== UNRECOGNISED) recognitions.set(value, found);
   return found;
 }

@@ -1,4 +1,5 @@
 /** The tools found so far, one row for each, and what code they account for. */
+import type { Span } from "../../base/source/node.js";
 import { classify, mostHarmful } from "../effect.js";
 import type { Place, Tool } from "../model.js";
 import { cluesOf, implementationOf } from "./clues.js";
@@ -26,6 +27,9 @@ export const placeOf = ({ source, span }: Origin): Place => ({
 export const idOf = (origin: Origin | Literal) =>
   `${origin.source.id}:${origin.span.start}:${origin.span.end}:${"value" in origin ? String(origin.value) : ""}`;
 
+const markOf = (value: Known & Origin) =>
+  value.kind === "literal" && value.madeOf ? idOf(value) : value.span;
+
 /** The names that a definition may have, or what hides them. */
 export function namesOf({ name, value }: Match): Known[] {
   if (typeof name === "string") return [literalAt(value, name)];
@@ -48,7 +52,7 @@ export class Rows {
   readonly #keys = new Map<string, string>();
   readonly #listed = new Set<Known>();
   /** The places of the definitions, names and functions that some listed tool is made of. */
-  readonly #used = new Set<string>();
+  readonly #used = new Set<Span | string>();
 
   get tools(): Tool[] {
     return [...this.#tools.values()];
@@ -56,7 +60,7 @@ export class Rows {
 
   has = ({ value }: Pick<Match, "value">) => this.#listed.has(value);
 
-  accountsFor = (value: Known) => "span" in value && this.#used.has(idOf(value));
+  accountsFor = (value: Known) => "span" in value && this.#used.has(markOf(value));
 
   /** Keeps a definition from being listed later as one that no agent has. */
   account(match: Match): void {
@@ -64,7 +68,7 @@ export class Rows {
     const pieces = new Set(namesOf(match).filter((name) => name.kind === "literal"));
     for (const piece of pieces) for (const inner of piece.madeOf ?? []) pieces.add(inner);
     const code = implementationOf(match.value);
-    for (const origin of [match.value, ...pieces, ...(code ? [code] : [])]) this.#used.add(idOf(origin));
+    for (const origin of [match.value, ...pieces, ...(code ? [code] : [])]) this.#used.add(markOf(origin));
   }
 
   /** Lists a tool under each name that it may have, and returns whatever hides another. */

@@ -48,7 +48,7 @@ const MAX_STRINGS = 64;
 const MAX_STRING_LENGTH = 10_000;
 
 const copyOf = (value: Value) => listOf([spreadOf(value)]);
-const valuesOf = (value: Value) => defer(() => listOf(entriesOf(value).map((entry) => entry.value)), true);
+const valuesOf = (value: Value) => copyOf(defer(() => listOf(entriesOf(value).map((entry) => entry.value))));
 const keysOf = (value: Value) => defer(() => listOf(entriesOf(value).map((entry) => entry.key)), true);
 const pairsOf = (value: Value) =>
   defer(() => listOf(entriesOf(value).map((entry) => listOf([entry.key, entry.value]))), true);

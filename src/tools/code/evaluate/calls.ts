@@ -96,7 +96,12 @@ function noted({ run, mentionsTools }: Frame, call: Call): Call {
   const isDescribed = call.keywords?.fields.has("name") && call.keywords.fields.has("description");
   const isFramework = call.path !== "" && run.host.isFramework(call.path);
   if (isDescribed || isFramework || /tool/i.test(call.name)) run.progress.note(call.span, [call]);
-  if (isDescribed || isFramework || mentionsTools) run.sight(call);
+  // `z.string().min(1)` is neither a tool nor an agent.
+  const mayHoldTools =
+    call.keywords ??
+    call.decorates ??
+    (call.args.some(({ kind }) => kind !== "literal") || /tool/i.test(call.name));
+  if (isDescribed || isFramework || (mentionsTools && mayHoldTools)) run.sight(call);
   return call;
 }
 

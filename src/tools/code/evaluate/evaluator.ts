@@ -9,18 +9,7 @@ import { callMember, callValue, decorate } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
 import { each, elementsOf, indexOf, memberOf, setField, setMember, turnsOver } from "./members.js";
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
-import {
-  atHand,
-  defer,
-  dictAt,
-  isOutside,
-  listOf,
-  literalAt,
-  NOTHING,
-  opaque,
-  spreadOf,
-  union,
-} from "./values.js";
+import { atHand, defer, dictAt, isOutside, listOf, NOTHING, opaque, spreadOf, union } from "./values.js";
 import type { Arguments, Call, Dict, List, Site, Value } from "./values.js";
 
 const interpreter: Interpreter = {
@@ -39,10 +28,9 @@ const siteOf = ({ source, within, isForwarding }: Frame, span: Node, variable?: 
 /** `variable` is the name that the value is about to be given. */
 export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
   spend();
+  if (node.op === "literal") return { kind: "literal", source: frame.source, span: node, value: node.value };
   const site = siteOf(frame, node, variable);
   switch (node.op) {
-    case "literal":
-      return literalAt(site, node.value);
     case "name": {
       const value = lookup(frame.scope, node.name) ?? opaque(site, node.name);
       // An open place is shown where a package's name is used, and not where it is imported.

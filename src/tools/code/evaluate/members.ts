@@ -74,10 +74,12 @@ export function classMember(start: Class, name: string): Value | undefined {
 }
 
 /** The objects among a call's arguments, and its keywords: wherever its options may be. */
-const optionBagsOf = (call: Call, follow: (value: Value) => Known[]) => [
-  ...(call.keywords ? [call.keywords] : []),
-  ...call.args.flatMap((argument) => follow(argument)).filter((argument) => argument.kind === "dict"),
-];
+function optionBagsOf(call: Call, follow: (value: Value) => Known[]): Dict[] {
+  const bags = call.keywords ? [call.keywords] : [];
+  for (const argument of call.args)
+    for (const known of follow(argument)) if (known.kind === "dict") bags.push(known);
+  return bags;
+}
 
 /**
  * What is plainly written under a name: in an object, in whatever it spreads, or among a call's options.
@@ -89,6 +91,8 @@ export function written(
   unknown?: Known[],
   follow: (value: Value) => Known[] = optionsOf,
 ): Value[] {
+  const direct = owner.kind === "dict" && owner.spreads.length === 0 && owner.fields.get(name);
+  if (direct) return [direct.value];
   const found: Value[] = [];
   const owners = new Set([owner]);
   for (const next of owners) {
@@ -150,7 +154,7 @@ function knownMember(object: Known, name: string, at: Origin): Value {
       const id = object.node.name ?? object.variable;
       if (id && (name === "__name__" || name === "name"))
         return literalAt({ source: object.source, span: id }, id.name);
-      const doc = name === "__doc__" && (object.kind === "class" ? object.node.doc : object.node.code().doc);
+      const doc = name === "__doc__" && object.node.doc?.();
       return doc ? literalAt(object, doc) : opaque(at, name);
     }
     case "call": {
@@ -257,15 +261,23 @@ function itemsOf(known: Known, at: Origin) {
 /** The first of some names that an object, an instance or a call's options have. */
 export function option(owner: Value | undefined, ...names: string[]): Value {
   const owners = optionsOf(owner ?? NOTHING);
+  const plain = owners.length === 1 && owners[0] ? plainBagsOf(owners[0]) : undefined;
   for (const name of names) {
-    const found = union(
-      owners.flatMap((known) =>
-        written(known, name).map((value) => (known.kind === "dict" ? bind(value, known) : value)),
-      ),
-    );
-    if (found !== NOTHING) return found;
+    const found: Value[] = [];
+    for (const known of plain ?? owners) {
+      if (plain && known.kind === "dict" && !known.fields.has(name)) continue;
+      for (const value of written(known, name))
+        found.push(known.kind === "dict" ? bind(value, known) : value);
+    }
+    if (found.some((value) => value !== NOTHING)) return union(found);
   }
   return NOTHING;
+}
+
+/** The objects that hold a value's options, if their own fields are all that they have. Most are like that. */
+function plainBagsOf(owner: Known): Dict[] | undefined {
+  const bags = owner.kind === "call" ? optionBagsOf(owner, optionsOf) : owner.kind === "dict" ? [owner] : [];
+  return bags.every((bag) => bag.spreads.length === 0 && !bag.instanceOf) ? bags : undefined;
 }
 
 /** The elements that a loop's body is run for. A loop about tools follows their imports, to tell them apart. */

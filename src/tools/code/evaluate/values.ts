@@ -203,6 +203,7 @@ function force(deferred: Deferred): Value {
 /** Each thing that a value may be. `follow` says which deferred values to work out; others are left out. */
 export function optionsOf(value: Value, follow?: (deferred: Deferred) => boolean): Known[] {
   if (value.kind !== "union" && value.kind !== "deferred") return [value];
+  if (value === NOTHING) return [];
   const found: Known[] = [];
   const seen = new Set<Value>();
   const pending: Value[] = [value];

@@ -5,6 +5,7 @@ import {
   type Framework,
   has,
   nameOf,
+  NOTHING,
   option,
   optionsOf,
   stringsOf,
@@ -61,12 +62,9 @@ function isCalledTool(value: Call | Dict): boolean {
 
 /** A name, a description and a parameter schema. */
 function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
+  if (!own || option(own, "description", "get_description") === NOTHING) return undefined;
   const name = option(own, "name", "toolName", "tool_name");
-  if (
-    !has(own, "description", "get_description") ||
-    !stringsOf(name).some((text) => TOOL_NAME.test(text.value))
-  )
-    return undefined;
+  if (!stringsOf(name).some((text) => TOOL_NAME.test(text.value))) return undefined;
   const runs = optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
   const signs = [runs, has(own, ...VAGUE_SCHEMA_KEYS), isCalledTool(value)].filter(Boolean).length;
   return (

@@ -48,10 +48,11 @@ const MODEL_CALL =
 const requestOf = (call: Call) =>
   union([call, ...["config", "toolConfig", "body", "json", "data"].map((key) => option(call, key))]);
 
+const isEndpoint = (call: Call) => /^(completions|messages|responses)$/.test(call.parent?.parent?.name ?? "");
+
 /** It goes straight to a provider, and is not one layer of the repository's own client. */
 const isRequest = (call: Call) =>
-  !call.isForwarding &&
-  (call.path !== "" || /^(completions|messages|responses|fetch)$/.test((call.parent?.parent ?? call).name));
+  !call.isForwarding && (call.path !== "" || isEndpoint(call) || call.name === "fetch");
 
 /** A request that must use its one tool is asking for an answer of that shape. */
 function isOutputFormat(call: Call, tools: ReturnType<typeof option>): boolean {
@@ -102,7 +103,13 @@ export const rawSchema: Framework = {
     const isConfig = call.path !== "" && isNamed(call, "GenerateContentConfig", "LiveConnectConfig");
     if (!isAgent && !isConfig && !MODEL_CALL.test(call.name)) return undefined;
     const request = requestOf(call);
-    if (!isAgent && !isConfig && !has(request, "model", "messages", "modelId", "contents")) return undefined;
+    if (
+      !isAgent &&
+      !isConfig &&
+      !isEndpoint(call) &&
+      !has(request, "model", "messages", "modelId", "contents")
+    )
+      return undefined;
     const tools = union([option(request, "tools"), option(call, "functions")]);
     if (optionsOf(tools).length === 0) return undefined;
     return {

@@ -1,8 +1,9 @@
 /** Lowers JavaScript and TypeScript. Babel's tree is large, so none of it is kept. */
 import type * as Babel from "@babel/types";
 import { parseScript } from "../../../base/source/javascript/parser.js";
+import type { Span } from "../../../base/source/node.js";
 import * as ir from "../ir.js";
-import { assign, group, literal, member, named, type Node, unary } from "../ir.js";
+import { assign, group, literal, member, named, type Node, record, unary } from "../ir.js";
 import { lowerJson } from "./json.js";
 import * as modules from "./modules.js";
 import { spanOf } from "./modules.js";
@@ -44,7 +45,8 @@ const nameOf = (id: Babel.Identifier | null | undefined) => (id ? named(spanOf(i
 
 function lower(node: Optional): Node {
   if (!node) return NOTHING;
-  const span = spanOf(node);
+  // The builders copy its two ends, so this keeps no part of the tree.
+  const span = node as Span;
   switch (node.type) {
     case "Identifier":
       return node.name === "undefined" ? NOTHING : named(span, node.name);
@@ -84,7 +86,7 @@ function lower(node: Optional): Node {
       return unary("spread", span, lower(node.argument));
     case "ObjectExpression":
     case "ObjectPattern":
-      return { op: "record", ...span, entries: node.properties.map(lowerProperty) };
+      return record(span, node.properties.map(lowerProperty));
     case "AssignmentPattern":
       return group("either", span, all([node.left, node.right]));
     case "TSParameterProperty":
@@ -103,7 +105,7 @@ function lower(node: Optional): Node {
     }
     case "TSEnumDeclaration": {
       const entries = node.members.map((item) => ({ key: keyOf(item.id), value: lower(item.initializer) }));
-      return assign(lower(node.id), { op: "record", ...span, entries }, "block");
+      return assign(lower(node.id), record(span, entries), "block");
     }
     case "VariableDeclaration": {
       const scope = node.kind === "var" ? "function" : "block";

@@ -242,7 +242,7 @@ class Lowering {
       .filter((base) => base.type !== "keyword_argument")
       .map((base) => this.#lower(base));
     const body = this.all(node.childForFieldName("body"));
-    return { op: "class", ...spanOf(node), name, bases, body, doc: docOf(body) };
+    return { op: "class", ...spanOf(node), name, bases, body, doc: () => this.#doc(node) };
   }
 
   #function(node: Syntax, name?: ir.NameNode, role?: "getter"): Node {
@@ -252,8 +252,15 @@ class Lowering {
       ...spanOf(node),
       name,
       role,
+      doc: () => this.#doc(node),
       code: () => (code ??= new Lowering(this.#text).#code(node)),
     };
+  }
+
+  #doc(definition: Syntax): string | undefined {
+    const first = definition.childForFieldName("body")?.firstNamedChild?.firstNamedChild;
+    const text = first?.type === "string" ? this.#string(first) : undefined;
+    return text?.op === "literal" ? String(text.value) : undefined;
   }
 
   #code(node: Syntax): ir.FunctionCode {
@@ -271,14 +278,11 @@ class Lowering {
     const block = node.childForFieldName("body");
     const body =
       node.type === "lambda" ? [unary("return", spanOf(node), this.#lower(block))] : this.all(block);
-    const doc = docOf(body);
     const [self] = parameters;
     if (self?.op === "name" && (self.name === "self" || self.name === "cls")) {
       parameters.shift();
       body.unshift(assign(self, named(self, "this"), "block"));
     }
-    return { parameters, otherKeywords, body, doc };
+    return { parameters, otherKeywords, body };
   }
 }
-
-const docOf = ([first]: readonly Node[]) => (first?.op === "literal" ? String(first.value) : undefined);

@@ -1,0 +1,126 @@
+// A project full of tools: the list against the parsers' own time, and against ten times the input.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CLI, judged, median, run, scratchFolder, table } from "./measure.js";
+
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+function projectOf(files) {
+  const cwd = scratchFolder();
+  for (const [name, text] of files) {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), text);
+  }
+  return cwd;
+}
+
+const scriptTool = (id) => `
+export const order${id} = tool({
+  name: "update_order_${id}",
+  description: "Updates one line of an order, and returns the order.",
+  parameters: z.object({ id: z.string().describe("The order"), amount: z.number().int().min(1) }),
+  async execute({ id, amount }: { id: string; amount: number }): Promise<Order> {
+    const response = await fetch(\`/orders/\${id}\`, { method: "PATCH", body: JSON.stringify({ amount }) });
+    if (!response.ok) throw new Error(\`The order \${id} was not updated: \${response.status}\`);
+    const order = (await response.json()) as Order;
+    return { ...order, total: order.lines.reduce((sum, line) => sum + line.price * line.amount, 0) };
+  },
+});
+`;
+
+const pythonTool = (id) => `
+@function_tool
+async def update_order_${id}(id: str, amount: int = 1) -> dict[str, Any]:
+    """Updates one line of an order, and returns the order."""
+    response = await client.patch(f"/orders/{id}", json={"amount": amount})
+    if not response.ok:
+        raise RuntimeError(f"The order {id} was not updated: {response.status}")
+    order = response.json()
+    return {**order, "total": sum(line["price"] * line["amount"] for line in order["lines"])}
+`;
+
+function script(file, count) {
+  const ids = times(count, (index) => `${file}_${index}`);
+  const agent = `new Agent({ name: "a${file}", tools: [${ids.map((id) => `order${id}`).join(", ")}] });`;
+  const imports = 'import { Agent, tool } from "@openai/agents";\nimport { z } from "zod";';
+  return [`src/f${file}.ts`, [imports, ...ids.map(scriptTool), agent].join("\n")];
+}
+
+function python(file, count) {
+  const ids = times(count, (index) => `${file}_${index}`);
+  const agent = `Agent(name="a${file}", tools=[${ids.map((id) => `update_order_${id}`).join(", ")}])`;
+  return [
+    `src/f${file}.py`,
+    ["from agents import Agent, function_tool", ...ids.map(pythonTool), agent].join("\n"),
+  ];
+}
+
+const list = (cwd, tools) => run(cwd, [CLI, "tools", "list"], new RegExp(`^${tools} tools?\\b`, "m")).ms;
+
+const resolved = (specifier) => JSON.stringify(import.meta.resolve(specifier));
+const EACH_FILE = 'for (const name of fs.readdirSync("src"))';
+const TEXT = 'fs.readFileSync("src/" + name, "utf8")';
+const PARSE_ONLY = {
+  TypeScript: `const { parse } = await import(${resolved("@babel/parser")});
+    ${EACH_FILE} parse(${TEXT}, { sourceType: "module", plugins: ["typescript"], attachComment: false });`,
+  Python: `const { Language, Parser } = await import(${resolved("web-tree-sitter")});
+    await Parser.init();
+    const grammar = fs.readFileSync(${JSON.stringify(join(dirname(CLI), "../tree-sitter-python.wasm"))});
+    const parser = new Parser().setLanguage(await Language.load(grammar));
+    ${EACH_FILE} parser.parse(${TEXT});`,
+};
+
+const [FILES, TOOLS_EACH] = [500, 10];
+table(
+  `${FILES} files of ${TOOLS_EACH} tools each, against a script that only parses them (target 2x); medians of ${ROUNDS} rounds`,
+  ["Language", "Parsing", "`aclint tools list`", "Ratio"],
+  Object.entries({ TypeScript: script, Python: python }).map(([language, make]) => {
+    const cwd = projectOf(times(FILES, (file) => make(file, TOOLS_EACH)));
+    const parse = ["--input-type=module", "-e", `import fs from "node:fs";\n${PARSE_ONLY[language]}`];
+    const rounds = times(ROUNDS, () => [run(cwd, parse, /^$/).ms, list(cwd, FILES * TOOLS_EACH)]);
+    const ratio = median(rounds.map(([parsing, listing]) => listing / parsing));
+    const [parsing, listing] = [0, 1].map(
+      (job) => `${median(rounds.map((round) => round[job])).toFixed(0)} ms`,
+    );
+    return [language, parsing, listing, judged(`${ratio.toFixed(1)}x`, ratio <= 2)];
+  }),
+);
+
+/** Each file adds one tool to the list of the next, and the first gives them all to an agent. */
+function chain(depth) {
+  const link = (index) => [
+    `src/m${index}.ts`,
+    `import { tool } from "@openai/agents";
+    ${index + 1 < depth ? `import { all as rest } from "./m${index + 1}";` : "const rest = [];"}
+    ${scriptTool(index)}
+    export const all = [order${index}, ...rest];`,
+  ];
+  const agent =
+    'import { Agent } from "@openai/agents";\nimport { all } from "./m0";\nnew Agent({ tools: all });';
+  return [["src/agent.ts", agent], ...times(depth, link)];
+}
+
+const GROWING = {
+  Files: { size: 200, files: (size) => times(size, (file) => (file % 2 ? python : script)(file, 1)) },
+  "Tools in one TypeScript file": { size: 300, files: (size) => [script(0, size)] },
+  "Tools in one Python file": { size: 300, files: (size) => [python(0, size)] },
+  "Depth of imports": { size: 200, files: chain },
+};
+
+table(
+  "Ten times the input, less the time of a run of size 2 (target 11x)",
+  ["What grows", "Size", "1×", "10×", "Ratio"],
+  Object.entries(GROWING).map(([name, { size, files }]) => {
+    const projects = [2, size, 10 * size].map((count) => [projectOf(files(count)), count]);
+    const rounds = times(ROUNDS, () => projects.map(([cwd, count]) => list(cwd, count)));
+    const [small, large] = [1, 2].map((index) => median(rounds.map((round) => round[index] - round[0])));
+    return [
+      name,
+      size,
+      `${small.toFixed(0)} ms`,
+      `${large.toFixed(0)} ms`,
+      judged(`${(large / small).toFixed(1)}x`, large / small <= 11),
+    ];
+  }),
+);
