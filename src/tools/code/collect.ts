@@ -3,7 +3,6 @@ import type { Inventory, OpenPlace } from "../model.js";
 import { implementationOf } from "./clues.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
-  atHand,
   type Call,
   type Dict,
   type Known,
@@ -13,8 +12,9 @@ import {
   optionsOf,
   type Origin,
 } from "./evaluate/values.js";
-import { type Opening, receiverOf } from "./framework.js";
-import { Gatherer, type Member, openingFor } from "./gather.js";
+import type { Opening } from "./framework.js";
+import { Gatherer, type Member } from "./gather.js";
+import { computed, isRunDirectly, openingFor } from "./outside.js";
 import { type Match, recognise } from "./recognise.js";
 import { idOf, namesOf, placeOf, Rows } from "./rows.js";
 
@@ -124,7 +124,7 @@ export class Collector {
         members.length + unknown.length + open.length === 0 &&
         optionsOf(attachment.tools).some(isDerived)
       ) {
-        this.open({ reason: "the tools are worked out at run time", key: "computed" }, value);
+        this.open(computed(), value);
       }
       for (const part of unknown) this.#openUnknown(part, value);
       for (const server of open) this.#servers.add(server);
@@ -151,12 +151,7 @@ export class Collector {
     if (waiting.length === 0) return;
     /** A tool with no name of its own is best called by the key that some object keeps it under. */
     const keys = new Map<Known, Literal>();
-    /** A package's tool that the code runs itself, and gives to no agent, is only a client. */
-    const runDirectly = new Set<Known>();
     for (const value of seen) {
-      if (value.kind === "call" && /^_?a?(run|run_async|invoke|call|results)$/.test(value.name)) {
-        for (const receiver of atHand(receiverOf(value))) runDirectly.add(receiver);
-      }
       for (const [name, field] of value.kind === "dict" ? value.fields : []) {
         const held = field.value.kind === "deferred" ? field.value.value : field.value;
         for (const part of held?.kind === "dict" ? held.spreads : [held]) {
@@ -167,7 +162,7 @@ export class Collector {
     this.#each(waiting, (value) => {
       for (const match of this.#waiting(value, false)) {
         if (
-          (runDirectly.has(value) && !implementationOf(value)) ||
+          (value.kind === "call" && !implementationOf(value) && isRunDirectly(value)) ||
           this.#isAbstract(match) ||
           this.#isListedAlready(match)
         )
@@ -221,6 +216,6 @@ export class Collector {
     }
     const opening = openingFor(unknown);
     const at = [opening.at, unknown].find((origin) => origin?.source === near.source) ?? near;
-    this.open(reason ? { reason, key: "computed" } : opening, at);
+    this.open(reason ? computed(reason) : opening, at);
   }
 }

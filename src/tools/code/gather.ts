@@ -3,15 +3,8 @@ import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import { isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
 import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
-import {
-  type Framework,
-  isNamed,
-  type Opening,
-  resultOf,
-  type Toolset,
-  unknownToolkit,
-} from "./framework.js";
-import { serverIn } from "./mcp-servers.js";
+import { type Framework, resultOf, type Toolset } from "./framework.js";
+import { chainOf, isRemoteServer, isSingleTool } from "./outside.js";
 import { entryTool, frameworkOf, libraryTool, type Match, recognise } from "./recognise.js";
 
 export interface Member {
@@ -37,12 +30,7 @@ export type Owned = ReadonlyMap<Known, readonly Match[]>;
 
 const empty = (): Gathered => ({ members: [], unknown: [], open: [] });
 
-/** A value, and all that it is a member or a result of. */
-function chainOf(value: Opaque | Call): (Opaque | Call)[] {
-  const chain = [];
-  for (let link: Opaque | Call | undefined = value; link; link = link.parent) chain.push(link);
-  return chain;
-}
+const isEmpty = ({ members, open }: Gathered) => members.length + open.length === 0;
 
 export class Gatherer {
   readonly #framework: Framework;
@@ -89,15 +77,12 @@ export class Gatherer {
       into.members.push({ match, through: [] });
     for (const inner of toolsets) this.toolset(inner, into);
     if (openings.length > 0) into.open.push(known as Call | Dict);
-    if (into.members.length > 0 || toolsets.length > 0 || into.open.length > 0) return into;
+    if (!isEmpty(into) || toolsets.length > 0) return into;
 
     const add = (match: Omit<Match, "framework">) =>
       into.members.push({ match: { framework: this.#framework, ...match }, through: [] });
-    const hosted =
-      (known.kind === "dict" && !known.instanceOf) || isNamed(known, "Tool")
-        ? entryTool(known as Dict | Call)
-        : undefined;
-    if (hosted?.name === "mcp") return { ...into, unknown: [known as Dict] };
+    if (known.kind === "dict" && isRemoteServer(known)) return { ...into, unknown: [known] };
+    const hosted = entryTool(known);
     if (hosted) return { ...into, members: [{ match: hosted, through: [] }] };
     switch (known.kind) {
       case "list":
@@ -118,24 +103,28 @@ export class Gatherer {
         add(match ?? { value: known });
         break;
       }
-      case "dict": {
-        const name = option(known, "name");
-        const wrapped = known.fields.has("name") && !known.instanceOf ? empty() : this.#among(known.spreads);
-        if (wrapped.members.length > 0) absorb(into, wrapped);
-        else if (name !== NOTHING) add({ name, value: known });
-        else if (known.instanceOf)
-          this.#wrapper(
-            known,
-            [...known.fields.values()].map((field) => field.value),
-            into,
-          );
-        else for (const entry of entriesOf(known)) this.#entry(entry.key, entry.value, into);
+      case "dict":
+        this.#object(known, into);
         break;
-      }
       default:
         this.#outside(known, into);
     }
     return into;
+  }
+
+  /** An amended copy of a tool, a tool with a name, or something that holds tools. */
+  #object(object: Dict, into: Gathered): void {
+    const name = option(object, "name");
+    const amended = object.fields.has("name") && !object.instanceOf ? empty() : this.#among(object.spreads);
+    if (amended.members.length > 0) absorb(into, amended);
+    else if (name !== NOTHING)
+      into.members.push({ match: { framework: this.#framework, name, value: object }, through: [] });
+    else if (!object.instanceOf)
+      for (const entry of entriesOf(object)) this.#entry(entry.key, entry.value, into);
+    else {
+      const held = this.#among(Array.from(object.fields.values(), (field) => field.value));
+      absorb(into, isEmpty(held) ? { ...held, unknown: [object] } : held);
+    }
   }
 
   /** In an object of tools, the key names only those that have no name of their own. */
@@ -161,15 +150,10 @@ export class Gatherer {
       // Outside a list, a mere `name` does not make an object a tool, and nor does a capital make a class one.
       const isFirm = ({ match }: Member) =>
         known.kind === "list" || match.value.kind === "function" || recognise(match.value).tools.length > 0;
-      if (found.open.length > 0 || found.members.some(isFirm)) absorb(into, found);
+      const maySupply = isOutside(known) && /tools/i.test(known.name);
+      if (maySupply || found.open.length > 0 || found.members.some(isFirm)) absorb(into, found);
     }
     return into;
-  }
-
-  #wrapper(wrapper: Call | Dict, inside: readonly Value[], into: Gathered): void {
-    const found = this.#among(inside);
-    if (found.members.length > 0 || found.open.length > 0) absorb(into, found);
-    else into.unknown.push(wrapper);
   }
 
   #outside(value: Opaque | Call, into: Gathered): void {
@@ -187,7 +171,7 @@ export class Gatherer {
       const found = this.#among(
         value.decorates ? undecorated(value) : [...value.args, ...keywords.map(([, field]) => field.value)],
       );
-      if (found.members.length > 0 || found.open.length > 0) return void absorb(into, found);
+      if (!isEmpty(found)) return void absorb(into, found);
     }
     if (isSingleTool(value)) {
       const name = option(value, "name");
@@ -262,31 +246,4 @@ function absorb(into: Gathered, { members, unknown, open }: Gathered): Gathered 
   for (const item of unknown) into.unknown.push(item);
   for (const item of open) into.open.push(item);
   return into;
-}
-
-/** A package's class, or a thing that it exports, whose name does not promise several tools. */
-function isSingleTool(value: Opaque | Call): boolean {
-  const isDirect =
-    value.path !== "" &&
-    !value.path.includes("()") &&
-    !value.path.endsWith(".") &&
-    !/^[@~#]\//.test(value.path);
-  if (!isDirect || /tool_?(s|kit|set|spec)/i.test(value.name) || value.name === "default") return false;
-  return value.kind === "opaque"
-    ? frameworkOf(value.path) !== undefined || /tool$/i.test(value.name)
-    : /^[A-Z]|[tT]ool$/.test(value.name);
-}
-
-/** The open place for a part that cannot be known. Its key has no local name, so that a rename is no change. */
-export function openingFor(value: Opaque | Call | Dict): Opening {
-  if (value.kind === "dict" && value.fields.has("type")) return serverIn(value);
-  if (value.kind === "dict")
-    return { reason: "the tools of this object cannot be worked out", key: "computed" };
-  const chain = chainOf(value);
-  const imported = chain.findLast((link) => link.kind === "call") ?? chain.find((link) => link.name !== "");
-  if (imported?.path && /^\w+$/.test(imported.name) && /tool/i.test(imported.name))
-    return { ...unknownToolkit(imported.name), at: imported };
-  if (value.parameterOf)
-    return { reason: "the tools come from a caller that was not found", key: "computed" };
-  return { reason: "the tools are worked out at run time", key: "computed" };
 }

@@ -116,7 +116,8 @@ function recogniseObject(object: Dict): Recognition {
   return UNRECOGNISED;
 }
 
-export function entryTool(value: Dict | Call): Match | undefined {
+export function entryTool(value: Known): Match | undefined {
+  if (value.kind !== "dict" && value.kind !== "call") return undefined;
   for (const framework of BY_SHAPE) {
     const tool = framework.entry?.(value);
     if (tool) return { ...tool, framework, value };

@@ -121,12 +121,14 @@ export const rawSchema: Framework = {
 
   // { type: "file_search" }
   // { googleSearch: {} }
+  // Tool(google_search=GoogleSearch())
   entry(entry) {
+    if (entry.kind === "dict" ? entry.instanceOf : entry.name !== "Tool") return undefined;
     const fields = entry.kind === "dict" ? entry.fields : entry.keywords?.fields;
     const type =
       textOf(option(entry, "type"))?.replace(/_\d{4}_?\d\d_?\d\d$/, "") ??
       [...(fields?.keys() ?? [])].find((key) => HOSTED.has(key));
-    if (!type || !(HOSTED.has(type) || /^(mcp|shell|memory)$|search|retrieval|browser/.test(type)))
+    if (!type || !(HOSTED.has(type) || /^(shell|memory)$|search|retrieval|browser/.test(type)))
       return undefined;
     return { name: has(entry, "name") ? option(entry, "name") : type, effect: HOSTED.get(type) };
   },
