@@ -210,6 +210,15 @@ test.each([
   expect(outcomes.map(([, status]) => status)).toEqual(["succeeded", "cancelled", "failed"]);
 });
 
+test("a grant that a required sink cannot log is taken back", async () => {
+  let isFull = true;
+  const onAudit = () => isFull && Promise.reject(new RequiredAuditError("the disk is full"));
+  const { enforcer, call } = billing({ onAudit });
+  await expect(enforcer.approve("bank:pay")).rejects.toMatchObject({ code: "AUDIT_FAILED" });
+  isFull = false;
+  expect(await call("pay", LARGE)).toBe("APPROVAL_PENDING");
+});
+
 test("a call that a required sink cannot log does not run, even through a wrapper", async () => {
   const required = () => Promise.reject(new RequiredAuditError("the disk is full"));
   const { enforcer, call, warnings } = billing({ onAudit: async (entry) => await required(entry) });

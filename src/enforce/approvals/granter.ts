@@ -8,6 +8,9 @@ import { ANY_ARGS, bindingOf } from "./grants.js";
 
 const ENVELOPE = "(envelope)";
 
+/** What became of a command. `undo` is there for a grant that was stored. */
+type CarriedOut = AuditedDecision & { readonly undo?: () => Promise<unknown> };
+
 /** Carries out grants and cadence resets. It logs each one, and throws if it is refused or cannot be stored. */
 export class Granter {
   constructor(private readonly decider: Decider) {}
@@ -32,8 +35,10 @@ export class Granter {
   async #accept(command: ApprovalCommand, grantor: string, signedAt: number, user?: string): Promise<void> {
     const about = this.#about(command, user);
     const approver = this.decider.approvers?.describe(grantor);
-    const decided = await this.#carryOut(command, grantor, signedAt, user);
+    const { undo, ...decided } = await this.#carryOut(command, grantor, signedAt, user);
     const logged = await this.decider.logApproval(about, { ...decided, approver });
+    // A required audit file has no line for the grant, so no call may run by it.
+    if (logged.error) await undo?.();
     // `approve` is documented to throw the store's own error.
     if (logged.error?.code === "STORE_UNAVAILABLE") throw logged.error.cause;
     throwUnlessAllowed(logged);
@@ -45,7 +50,7 @@ export class Granter {
     grantor: string,
     signedAt: number,
     user: string | undefined,
-  ): Promise<AuditedDecision> {
+  ): Promise<CarriedOut> {
     const { evaluator, state, approvers, settings } = this.decider;
     const by = grantor === UNSIGNED ? "" : `, signed by ${grantor}`;
     const tampering = evaluator.tampering();
@@ -68,7 +73,9 @@ export class Granter {
     // Even `args: undefined` binds, so that approving a held call never approves more than that call.
     const binding = "args" in command ? bindingOf(args.value) : ANY_ARGS;
     const reason = `granted once, for ${binding === ANY_ARGS ? "any args" : "one set of args"}${by}`;
-    return this.#store(command.action, () => state.grant(scope, binding, grantor, expiresAt, now), reason);
+    const stored = await this.#store(command.action, () => state.grant(scope, binding, grantor, expiresAt, now), reason);
+    const undo = () => state.revoke(scope, binding, grantor).catch((cause: unknown) => state.storeFailed(command.action, cause));
+    return stored.error ? stored : { ...stored, undo };
   }
 
   async #store(action: string, write: () => unknown, reason: string): Promise<AuditedDecision> {

@@ -77,6 +77,12 @@ export class EnforcerState {
     return this.settings.store.grant(this.#grantKey(scope, binding, grantor), expiresAt, now);
   }
 
+  /** Takes back one grant by spending it. */
+  async revoke(scope: GrantScope, binding: string, grantor: string): Promise<void> {
+    const { store, now } = this.settings;
+    await store.admit({ grants: [[this.#grantKey(scope, binding, grantor)]], dryRun: false }, now());
+  }
+
   /** Spends grants, from `approve` or `acceptSigned`, on a held call. */
   grantsFor({ scope, copied }: Hold, args: unknown, grantors: Grantors = [[UNSIGNED]]): SpendApproval {
     // The grant for these arguments comes first, so that a grant for any arguments is saved for another call.
