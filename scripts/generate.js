@@ -53,6 +53,9 @@ await precompile("src/enforce/audit/validators.generated.js", {
   AUDIT_OUTCOME,
 });
 
+const { STORED_REQUEST } = await importSource("src/enforce/requests/schemas.ts");
+await precompile("src/enforce/requests/validators.generated.js", { STORED_REQUEST });
+
 // The rules import the validators, so they can be loaded only now.
 const { RULES } = await importSource("rules/index.ts");
 mkdirSync("schemas", { recursive: true });

@@ -11,10 +11,11 @@ export type NestedArgs = "read" | "refuse";
 
 /** The value of `args.name`, which reaches an argument whose name CEL reserves. */
 export function argumentNamed(name: string, args: Data, nestedArgs: NestedArgs): unknown {
-  const [argument, namesake] = [ownField(args, name), ownField(args, "args")];
-  const field = isPlainObject(namesake) ? ownField(namesake, name) : undefined;
-  if (nestedArgs === "read" && argument === undefined && namesake !== undefined)
-    return lookUp(namesake, name);
+  const argument = ownField(args, name);
+  const calledArgs = ownField(args, "args");
+  const field = isPlainObject(calledArgs) ? ownField(calledArgs, name) : undefined;
+  if (nestedArgs === "read" && argument === undefined && calledArgs !== undefined)
+    return lookUp(calledArgs, name);
   if (field === undefined) return argument;
   throw new FatalError(
     'the name is ambiguous, since an argument called "args" has such a field; a contract that means that field must say args.args.NAME',

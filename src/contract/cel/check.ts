@@ -3,6 +3,7 @@ import type { ASTNode } from "@marcbachmann/cel-js";
 import { Environment } from "@marcbachmann/cel-js/evaluator";
 import { quote, shorten } from "../../base/text/escape.js";
 import { ARITHMETIC_OPERATORS } from "./arithmetic.js";
+import { MACROS } from "./macros.js";
 import { compilePattern } from "./patterns.js";
 import { isAbsoluteSomewhere } from "./places.js";
 import { CONSTANTS } from "./standard.js";
@@ -95,7 +96,7 @@ function isTooDeep(tree: ASTNode): boolean {
 function misusedWord(nodes: readonly ASTNode[], illTyped: boolean): string | undefined {
   const locals = new Set<unknown>();
   for (const node of nodes) {
-    if (node.op !== "rcall" || !/^(?:all|exists|exists_one|filter|map|bind)$/.test(node.args[0])) continue;
+    if (node.op !== "rcall" || !(MACROS.has(node.args[0]) || node.args[0] === "bind")) continue;
     locals.add(node.args[2][0]?.args);
     if (node.args[0] === "bind") locals.add("cel");
   }
@@ -110,15 +111,15 @@ const reserved = (word: string): Flaw => ({
   help: `write args.${word} for the argument of that name`,
 });
 
-/** What cel-js says of its errors. */
-interface Complaint {
+/** The fields of a cel-js error that we read. */
+interface CelError {
   readonly code?: string;
   readonly summary?: string;
   readonly range?: { readonly start: number; readonly end: number };
 }
 
 function syntaxFlaw(error: unknown, source: string): Flaw {
-  const { code, summary, range } = error as Complaint;
+  const { code, summary, range } = error as CelError;
   if (!range) return { cause: "it is nested too deeply" };
   if (code === "limit_exceeded" || code === "invalid_macro_argument") return { cause: String(summary) };
   const rest = source.slice(range.start);
@@ -130,7 +131,7 @@ function syntaxFlaw(error: unknown, source: string): Flaw {
   };
 }
 
-function typeFlaw({ code, summary = "" }: Complaint): Flaw {
+function typeFlaw({ code, summary = "" }: CelError): Flaw {
   if (code === "invalid_macro_argument" && summary.startsWith("has()"))
     return { cause: "has() takes a field", help: "write has(args.name) to test for an argument" };
   const cause = summary

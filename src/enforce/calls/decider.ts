@@ -2,6 +2,7 @@ import type { Approvers } from "../approvals/approvers.js";
 import { type AuditedCall, AuditLog, type LoggedDecision } from "../audit/audit-log.js";
 import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
+import { RequestQueue } from "../requests/request-queue.js";
 import { CallEvaluator, type CallVerdict } from "./call-evaluator.js";
 import type { AuditedDecision } from "./decisions.js";
 import { type Attempt, EnforcerState } from "./enforcer-state.js";
@@ -14,6 +15,8 @@ export class Decider {
   readonly evaluator: CallEvaluator;
   readonly state: EnforcerState;
   readonly log: AuditLog;
+  /** Absent when the store keeps no requests. */
+  readonly requests: RequestQueue | undefined;
 
   constructor(
     readonly loaded: Enforceable,
@@ -23,6 +26,7 @@ export class Decider {
     this.evaluator = new CallEvaluator(loaded, settings.warn);
     this.state = new EnforcerState(loaded, settings);
     this.log = new AuditLog(loaded, settings);
+    this.requests = settings.store.requests && new RequestQueue(settings.store.requests, settings.now);
   }
 
   /** A held call needs a grant, unless `admitHeld` gives it another way through. */

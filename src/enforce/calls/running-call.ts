@@ -62,6 +62,6 @@ export function iterablePromise<Stream>(promise: Promise<Stream>): Promise<Strea
   });
 }
 
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
 }

@@ -3,15 +3,16 @@ import type { Decider } from "../calls/decider.js";
 import { named, refused, throwUnlessAllowed } from "../calls/decisions.js";
 import { stateKeyOf } from "../calls/enforcer-state.js";
 import { type Answer, checkedAnswer } from "./approval-request.js";
-import { RequestQueue, retrying } from "./request-queue.js";
+import { retrying } from "./request-queue.js";
 
 /** Stores an answer that the application has collected. It logs and throws a refusal. */
 export async function answerRequest(decider: Decider, id: string, given: Answer): Promise<void> {
   refuseUnknown(given, ["approved", "approver", "reason"]);
   const answer = checkedAnswer(given);
-  const { loaded, settings, approvers } = decider;
-  const queue = settings.store.requests && new RequestQueue(settings.store.requests, settings.now);
+  if (typeof id !== "string") throw new TypeError("a request's id is a string");
+  const { loaded, settings, approvers, requests: queue } = decider;
 
+  /** Gives the reason for a refusal, "conflict" to try again, or nothing once the answer is stored. */
   async function tryToAnswer(): Promise<string | undefined> {
     const request = await queue?.byId(id);
     const { stateKey, contractHash } = request?.content ?? {};
@@ -24,7 +25,6 @@ export async function answerRequest(decider: Decider, id: string, given: Answer)
   }
 
   const action = "(request)";
-  if (typeof id !== "string") throw new TypeError("a request's id is a string");
   const denial = await retrying(tryToAnswer).then(
     (why) => (why === undefined ? undefined : refused(why)),
     (cause: unknown) => decider.state.storeFailed(action, cause),

@@ -1,6 +1,6 @@
 // An approval request: what it holds, how it is stored, and when it counts as approved.
 import { hash } from "node:crypto";
-import { type Data, isList, isMap } from "../../base/data.js";
+import { type Data, isMap } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { canonicalJson, writeJson } from "../../guard/canonical-json.js";
 import { isSignedBy, type Payload } from "../../guard/envelope.js";
@@ -9,6 +9,7 @@ import { readPublicKey } from "../../guard/keys.js";
 import { ENVELOPE_FIELDS } from "../approvals/approval-command.js";
 import { clip } from "../audit/audit.js";
 import type { Grantors } from "../calls/enforcer-state.js";
+import { STORED_REQUEST } from "./validators.generated.js";
 
 /** The version of a stored request. Raise it with any change that older code would misread. */
 const VERSION = 1;
@@ -167,23 +168,6 @@ export function decodeRequest(text: string): StoredRequest {
       `a request is in format ${found}, and this aclint reads only format ${VERSION}; upgrade aclint`,
     );
   }
-  if (version === undefined || !isStoredRequest(request)) throw new Error("a stored request is damaged");
+  if (version === undefined || !STORED_REQUEST(request)) throw new Error("a stored request is damaged");
   return request;
-}
-
-const isText = (value: unknown) => typeof value === "string";
-const isOptionalText = (value: unknown) => value === undefined || isText(value);
-const isTexts = (value: unknown) => isList(value) && value.every(isText);
-
-function isStoredRequest(request: Data): request is Data & StoredRequest {
-  const { content, grantors = [], callIds, answer = { approved: false }, envelopes } = request;
-  if (!isMap(content) || !isMap(answer) || !isList(grantors) || !isList(envelopes)) return false;
-  const { agent, stateKey, contractHash, tool, action, args, expires, nonce } = content;
-  return (
-    [agent, stateKey, contractHash, tool, action, args, expires, nonce].every(isText) &&
-    [content.user, answer.approver, answer.reason].every(isOptionalText) &&
-    [content.approvers, callIds, ...grantors].every(isTexts) &&
-    typeof answer.approved === "boolean" &&
-    envelopes.every(isMap)
-  );
 }

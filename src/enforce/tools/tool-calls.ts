@@ -21,7 +21,6 @@ import type { ViolationCode } from "../errors.js";
 import { userOf, waitOf } from "../options.js";
 import { type Answer, argsText, checkedAnswer, type RequestStatus } from "../requests/approval-request.js";
 import { HeldToolCall } from "../requests/held-tool-call.js";
-import { RequestQueue } from "../requests/request-queue.js";
 import { withAdvice } from "./advice.js";
 
 /**
@@ -55,15 +54,11 @@ export class ToolCalls {
   readonly contract: Contract;
   /** Why the contract admits no tool at all, if that is so. */
   readonly tableError: string | undefined;
-  /** Absent when the store keeps no requests. */
-  readonly #queue: RequestQueue | undefined;
 
   constructor(private readonly decider: Decider) {
-    const { store, now } = decider.settings;
     this.policy = decider.evaluator.policy;
     this.contract = decider.loaded.contract;
     this.tableError = tableErrorOf(this.contract);
-    this.#queue = store.requests && new RequestQueue(store.requests, now);
   }
 
   /** A tool is "refused" when the table has it but admits no call of it. */
@@ -211,6 +206,7 @@ export class ToolCalls {
     return { args: verdict.args as Args, recordOutcome };
   }
 
+  /** Lets a held call through on its request's approval or on a grant, or says why not. */
   async #admitHeld(verdict: CallVerdict, held: HeldToolCall | AuditedDecision, attempt: Attempt) {
     const { state, approvers } = this.decider;
     const { action, type, hold, args, decided } = verdict;
@@ -232,10 +228,11 @@ export class ToolCalls {
   ): HeldToolCall | AuditedDecision | undefined {
     const { hold } = verdict;
     if (!hold) return undefined;
-    if (!this.#queue || !hold.copied) return hold.pending();
+    const { requests } = this.decider;
+    if (!requests || !hold.copied) return hold.pending();
     const args = argsText(verdict.args);
     if ("flaw" in args) return hold.pending({ remark: `nobody can be asked, as its arguments ${args.flaw}` });
-    return new HeldToolCall(this.decider, this.#queue, { ...verdict, hold }, { tool, user, args: args.text });
+    return new HeldToolCall(this.decider, requests, { ...verdict, hold }, { tool, user, args: args.text });
   }
 
   async #stopIfAborted(verdict: CallVerdict, held: unknown, signal: AbortSignal | undefined): Promise<void> {
@@ -243,6 +240,7 @@ export class ToolCalls {
     signal?.throwIfAborted();
   }
 
+  /** Turns a failure of the store into a warning, for a step that decides nothing. */
   async #orWarn({ action }: CallVerdict, work: Promise<void>): Promise<void> {
     await work.catch((cause: unknown) => this.decider.state.storeFailed(action, cause));
   }

@@ -1,7 +1,7 @@
 // The Vercel AI SDK, versions 6 and 7. Its types are described here, so that it is no dependency.
 import { types } from "node:util";
 import { isMap } from "../../base/data.js";
-import { isAsyncGeneratorFunction } from "../../enforce/calls/running-call.js";
+import { isAsyncGeneratorFunction, isAsyncIterable } from "../../enforce/calls/running-call.js";
 import type { ContractEnforcer } from "../../enforce/enforcer.js";
 import { userOf } from "../../enforce/options.js";
 import { copyWith, HOSTED, type ToolCall, ToolGuard } from "./tool-guard.js";
@@ -128,9 +128,9 @@ function guardTool(guard: ToolGuard, name: string, tool: Tool, user: string | un
 
 /** An ordinary function may return a stream too. The SDK takes a stream's last value as the output. */
 async function finalOutput(result: unknown): Promise<unknown> {
-  if (!(Symbol.asyncIterator in Object(result))) return result;
+  if (!isAsyncIterable(result)) return result;
   let last: unknown;
-  for await (last of result as AsyncIterable<unknown>);
+  for await (last of result);
   return last;
 }
 

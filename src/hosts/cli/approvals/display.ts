@@ -13,7 +13,7 @@ const name = (text: string) => (/^\w[\w.:@/-]*$/.test(text) ? text : exact(text)
 /** The status as the approver can know it. The enforcer checks signatures against its own keys. */
 export const shownStatus = (request: OpenRequest) => statusOf(request, request.grantors);
 
-export function requestAsJson(request: OpenRequest): object {
+function requestAsJson(request: OpenRequest): object {
   return { ...publicRequest(request.content), status: shownStatus(request), reason: request.answer?.reason };
 }
 
