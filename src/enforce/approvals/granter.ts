@@ -73,8 +73,15 @@ export class Granter {
     // Even `args: undefined` binds, so that approving a held call never approves more than that call.
     const binding = "args" in command ? bindingOf(args.value) : ANY_ARGS;
     const reason = `granted once, for ${binding === ANY_ARGS ? "any args" : "one set of args"}${by}`;
-    const stored = await this.#store(command.action, () => state.grant(scope, binding, grantor, expiresAt, now), reason);
-    const undo = () => state.revoke(scope, binding, grantor).catch((cause: unknown) => state.storeFailed(command.action, cause));
+    const stored = await this.#store(
+      command.action,
+      () => state.grant(scope, binding, grantor, expiresAt, now),
+      reason,
+    );
+    const undo = () =>
+      state
+        .revoke(scope, binding, grantor)
+        .catch((cause: unknown) => state.storeFailed(command.action, cause));
     return stored.error ? stored : { ...stored, undo };
   }
 

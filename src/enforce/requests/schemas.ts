@@ -16,7 +16,11 @@ const call = {
 export const STORED_REQUEST = map(
   "A request, without its version.",
   {
-    content: map("All that an approver signs.", { ...call, user: text("Who the call is for.") }, ...Object.keys(call)),
+    content: map(
+      "All that an approver signs.",
+      { ...call, user: text("Who the call is for.") },
+      ...Object.keys(call),
+    ),
     grantors: list("For each signature that is needed, the keys that may give it.", list("Public keys.")),
     callIds: list("The ids under which a framework asked its user."),
     answer: map(
