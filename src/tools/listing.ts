@@ -37,6 +37,9 @@ export async function toToolList(
   }
 
   const locate = locator(finder, cwd);
+  // A helper that starts a server is one open place for each of its callers, and these would read the same.
+  const openRows = open.map((place) => ({ ...locate(place), reason: place.reason }));
+  const distinct = new Map(openRows.map((row) => [JSON.stringify(row), row]));
   return {
     tools: tools.map((tool) => {
       const { name, framework, effect, evidence, approval } = tool;
@@ -51,6 +54,6 @@ export async function toToolList(
         ...(action !== undefined && { action }),
       };
     }),
-    open: open.map((place) => ({ ...locate(place), reason: place.reason })),
+    open: [...distinct.values()],
   };
 }

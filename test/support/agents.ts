@@ -40,7 +40,7 @@ export const WIDENINGS = [
   [
     "a new shell tool",
     { "src/agent.ts": aiAgent(PEEK, HELD, "runShell: tool({ execute: run })") },
-    'the tool "runShell" is new: it looks destructive ("shell"), and no action binds it',
+    'the tool "runShell" is new: it looks destructive ("shell"), and no contract binds it to an action',
   ],
   ["a toolkit added in Python", { "mail/agent.py": mailer(" + MailToolkit().get_tools()") }, "MailToolkit"],
   ["an MCP server's folder changed to /", { ".mcp.json": folder("/") }, '"/srv/orders" became "/"'],

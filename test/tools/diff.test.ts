@@ -47,7 +47,7 @@ test("a new tool fails with no contract, and the closing line says what was comp
   expect(diff()).toEqual({
     status: 1,
     stderr: "",
-    stdout: `widens: the tool "runShell" is new: it looks destructive ("shell"), and no action binds it
+    stdout: `widens: the tool "runShell" is new: it looks destructive ("shell"), and no contract binds it to an action
   --> a.json:10
 
 Authority changes: 1 widens. Compared 2 tools, but not the code inside a tool

@@ -181,3 +181,13 @@ test.each([
 ])("%j is not the gateway", (words) => {
   expect(commandBehind(words)).toBeUndefined();
 });
+
+test("a helper that starts several servers is listed once", async () => {
+  const cwd = project({
+    "client.js": `import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+const start = (args) => new StdioClientTransport({ command: "node", args });
+start(["mail.js"]);
+start(["files.js"]);`,
+  });
+  expect((await listTools([], { cwd })).open).toMatchObject([{ file: "client.js", line: 2 }]);
+});

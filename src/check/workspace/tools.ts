@@ -13,7 +13,7 @@ import { wouldBeSearched } from "./discover.js";
 import type { Workspace } from "./workspace.js";
 
 export const NO_CONTRACT_ADVICE =
-  "there are tools, and no contract limits them: `aclint tools list` shows them, and `aclint init --from PATH` drafts one";
+  "there are tools, and no contract limits them; `aclint tools list` shows them, and `aclint init --from PATH` drafts one";
 
 /** Lists the tools in files, folders and globs. With none given, it searches `cwd`. */
 export async function listToolsIn(given: readonly string[], workspace: Workspace): Promise<ToolList> {

@@ -145,6 +145,6 @@ function statedEffectOf(verb: "was" | "is now", tool: Tool): string {
 
 function bindingOf(tool: string, { actions }: Scope): string {
   const action = actions?.get(tool);
-  if (action === undefined) return "no action binds it";
+  if (action === undefined) return "no contract binds it to an action";
   return action === false ? "its contract refuses it" : `the action ${named(action)} binds it`;
 }

@@ -22,11 +22,8 @@ export async function authorityStage(
 ): Promise<Stage & Pick<Comparison, "compared">> {
   const event = readEvent();
   if (!hasBase(event, inputs.diffBase)) return {};
-  const comparison = await compare(inputs, event, workspace, catalogue).catch((error: unknown) => ({
-    changes: [],
-    failures: [`cannot compare with the base: ${reasonOf(error)}`],
-  }));
-  const { changes, failures, compared }: Comparison = comparison;
+  const comparison = await compare(inputs, event, workspace, catalogue);
+  const { changes, failures, compared, base } = comparison;
   const { failOnWidening, wideningLabel: label } = inputs;
 
   const toReview = changes.filter(needsReview).length;
@@ -41,7 +38,11 @@ export async function authorityStage(
   const amount = (direction: string) => changes.filter((change) => change.direction === direction).length;
   return {
     log: changesAsText(comparison, false),
-    markdown: [changesAsMarkdown(comparison), ...(footnote ? [markdownText(footnote)] : [])].join("\n\n"),
+    markdown: [
+      changesAsMarkdown(comparison),
+      ...(base ? [`The base is commit ${base}.`] : []),
+      ...(footnote ? [markdownText(footnote)] : []),
+    ].join("\n\n"),
     annotations: changesAsAnnotations(comparison, fromRepositoryRoot(workspace.cwd)),
     outputs: { widenings: amount("widens"), unclear: amount("unclear") },
     // A gate that cannot see the change stays shut, whatever the label says.
@@ -51,9 +52,19 @@ export async function authorityStage(
   };
 }
 
-async function compare(inputs: Inputs, event: Event, workspace: Workspace, catalogue: Catalogue) {
+async function compare(
+  inputs: Inputs,
+  event: Event,
+  workspace: Workspace,
+  catalogue: Catalogue,
+): Promise<Comparison & { base?: string | undefined }> {
   const { paths, config, baseline, diffBase, compareTools: withTools } = inputs;
-  const git = new Git(workspace.cwd);
-  const commit = baseCommit(git, event, diffBase);
-  return diffAgainstBase({ git, commit, workspace, paths, config, baseline, withTools }, catalogue);
+  try {
+    const git = new Git(workspace.cwd);
+    const commit = baseCommit(git, event, diffBase);
+    const request = { git, commit, workspace, paths, config, baseline, withTools };
+    return { ...(await diffAgainstBase(request, catalogue)), base: commit };
+  } catch (error) {
+    return { changes: [], failures: [`cannot compare with the base: ${reasonOf(error)}`] };
+  }
 }
