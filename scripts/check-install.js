@@ -2,7 +2,7 @@
 import { buildSync } from "esbuild";
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -28,12 +28,10 @@ const FILES = {
   "package.json": '{ "type": "module" }',
   "eslint.config.js": 'import aclint from "aclint/eslint";\nexport default aclint.configs.recommended;',
   "use.ts": `
-    import { defineConfig } from "eslint/config";
-    import { defineRule, diffContracts, lintFiles, lintText } from "aclint";
+    import { defineRule, diffContracts, lintFiles, lintText, listTools } from "aclint";
     import { guardTools } from "aclint/ai-sdk";
     import { guardTools as guardAgentTools } from "aclint/openai-agents";
     import { createGuard, createIdentity, signEnvelope } from "aclint/beacon";
-    import aclint from "aclint/eslint";
     import { contract, ContractEnforcer, defineContract } from "aclint/runtime";
 
     const agent = defineContract({ version: 1.2, workflow: "a", permissions: ["db:read"] });
@@ -51,8 +49,22 @@ const FILES = {
     const envelope = signEnvelope({ kind: "hello", ts: Math.floor(Date.now() / 1000) }, createIdentity());
     const { status } = await createGuard().receive(JSON.stringify(envelope));
     const { changes } = diffContracts(contract\`{version: 1.2, workflow: a}\`, agent);
-    defineConfig({ plugins: { aclint } }, aclint.configs.strict);
-    console.log([id, status, changes.length, lintText("").files, (await lintFiles(["agents"])).files].join(" "));`,
+    const { files } = await lintFiles(["agents"]);
+    const found: string[] = (await listTools(["code"])).tools.map((tool) => tool.name);
+    console.log([id, status, changes.length, lintText("").files, files, ...found].join(" "));`,
+  "use-plugin.ts": `
+    import { defineConfig } from "eslint/config";
+    import aclint from "aclint/eslint";
+
+    defineConfig({ plugins: { aclint } }, aclint.configs.strict);`,
+  "code/agent.py": "from agents import function_tool\n\n@function_tool\ndef delete_note(id): ...\n",
+  "code/agent.ts": 'import { tool } from "ai";\n\nexport const tools = { getNote: tool({ execute: (): void => {} }) };\n',
+  "mailer.yaml": `
+    version: 1.2
+    system: { name: mailer }
+    side_effects: [mail:send]
+    guardrails: { budgets: { side_effects_per_window: 1, window: 1h } }
+    x-aclint: { tools: { send: { action: mail:send, allow_if: 'host(url).matches("^example[.]com$")' } } }`,
 };
 
 const APP = `
@@ -92,64 +104,83 @@ const MCP_SERVER = `
     if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
   });`;
 
-/** The package alone, with no MCP SDK beside it, lists a server's tools and holds it to a budget. */
-function checkGateway(tarball) {
-  const cwd = join(scratch, "gateway");
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, "package.json"), "{}");
-  writeFileSync(
-    join(cwd, "contract.yaml"),
-    `{ version: 1.2, system: { name: mailer }, side_effects: [mail:send],
-       guardrails: { budgets: { side_effects_per_window: 1, window: 1h } },
-       x-aclint: { tools: { send: { action: mail:send, allow_if: 'host(url) == "example.com"' } } } }`,
-  );
-  run(cwd, ["npm", "install", tarball]);
-  const mcp = (...args) => [
-    join(cwd, "node_modules/.bin/aclint"),
-    "mcp",
-    ...args,
-    "--",
-    process.execPath,
-    "-e",
-    MCP_SERVER,
-  ];
+function sizeOf(folder) {
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return entries.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
+}
+
+const sizes = { "the Action's bundle": sizeOf("dist") };
+const bin = (name, program) => join(scratch, name, "node_modules/.bin", program);
+
+function typeCheck(name, file) {
+  const options = ["--strict", "--module", "nodenext", "--target", "es2023", "--types", "node"];
+  run(join(scratch, name), [bin(name, "tsc"), ...options, file]);
+}
+
+/** Nothing but the compiler is installed beside the package, so that it cannot borrow another's dependency. */
+function checkAlone(name, installArguments) {
+  const cwd = join(scratch, name);
+  mkdirSync(join(cwd, "code"), { recursive: true });
+  for (const [file, text] of Object.entries(FILES)) writeFileSync(join(cwd, file), text);
+  cpSync("fixtures/examples", join(cwd, "agents"), { recursive: true });
+  run(cwd, ["npm", "install", ...installArguments]);
+  sizes[`${name}, installed with its dependencies`] = sizeOf(join(cwd, "node_modules"));
+
+  const aclint = (...args) => run(cwd, [bin(name, "aclint"), ...args]);
+  assert.match(aclint("agents"), /AC210[^]*3 files checked/);
+  assert.match(aclint("agents", "--schema", "node_modules/aclint/schemas/contract.json"), /3 files/);
+  assert.match(aclint("tools", "list", "code"), /destructive +delete_note[^]*read +getNote/);
+  aclint("init", "code/contract.yaml", "--from", "code");
+  assert.match(aclint("code"), /AC810[^]*1 file checked: 1 warning/);
+  console.log(`${name}: the CLI lints, and reads the tools in Python and TypeScript`);
+
+  const { typescript, "@types/node": nodeTypes } = MANIFEST.devDependencies;
+  const flags = installArguments.filter((argument) => argument.startsWith("--"));
+  run(cwd, ["npm", "install", `typescript@${typescript}`, `@types/node@${nodeTypes}`, ...flags]);
+  typeCheck(name, "use.ts");
+  assert.match(run(cwd, [process.execPath, "use.js"]), /^7 200 1 1 3 delete_note getNote$/m);
+  console.log(`${name}: the library's entry points import and type-check`);
+}
+
+/** With no MCP SDK installed, the gateway lists a server's tools and holds it to a budget. */
+function checkGateway(name, { hasLmdb }) {
+  const cwd = join(scratch, name);
+  const mcp = (...args) => [bin(name, "aclint"), "mcp", ...args, "--", process.execPath, "-e", MCP_SERVER];
   assert.deepEqual(JSON.parse(run(cwd, mcp("list"))), { tools: [{ name: "send" }] });
   const params = { name: "send", arguments: { url: "https://example.com" } };
   const call = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
-  const send = () => run(cwd, mcp("run", "--contract", "contract.yaml"), 0, call);
+  const gateway = mcp("run", "--contract", "mailer.yaml", "--state", "gateway-state");
+  const send = () => run(cwd, gateway, hasLmdb ? 0 : 2, call);
+  if (!hasLmdb) return assert.match(send(), /npm install lmdb/);
   assert.match(send(), /"ran":"send"/);
   assert.match(send(), /more than 1 side effect/);
-  console.log("from the tarball, the gateway passes a call, and remembers its budget after a restart");
+  console.log(`${name}: the gateway passes a call, and remembers its budget after a restart`);
 }
 
-function check(name, installArguments) {
+function checkPlugin(name, installArguments) {
   const cwd = join(scratch, name);
-  mkdirSync(cwd);
-  for (const [file, text] of Object.entries(FILES)) writeFileSync(join(cwd, file), text);
-  cpSync("fixtures/examples", join(cwd, "agents"), { recursive: true });
-  const { typescript, "@types/node": nodeTypes } = MANIFEST.devDependencies;
-  run(cwd, ["npm", "install", `typescript@${typescript}`, `@types/node@${nodeTypes}`, ...installArguments]);
+  run(cwd, ["npm", "install", ...installArguments]);
+  assert.match(run(cwd, [bin(name, "eslint"), "agents"]), /aclint\/approval-guards-nothing/);
+  typeCheck(name, "use-plugin.ts");
+  console.log(`${name}: the plugin type-checks, and runs under ${installArguments[0]}`);
+}
 
-  const bin = (program) => join(cwd, "node_modules/.bin", program);
-  // The search starts below use.ts, which embeds a wrong contract on purpose.
-  const lint = (...args) => run(join(cwd, "agents"), [bin("aclint"), ...args]);
-  assert.match(lint(), /AC210[^]*3 files checked/);
-  assert.match(lint("--schema", "../node_modules/aclint/schemas/contract.json"), /3 files/);
-  assert.match(run(cwd, [bin("eslint"), "agents"]), /aclint\/approval-guards-nothing/);
-  run(cwd, [
-    bin("tsc"),
-    "--strict",
-    "--module",
-    "nodenext",
-    "--target",
-    "es2023",
-    "--types",
-    "node",
-    "use.ts",
-  ]);
-  assert.match(run(cwd, [process.execPath, "use.js"]), /^7 200 1 1 3$/m);
-  console.log(`${name}: the CLI lints, every entry point imports and type-checks, and the plugin runs`);
-  return (...args) => run(cwd, [bin("aclint"), ...args], 2);
+function check(name, installArguments, options) {
+  checkAlone(name, installArguments);
+  checkGateway(name, options);
+  checkBundles(name, options);
+}
+
+/** A dependency that no file in lib/ loads would be installed by every user for nothing. */
+function checkDependencies(name) {
+  const lib = join(scratch, name, "node_modules/aclint/lib");
+  const scripts = readdirSync(lib, { recursive: true }).filter((file) => /\.c?js$/.test(file));
+  const code = scripts.map((file) => readFileSync(join(lib, file), "utf8")).join("\n");
+  const isLoaded = (dependency) => new RegExp(`(from |\\()"${dependency}["/]`).test(code);
+  assert.deepEqual(
+    Object.keys(MANIFEST.dependencies).filter((dependency) => !isLoaded(dependency)),
+    [],
+  );
 }
 
 // As pre-commit does, this takes all of stdout for the tarball's name.
@@ -159,22 +190,27 @@ const packed = execFileSync("npm", ["pack", "--pack-destination", scratch], {
 });
 assert.equal(packed.trim(), `aclint-${MANIFEST.version}.tgz`);
 const tarball = join(scratch, packed.trim());
-const refusal = check("tarball-eslint-9", [tarball, "eslint@9", "--omit=optional"]);
-assert.match(refusal("webhook", "serve", "--port", "0"), /npm install lmdb/);
-assert.match(
-  refusal("webhook", "serve", "--port", "0", "--redis", "redis://127.0.0.1:1"),
-  /npm install @redis\/client/,
-);
-console.log("without the optional packages, the commands that need one name it");
-checkBundles("tarball-eslint-9", { hasLmdb: false });
-checkGateway(tarball);
+check("tarball", [tarball], { hasLmdb: true });
+checkDependencies("tarball");
+sizes["the tarball"] = statSync(tarball).size;
+sizes["the package, unpacked"] = sizeOf(join(scratch, "tarball/node_modules/aclint"));
+checkPlugin("tarball", ["eslint@9"]);
+
+check("no-optional", [tarball, "--omit=optional"], { hasLmdb: false });
+const serve = (...flags) => run(scratch, [bin("no-optional", "aclint"), "webhook", "serve", "--port", "0", ...flags], 2);
+assert.match(serve(), /npm install lmdb/);
+assert.match(serve("--redis", "redis://127.0.0.1:1"), /npm install @redis\/client/);
+console.log("no-optional: the commands that need a missing package name it");
 
 const fromGit = [`git+${pathToFileURL(resolve("."))}`, "--allow-git=root"];
-check("git-eslint-10", [...fromGit, `eslint@${MANIFEST.devDependencies.eslint}`]);
-checkBundles("git-eslint-10", { hasLmdb: true });
+check("git", fromGit, { hasLmdb: true });
+checkPlugin("git", [`eslint@${MANIFEST.devDependencies.eslint}`, "--allow-git=root"]);
 
 const globally = (prefix) => ["npm", "install", "--global", "--prefix", join(scratch, prefix), ...fromGit];
 assert.match(run(scratch, globally("linked"), 1), /add --install-links/);
 run(scratch, [...globally("copied"), "--install-links"]);
 assert.match(run(".", [join(scratch, "copied/bin/aclint"), "fixtures/examples"]), /AC210[^]*3 files checked/);
 console.log("installed globally from git, as pre-commit does it, the CLI lints");
+
+console.log(`\nSizes, as in docs/installing.md:`);
+for (const [what, bytes] of Object.entries(sizes)) console.log(`  ${what}: ${(bytes / 1e6).toFixed(1)} MB`);
