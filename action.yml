@@ -1,12 +1,12 @@
 name: aclint
-description: Lint Agent Contracts, show what authority a change adds, and try to prove the guards false.
+description: Show the tools and authority that a pull request gives an AI agent, and check its Agent Contract.
 branding:
   icon: shield
   color: blue
 
 inputs:
   paths:
-    description: Files, folders or globs, one on each line. By default the whole repository is searched.
+    description: The files, folders or globs that hold contracts, one on each line. By default the whole repository is searched.
     default: ""
   fail-on:
     description: The least severity that fails the step. One of error, warning, note or never.

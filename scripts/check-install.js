@@ -2,7 +2,16 @@
 import { buildSync } from "esbuild";
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -58,7 +67,8 @@ const FILES = {
 
     defineConfig({ plugins: { aclint } }, aclint.configs.strict);`,
   "code/agent.py": "from agents import function_tool\n\n@function_tool\ndef delete_note(id): ...\n",
-  "code/agent.ts": 'import { tool } from "ai";\n\nexport const tools = { getNote: tool({ execute: (): void => {} }) };\n',
+  "code/agent.ts":
+    'import { tool } from "ai";\n\nexport const tools = { getNote: tool({ execute: (): void => {} }) };\n',
   "mailer.yaml": `
     version: 1.2
     system: { name: mailer }
@@ -105,7 +115,9 @@ const MCP_SERVER = `
   });`;
 
 function sizeOf(folder) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  );
   return entries.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
 }
 
@@ -197,7 +209,8 @@ sizes["the package, unpacked"] = sizeOf(join(scratch, "tarball/node_modules/acli
 checkPlugin("tarball", ["eslint@9"]);
 
 check("no-optional", [tarball, "--omit=optional"], { hasLmdb: false });
-const serve = (...flags) => run(scratch, [bin("no-optional", "aclint"), "webhook", "serve", "--port", "0", ...flags], 2);
+const serve = (...flags) =>
+  run(scratch, [bin("no-optional", "aclint"), "webhook", "serve", "--port", "0", ...flags], 2);
 assert.match(serve(), /npm install lmdb/);
 assert.match(serve("--redis", "redis://127.0.0.1:1"), /npm install @redis\/client/);
 console.log("no-optional: the commands that need a missing package name it");

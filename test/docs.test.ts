@@ -20,7 +20,6 @@ const blocksOf = (file, ...languages) =>
 const needsRedis = ({ code }) => code.includes("REDIS_URL");
 
 test.each([
-  "README.md",
   "docs/cli.md",
   "docs/diff.md",
   "docs/eslint.md",
@@ -59,26 +58,23 @@ test("the example contract, configuration and suppressions lint clean", () => {
   expect(aclint([], { cwd })).toMatchObject({ status: 0, stderr: "" });
 });
 
-test.each(["README.md", "docs/eslint.md"])(
-  "the ESLint configuration in %s underlines a contract",
-  async (page) => {
-    const cwd = userProject({
-      "eslint.config.mjs": blocksOf(page, "js")[0].code,
-      "contract.yaml": `${CLEAN}aprovals: []`,
-    });
-    const [{ messages }] = await new ESLint({ cwd }).lintFiles("contract.yaml");
-    expect(messages).toMatchObject([{ ruleId: "aclint/misspelled-key" }]);
-  },
-);
+test("the ESLint configuration underlines a contract", async () => {
+  const cwd = userProject({
+    "eslint.config.mjs": blocksOf("docs/eslint.md", "js")[0].code,
+    "contract.yaml": `${CLEAN}aprovals: []`,
+  });
+  const [{ messages }] = await new ESLint({ cwd }).lintFiles("contract.yaml");
+  expect(messages).toMatchObject([{ ruleId: "aclint/misspelled-key" }]);
+});
 
 test("the workflows use only inputs that exist, and the Action's page lists them all", () => {
-  const workflows = ["README.md", "docs/action.md"]
+  const workflows = ["README.md", "docs/tutorial.md", "docs/action.md"]
     .flatMap((page) => blocksOf(page, "yaml"))
     .map(({ code }) => parse(code));
   const steps = workflows
     .flatMap(({ jobs }) => jobs.aclint.steps)
     .filter(({ uses }) => uses.startsWith("aclint/"));
-  expect(steps).toHaveLength(2);
+  expect(steps).toHaveLength(3);
   expect(Object.keys(ACTION.inputs)).toEqual(
     expect.arrayContaining(steps.flatMap((step) => Object.keys(step.with ?? {}))),
   );
@@ -117,6 +113,11 @@ test("the pre-commit hook picks the names that a search does", () => {
     "aclint --skip-unrelated",
     [true, true, false],
   ]);
+});
+
+test("the README's table lists every page", () => {
+  const table = pageOf("README.md").split("\n## Manual\n")[1];
+  expect(PAGES.filter((page) => page.startsWith("docs/") && !table.includes(`(${page})`))).toEqual([]);
 });
 
 test.each(PAGES)("each link in %s leads to a file, a heading, or a test of that title", (page) => {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { codeBlocks, follow, pageOf, userProject } from "../support/docs.js";
@@ -7,28 +7,15 @@ import { call, connect, ERAS, FILESYSTEM, home } from "./rig.js";
 
 const PAGE = pageOf("docs/gateway.md");
 
-function applyDiff(text, diff) {
-  const side = (hunk, mark) =>
-    hunk.split("\n").flatMap((line) => (line[0] === mark ? `${line.slice(1)}\n` : []));
-  for (const hunk of diff.split("\n\n")) {
-    expect(text).toContain(side(hunk, "-").join(""));
-    text = text.replace(side(hunk, "-").join(""), side(hunk, "+").join(""));
-  }
-  return text;
-}
-
 test.each(ERAS)("the four steps guard a filesystem server for a %s client", async (era) => {
   const notes = project({ "todo.txt": "buy tea", "drafts/old.txt": "" });
   // This npx runs the installed server, so that nothing is fetched.
   const npx = `#!/bin/sh\nshift 2\nexec "${FILESYSTEM.join('" "')}" "$@"\n`;
   const cwd = userProject({ "bin/npx": npx });
-  chmodSync(join(cwd, "bin/npx"), 0o755);
   const page = PAGE.replaceAll("/home/me/notes", notes).replaceAll("/home/me/guard", cwd);
   const [list, init, review, settings] = codeBlocks(page);
 
-  follow([list, init], { cwd });
-  const contract = join(cwd, "contract.yaml");
-  writeFileSync(contract, applyDiff(readFileSync(contract, "utf8"), review.code));
+  follow([list, init, review], { cwd });
   expect(aclint([], { cwd }).status).toBe(0);
   const { command, args } = JSON.parse(settings.code).mcpServers.notes;
   const env = { HOME: cwd, PATH: [join(cwd, "bin"), dirname(process.execPath), process.env.PATH].join(":") };
