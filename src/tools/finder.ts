@@ -4,7 +4,7 @@ import { isWithin } from "../repository/paths.js";
 import { isMinified } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
 import { commentsIn, mayHoldTools, toolsInCode } from "./code/index.js";
-import { DATA_FILE, mayHoldJsonTools, toolsInJson } from "./json/index.js";
+import { DATA_FILE, mayHoldJsonTools, toolsInJson } from "./data/index.js";
 import type { Inventory, OpenPlace, Place } from "./model.js";
 import { isSearchable, type Search, search, wholeFile } from "./search.js";
 

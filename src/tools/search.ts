@@ -5,7 +5,7 @@ import { quote } from "../base/text/escape.js";
 import { ancestry, isWithin, repositoryRoot } from "../repository/paths.js";
 import { isGenerated, isTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
-import { DATA_FILE } from "./json/index.js";
+import { DATA_FILE } from "./data/index.js";
 import type { OpenPlace } from "./model.js";
 
 /** The files in which to look for tools. Paths are absolute. */

@@ -5,7 +5,7 @@ import type { Span } from "../../base/source/node.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { ToolFinder } from "../../tools/finder.js";
-import { DATA_FILE } from "../../tools/json/index.js";
+import { DATA_FILE } from "../../tools/data/index.js";
 import type { OpenPlace, Place } from "../../tools/model.js";
 import { rootFor, startOf } from "../../tools/search.js";
 import { searchSources, sourcesOf } from "../../tools/sources.js";
