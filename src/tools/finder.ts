@@ -1,12 +1,15 @@
+import { MAX_BYTES } from "../base/source/faults.js";
 import type { Comment } from "../base/source/node.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { isWithin } from "../repository/paths.js";
 import { isMinified } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
-import { commentsIn, mayHoldTools, toolsInCode } from "./code/index.js";
-import { DATA_FILE, mayHoldJsonTools, toolsInJson } from "./data/index.js";
-import type { Inventory, OpenPlace, Place } from "./model.js";
-import { isSearchable, type Search, search, wholeFile } from "./search.js";
+import { commentsIn, mayHoldTools as codeMayHoldTools, toolsInCode } from "./code/index.js";
+import { isDataFile, mayHoldTools as dataMayHoldTools, toolsInData } from "./data/index.js";
+import { type Inventory, merged, type OpenPlace, type Place } from "./model.js";
+import { isSearchable, outsideLink, type Search, search, unreadable } from "./search.js";
+
+const FIRST_BATCH = 64;
 
 /** The other side of a diff. What it has learnt of an unchanged file holds here too. */
 interface Twin {
@@ -42,40 +45,47 @@ export class ToolFinder {
   }
 
   /** The tools that the files define or attach, in the order of their places. */
-  async find({ files, named, open: unsearched }: Search): Promise<Inventory> {
-    const open: OpenPlace[] = [...unsearched];
+  async find(search: Search): Promise<Inventory> {
+    const { files, open: unread } = this.#candidatesIn(search);
+    const code = files.filter((file) => !isDataFile(file));
+    const { tools, open } = merged([
+      { tools: [], open: [...search.open, ...unread] },
+      ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
+      await toolsInCode(code, this.view, this.root),
+    ]);
+    return { tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
+  }
+
+  /** Whether there is any tool or open place. It stops soon after the first, which in a large project is far sooner. */
+  async findsAny(search: Search): Promise<boolean> {
+    for (
+      let start = 0, size = FIRST_BATCH;
+      start === 0 || start < search.files.length;
+      start += size, size *= 2
+    ) {
+      const { tools, open } = await this.find({ ...search, files: search.files.slice(start, start + size) });
+      if (tools.length + open.length > 0) return true;
+    }
+    return false;
+  }
+
+  /** The files that are worth parsing, each under one name, and an open place for each that cannot be read. */
+  #candidatesIn({ files, named }: Search): { files: string[]; open: OpenPlace[] } {
+    const open: OpenPlace[] = [];
     const realRoot = this.view.realPath(this.root) ?? this.root;
     const byRealPath = new Map<string, string>();
     for (const file of files) {
       try {
         if (!this.mayHoldTools(file) || (!named.has(file) && isMinified(file, this.#read(file)))) continue;
         const real = this.view.realPath(file) ?? file;
-        if (!named.has(file) && isWithin(this.root, file) && !isWithin(realRoot, real)) {
-          open.push({
-            ...wholeFile(file),
-            reason: "the link leads out of the repository",
-            key: "outside link",
-          });
-        } else if (real === file || !byRealPath.has(real)) byRealPath.set(real, file);
+        if (!named.has(file) && isWithin(this.root, file) && !isWithin(realRoot, real))
+          open.push(outsideLink(file));
+        else if (real === file || !byRealPath.has(real)) byRealPath.set(real, file);
       } catch (error) {
-        open.push({
-          ...wholeFile(file),
-          reason: `the file cannot be read: ${reasonOf(error)}`,
-          key: "unreadable",
-        });
+        open.push(unreadable(file, `the file cannot be read: ${reasonOf(error)}`));
       }
     }
-
-    const candidates = [...byRealPath.values()];
-    const found = candidates
-      .filter((file) => DATA_FILE.test(file))
-      .map((file) => toolsInJson(file, this.#read(file)));
-    const code = candidates.filter((file) => !DATA_FILE.test(file));
-    found.push(await toolsInCode(code, this.view, this.root));
-    return {
-      tools: found.flatMap(({ tools }) => tools).sort(byPlace),
-      open: [...open, ...found.flatMap((inventory) => inventory.open)].sort(byPlace),
-    };
+    return { files: [...byRealPath.values()], open };
   }
 
   /** The text that a place's span points into. A folder, or a file that cannot be read, has none. */
@@ -87,8 +97,7 @@ export class ToolFinder {
   /** The comments of code that has been read, if any of them can be a suppression. */
   async suppressionCommentsIn(file: string): Promise<Comment[]> {
     const content = this.#contents.get(file);
-    const mayHaveSome =
-      content && !DATA_FILE.test(file) && /aclint-disable/i.test(content.toString("latin1"));
+    const mayHaveSome = content && !isDataFile(file) && /aclint-disable/i.test(content.toString("latin1"));
     return mayHaveSome ? commentsIn(file, content) : [];
   }
 
@@ -111,7 +120,9 @@ export class ToolFinder {
   }
 
   #lookAt(file: string, content: Buffer): void {
-    const mayHold = (DATA_FILE.test(file) ? mayHoldJsonTools : mayHoldTools)(file, content);
+    // What lies past the limit is never parsed, but it decides whether the file is an open place.
+    const whole = content.length > MAX_BYTES ? this.#source.read(file, "whole") : content;
+    const mayHold = (isDataFile(file) ? dataMayHoldTools : codeMayHoldTools)(file, whole);
     this.#looks.set(file, mayHold);
     if (mayHold && !this.#contents.has(file)) this.#contents.set(file, content);
   }

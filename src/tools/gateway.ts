@@ -7,6 +7,13 @@ const OPTION_WITH_VALUE = /^(?:-p|--package|--prefix|-C|--dir|--cwd|--registry)$
 /** `aclint`, `aclint@1.2`, `github:owner/aclint#v1`, or the command's own file. */
 const ACLINT = /^(?!@)(?:.*\/)?(?:aclint(?:\.git)?(?:[@#][^/:]*)?|lib\/cli\/main\.cjs)$/;
 
+/** `aclint`, from the PATH, the project or the registry, with no option that could load other code. */
+const PLAIN_START =
+  /^(?:cmd \/c )?(?:(?:npx|pnpx|bunx|(?:npm|pnpm|yarn)(?: exec| dlx)?)(?:\.cmd)? (?:-y |--yes |--no |--no-install )?)?(?:(?:\.\/)?node_modules\/\.bin\/)?aclint(?:\.cmd|@[\w.^~-]+)?(?: --)? mcp run(?: |$)/;
+
+/** Whether a gateway is surely ours. Anyone can call a script or a repository `aclint`. */
+export const isPlainlyStarted = (gateway: readonly string[]) => PLAIN_START.test(gateway.join(" "));
+
 /** The words of a server's command line. One that is written as a single string is split at its spaces. */
 export function commandLineOf({ command, args }: McpServer): string[] {
   const words = command === undefined ? [...args] : [command, ...args];

@@ -77,6 +77,14 @@ export interface Inventory {
   readonly open: readonly OpenPlace[];
 }
 
+/** The key of the open place for a file that cannot be read in full. */
+export const UNPARSED = "unparsed";
+
+export const merged = (inventories: readonly Inventory[]): Inventory => ({
+  tools: inventories.flatMap(({ tools }) => tools),
+  open: inventories.flatMap(({ open }) => open),
+});
+
 /** A tool as the library and `--format json` give it. */
 export interface ListedTool {
   /** As the model sees it. */

@@ -5,7 +5,7 @@ import { quote } from "../base/text/escape.js";
 import { ancestry, isWithin, repositoryRoot } from "../repository/paths.js";
 import { isGenerated, isTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
-import { DATA_FILE } from "./data/index.js";
+import { isDataFile } from "./data/index.js";
 import type { OpenPlace } from "./model.js";
 
 /** The files in which to look for tools. Paths are absolute. */
@@ -22,7 +22,7 @@ export interface Search {
 const NOTHING_TO_READ = "no JavaScript, TypeScript, Python or JSON, apart from tests and generated code";
 
 export const isSearchable = (file: string) =>
-  SCRIPT_FILE.test(file) || /\.py$/i.test(file) || DATA_FILE.test(file);
+  SCRIPT_FILE.test(file) || /\.py$/i.test(file) || isDataFile(file);
 
 /** The file or folder at which the search for a path begins. */
 export function startOf(path: string, from: string, view: RepositoryView): string {
@@ -39,7 +39,18 @@ export function rootFor(home: string, others: readonly string[]): string {
   return repositoryRoot(home) ?? ancestry(home).find(holdsAll) ?? home;
 }
 
-export const wholeFile = (file: string) => ({ file, span: { start: 0, end: 0 } });
+const START = { start: 0, end: 0 };
+
+export const unreadable = (file: string, reason: string): OpenPlace => ({
+  file,
+  span: START,
+  reason,
+  key: "unreadable",
+});
+
+export function outsideLink(file: string): OpenPlace {
+  return { file, span: START, reason: "the link leads out of the repository", key: "outside link" };
+}
 
 /**
  * Expands files, folders and globs, which start from `from`. A leading `!` excludes. Tests and generated code
@@ -53,22 +64,17 @@ export function search(paths: readonly string[], from: string, view: RepositoryV
   function filesIn(start: string, wants: (path: string) => boolean, entered: string[] = []): string[] {
     const isWanted = (path: string) => !isTest(path) && !isGenerated(path);
     const below = (path: string) => path.slice(start.length).replaceAll(sep, "/").replace(/^\//, "");
-    const { files, linkedFolders, unreadable } = view.list(start);
+    const { files, linkedFolders, unreadable: closed } = view.list(start);
     entered.push(view.realPath(start) ?? start);
-    for (const { folder, reason } of unreadable.filter(({ folder }) => isWanted(`${below(folder)}/`))) {
-      open.push({
-        ...wholeFile(folder),
-        reason: `the folder cannot be searched: ${reason}`,
-        key: "unreadable",
-      });
-    }
+    for (const { folder, reason } of closed.filter(({ folder }) => isWanted(`${below(folder)}/`)))
+      open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
     const linked = linkedFolders.flatMap((link) => {
       const [real = link, prefix] = [view.realPath(link), `${below(link)}/`];
       if (!isWanted(prefix) || entered.some((folder) => isWithin(folder, real))) return [];
       // Under its own name, so that a file that two ways lead to is one file.
       const target = root + real.slice(realRoot.length);
       if (isWithin(realRoot, real)) return filesIn(target, (path) => wants(prefix + path), entered);
-      open.push({ ...wholeFile(link), reason: "the link leads out of the repository", key: "outside link" });
+      open.push(outsideLink(link));
       return [];
     });
     return [

@@ -280,6 +280,40 @@ describe("in a client's settings", () => {
     ).toEqual([]);
   });
 
+  test.each(["npx github:other/aclint", "./scripts/aclint", "npx -p other aclint", "env A=b aclint"])(
+    "a gateway that is started by %s may be another program",
+    async (start) => {
+      const [command, ...args] = `${start} mcp run --contract a.yaml -- npx server /srv`.split(" ");
+      expect(await directions(files(), files({ command, args }))).toEqual(["unclear", "narrows"]);
+    },
+  );
+
+  test.each([
+    [
+      ".codex/config.toml",
+      (line) => `[mcp_servers.files]\ncommand = "npx"\nargs = ${JSON.stringify(line)}\n`,
+    ],
+    [
+      ".continue/mcpServers/files.yaml",
+      (line) => `mcpServers:\n  - name: files\n    command: npx\n    args: ${JSON.stringify(line)}\n`,
+    ],
+  ])("%s is compared server by server", async (name, text) => {
+    const running = (line) => ({ [name]: text(line.split(" ")) });
+    const before = running("aclint mcp run --contract a.yaml -- npx server /srv");
+    expect(await changes(before, { [name]: `# Ours.\n${before[name]}` })).toEqual([]);
+    expect(await changes(before, running("server /"))).toEqual([
+      `widens: the MCP server "files" is no longer behind aclint's gateway`,
+      'unclear: the MCP server "files" has a change in its command line: "/srv" became "/"',
+    ]);
+  });
+
+  test("an edit past the size limit is unclear", async () => {
+    const large = (name) => ({ "a.json": `{"pinData":"${"x".repeat(2 ** 21)}",${toolList(name).slice(1)}` });
+    expect(await changes(large("peek"), large("wipe"))).toEqual([
+      "unclear: this file changed, and may have new tools: only the first 2 MiB of the file were read",
+    ]);
+  });
+
   test("an edit to a file that cannot be read is unclear", async () => {
     expect(await directions({ ".mcp.json": "<a>" }, { ".mcp.json": "<b>" })).toEqual(["unclear"]);
     expect(await directions({ ".mcp.json": "<a>" }, { "README.md": "" })).toEqual([]);

@@ -129,6 +129,16 @@ test.each([
     json({ customizations: { vscode: { mcp: { servers: { a: { command: "x" } } } } } }),
   ],
   ["plugin.json", json({ mcpServers: [{ name: "a", command: "x" }] })],
+  [".zed/settings.json", json({ context_servers: { a: { source: "extension" } } })],
+  ["nested.json", json({ mcpServers: { a: { transport: { type: "stdio", command: "x" } } } })],
+  ["comment.jsonc", '{ "mcpServers" /* ours */ : { "a": { "command": "x" } } }'],
+  [
+    ".codex/config.toml",
+    '\ufeff[mcp_servers.a]\r\ncommand = "x"\r\nid = 9007199254740993\r\nsince = 2020-01-01',
+  ],
+  [".codex/agents/review.toml", '[mcp_servers]\n"a" = { url = "https://x.example" }'],
+  [".continue/config.yaml", "mcpServers:\n  - name: a\n    command: x\n    env:\n      K: ${{ secrets.K }}"],
+  [".continue/agents/review.yaml", "mcpServers:\n  - uses: a"],
   ["escaped.json", '{ "\\u006dcpServers": { "a": { "command": "x" } } }'],
 ])("%s names a server", async (name, text) => {
   const { open } = await listed({ [name]: text });
@@ -141,6 +151,41 @@ test("settings in TOML are open only if they name a server", async () => {
     "b/.codex/config.toml": 'model = "x"\n',
   });
   expect(open.map(({ file }) => file)).toEqual(["a/.codex/config.toml"]);
+});
+
+test("a server in TOML is placed on its name, and a mistake on its line", async () => {
+  const { open } = await listed({
+    "a/.codex/config.toml":
+      'model = "x"\n\n[mcp_servers."my db"]\ncommand = "db"\n[mcp_servers.model]\nurl = "u"',
+    "b/.codex/config.toml": "[mcp_servers.db]\ncommand = db",
+    "c/.continue/config.yaml": "mcpServers:\n  - name: a\n    name: b",
+  });
+  expect(open.map(({ line, reason }) => `${line} ${reason}`)).toEqual([
+    expect.stringContaining('3 the MCP server "my db"'),
+    expect.stringContaining('5 the MCP server "model"'),
+    expect.stringContaining("2 the file is not valid TOML"),
+    expect.stringContaining("3 the file is not valid YAML"),
+  ]);
+});
+
+test("JSON that is too large, or in UTF-16, is open only if it may hold tools", async () => {
+  const padding = `"pinData": "${"x".repeat(2 ** 21)}"`;
+  const { open } = await listed({
+    "flow.json": `{ ${padding}, "nodes": [{ "name": "Pay", "type" : "n8n-nodes-base.stripe" }] }`,
+    "lock.json": `{ "bin": { "mcp": "cli.js" }, "n8n-nodes-base": "1.0.0", ${padding} }`,
+    "saved.json": Buffer.from(`\ufeff${toolList("wipe")}`, "utf16le"),
+  });
+  expect(open.map(({ file, reason }) => `${file}: ${reason}`)).toEqual([
+    "flow.json: only the first 2 MiB of the file were read",
+    "saved.json: the file is not UTF-8 text",
+  ]);
+});
+
+test("a bare aclint notices a tool behind many other files", () => {
+  const others = Object.fromEntries(Array.from({ length: 200 }, (_, index) => [`a${index}.json`, "{}"]));
+  expect(aclint([], { cwd: project(others) }).stderr).not.toContain("there are tools");
+  const cwd = project({ ...others, "z.json": toolList("wipe") });
+  expect(aclint([], { cwd }).stderr).toContain("there are tools");
 });
 
 test("other JSON gives nothing, and broken settings are open", async () => {

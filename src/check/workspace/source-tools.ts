@@ -5,7 +5,7 @@ import type { Span } from "../../base/source/node.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { ToolFinder } from "../../tools/finder.js";
-import { DATA_FILE } from "../../tools/data/index.js";
+import { isDataFile } from "../../tools/data/index.js";
 import type { OpenPlace, Place } from "../../tools/model.js";
 import { rootFor, startOf } from "../../tools/search.js";
 import { searchSources, sourcesOf } from "../../tools/sources.js";
@@ -69,11 +69,11 @@ export class SourceReader {
 
 /**
  * A finding shows its line, on which a server's settings or a workflow may have a secret. So this blanks all of
- * a JSON file but the names, and in code a server's line from its first string on. Every offset stays the same.
+ * a data file but the names, and in code a server's line from its first string on. Every offset stays the same.
  */
 function withoutSecrets(file: string, text: string, places: readonly (Place | OpenPlace)[]): string {
   const blank = (part: string) => part.replace(/[^\r\n]+/g, (run) => " ".repeat(run.length));
-  if (DATA_FILE.test(file)) {
+  if (isDataFile(file)) {
     const names = places.map(({ span }) => span);
     return edited(text, names, (name) => name, blank);
   }

@@ -15,9 +15,8 @@ import type { Workspace } from "./workspace.js";
 export const NO_CONTRACT_ADVICE =
   "there are tools, and no contract limits them; `aclint tools list` shows them, and `aclint init --from PATH` drafts one";
 
-/** Lists the tools in files, folders and globs. With none given, it searches `cwd`. */
-export async function listToolsIn(given: readonly string[], workspace: Workspace): Promise<ToolList> {
-  const { cwd } = workspace;
+/** Searches files, folders and globs. With none given, it searches `cwd`. */
+function searchGiven(given: readonly string[], cwd: string) {
   const paths = given.some((path) => !path.startsWith("!")) ? given : [".", ...given];
   const view = new WorkingTree();
   const starts = paths.map((path) => startOf(path, cwd, view));
@@ -28,14 +27,19 @@ export async function listToolsIn(given: readonly string[], workspace: Workspace
   const search = finder.search(paths, cwd);
   const missing = search.unmatched.find(({ exists }) => !exists);
   if (missing) throw new Error(missing.reason);
-  const inventory = await finder.find(search);
-  const contracts = inventory.tools.length > 0 ? contractsWithSources(finder, search.files, workspace) : [];
-  return toToolList(inventory, finder, contracts, cwd);
+  return { finder, search };
 }
 
-export async function hasTools(paths: readonly string[], workspace: Workspace): Promise<boolean> {
-  const { tools, open } = await listToolsIn(paths, workspace);
-  return tools.length + open.length > 0;
+export async function listToolsIn(paths: readonly string[], workspace: Workspace): Promise<ToolList> {
+  const { finder, search } = searchGiven(paths, workspace.cwd);
+  const inventory = await finder.find(search);
+  const contracts = inventory.tools.length > 0 ? contractsWithSources(finder, search.files, workspace) : [];
+  return toToolList(inventory, finder, contracts, workspace.cwd);
+}
+
+export async function hasTools(paths: readonly string[], { cwd }: Workspace): Promise<boolean> {
+  const { finder, search } = searchGiven(paths, cwd);
+  return finder.findsAny(search);
 }
 
 /** The contracts that have `sources`: those in the repository's contract files, and those in the searched code. */

@@ -1,4 +1,4 @@
-import type { OpenPlace } from "../../tools/model.js";
+import { type OpenPlace, UNPARSED } from "../../tools/model.js";
 import { type Inventories, pairInScopes } from "./scopes.js";
 import { newServer, removedServer, serverChanges } from "./servers.js";
 import type { ToolChange } from "./tool-change.js";
@@ -21,8 +21,9 @@ export function openPlaceChanges(sides: Inventories, isUnchanged: (file: string)
     if (was.server && now.server) return serverChanges(now, was.server, now.server);
     // An edit to a file that cannot be read may add anything.
     const isEdited = () =>
-      !isUnchanged(now.file) && before.finder.textOf(was.file) !== after.finder.textOf(now.file);
-    return now.key === "unparsed" && isEdited()
+      !isUnchanged(now.file) &&
+      !before.finder.view.read(was.file, "whole").equals(after.finder.view.read(now.file, "whole"));
+    return now.key === UNPARSED && isEdited()
       ? unclear(now, "this file changed, and may have new tools")
       : [];
   });

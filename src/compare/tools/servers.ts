@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Data } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
-import { commandLineOf, gatewayOf } from "../../tools/gateway.js";
+import { commandLineOf, gatewayOf, isPlainlyStarted } from "../../tools/gateway.js";
 import type { McpServer, OpenPlace } from "../../tools/model.js";
 import type { Direction } from "../change.js";
 import { shownHost, shownWords } from "./redact.js";
@@ -27,6 +27,10 @@ export function serverChanges(place: OpenPlace, before: McpServer, after: McpSer
   const [was, now] = [gatewayOf(before), gatewayOf(after)];
   const differences = [
     was && now && wordsChanged("gateway arguments", was.gateway, now.gateway),
+    !was &&
+      now &&
+      !isPlainlyStarted(now.gateway) &&
+      "starts the gateway from a path, a repository or with options, which may run other code",
     wordsChanged("command line", was?.command ?? commandLineOf(before), now?.command ?? commandLineOf(after)),
     urlChanged(before.url, after.url),
     keysChanged("variable", before.env, after.env),

@@ -1,44 +1,86 @@
+/** Finds tools in files that are not code: n8n workflows, saved tool lists and MCP clients' settings. */
 import { MAX_BYTES } from "../../base/source/faults.js";
-import type { Inventory } from "../model.js";
+import { parseYaml } from "../../base/source/yaml.js";
+import { type Inventory, merged, UNPARSED } from "../model.js";
 import { isSettingsFile, serversInSettings } from "./client-settings.js";
-import { parseLooseJson } from "./document.js";
+import { parseLooseJson } from "./json.js";
 import { toolsInWorkflows } from "./n8n/workflow.js";
+import type { Parsed } from "./nodes.js";
 import { toolsInList } from "./saved-list.js";
 
-/** Codex keeps its MCP servers in TOML, and Continue in YAML. */
-const OTHER_SETTINGS = /[\\/](?:\.codex[\\/]config\.toml|\.continue[\\/].*\.ya?ml)$/;
+/** Text that every JSON file of each kind holds, and other JSON seldom does. A `/` starts a comment. */
+const JSON_MARKERS = [
+  /"type"\s*:\s*"(?:function"|[^"\n]{0,100}n8n-nodes-)/,
+  /"input(?:Schema|_schema)"\s*[:/]/,
+  /[".](?:mcpServers|mcp_servers|context_servers|modelContextProtocolServers|mcp\.servers|mcp)"\s*(?:\/|:\s*[{[/])/,
+];
 
-/** The files that are searched as data, and not as code. */
-export const DATA_FILE = new RegExp(String.raw`\.(?:jsonc?|code-workspace)$|${OTHER_SETTINGS.source}`, "i");
+interface Format {
+  readonly name: string;
+  readonly files: RegExp;
+  /** A file without it is not parsed, and one with it is open if it cannot be read in full. */
+  readonly marker: RegExp;
+  readonly parse: (text: string) => Parsed | Promise<Parsed>;
+}
 
-/** Text that every file of each kind holds. An escape may spell any of it. */
-const MARKER =
-  /n8n-nodes-|"input(?:Schema|_schema)"|"type":\s*"function"|mcp_?servers|context_servers|"mcp[".]|\\u00[4-7]/i;
+const FORMATS: readonly Format[] = [
+  {
+    name: "JSON",
+    files: /\.(?:jsonc?|code-workspace)$/i,
+    marker: new RegExp(JSON_MARKERS.map(({ source }) => source).join("|")),
+    parse: parseLooseJson,
+  },
+  {
+    name: "TOML",
+    files: /[\\/]\.codex[\\/].*\.toml$/i,
+    marker: /mcp_servers/,
+    parse: async (text) => (await import("./toml.js")).parseToml(text),
+  },
+  {
+    name: "YAML",
+    files: /[\\/]\.continue[\\/].*\.ya?ml$/i,
+    marker: /mcpServers/,
+    parse(text) {
+      const { documents, faults } = parseYaml(text);
+      const [start] = faults.map(({ span }) => span.start);
+      return { documents, mistake: start === undefined ? undefined : { start, end: start } };
+    },
+  },
+];
 
-/** Text that other JSON does not hold, so that a file with it is open if it cannot be read in full. */
-const SURE_MARKER = /"mcpServers"\s*:|"type":\s*"n8n-nodes-/;
+const formatOf = (file: string) => FORMATS.find(({ files }) => files.test(file));
 
-/** Whether a file is worth parsing. */
-export const mayHoldJsonTools = (file: string, content: Buffer): boolean =>
-  isSettingsFile(file) || MARKER.test(content.toString("latin1"));
+export const isDataFile = (file: string) => formatOf(file) !== undefined;
 
-/** Reads n8n workflows, saved tool lists and MCP client settings. Any other JSON gives nothing. */
-export function toolsInJson(file: string, content: Buffer): Inventory {
-  if (OTHER_SETTINGS.test(file)) {
-    const reason = "these settings name MCP servers, in a format that aclint does not read";
-    return { tools: [], open: [{ file, span: { start: 0, end: 0 }, reason, key: "unparsed" }] };
-  }
-  const text = new TextDecoder().decode(content);
-  const { top, mistake } = parseLooseJson(text);
-  const found = top ? [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)) : [];
-  const tools = found.flatMap((inventory) => inventory.tools);
-  const open = found.flatMap((inventory) => inventory.open);
-  if (mistake && (!top || tools.length + open.length > 0 || isSettingsFile(file) || SURE_MARKER.test(text))) {
-    const reason =
-      content.length > MAX_BYTES
-        ? `only the first ${MAX_BYTES / 2 ** 20} MiB of the file were read`
-        : "the file is not valid JSON, or is nested too deeply, so it may hold more than was read";
-    open.push({ file, span: mistake, reason, key: "unparsed" });
-  }
-  return { tools, open };
+/** An ASCII character as an escape spells it, or the zero byte that UTF-16 puts beside one. */
+const DISGUISE = /\\(?:x|u00|U000000)([2-7][\da-fA-F])|\0/g;
+
+/** Whether a file is worth parsing. It takes the whole content, however large. */
+export function mayHoldTools(file: string, content: Buffer): boolean {
+  const text = content
+    .toString("latin1")
+    .replace(DISGUISE, (_, code?: string) => (code ? String.fromCharCode(parseInt(code, 16)) : ""));
+  return isSettingsFile(file) || formatOf(file)?.marker.test(text) === true;
+}
+
+/** Reads a file that may hold tools. Data of any other kind gives nothing. */
+export async function toolsInData(file: string, content: Buffer): Promise<Inventory> {
+  const format = formatOf(file);
+  if (!format) return merged([]);
+  const { documents, mistake } = await format.parse(new TextDecoder().decode(content));
+  const found = documents.flatMap((top) =>
+    [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)),
+  );
+  if (!mistake && content.length <= MAX_BYTES) return merged(found);
+  const span = mistake ?? { start: 0, end: 0 };
+  return merged([
+    ...found,
+    { tools: [], open: [{ file, span, reason: whyUnread(content, format), key: UNPARSED }] },
+  ]);
+}
+
+function whyUnread(content: Buffer, { name }: Format): string {
+  if (content.length > MAX_BYTES) return `only the first ${MAX_BYTES / 2 ** 20} MiB of the file were read`;
+  if (content.includes(0)) return "the file is not UTF-8 text";
+  return `the file is not valid ${name}, or is nested too deeply, so it may hold more than was read`;
 }

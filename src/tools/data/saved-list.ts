@@ -2,7 +2,7 @@ import { valueAt } from "../../base/data.js";
 import type { Node } from "../../base/source/node.js";
 import { classify } from "../effect.js";
 import type { Inventory, Tool } from "../model.js";
-import { childOf, descendants, textAt } from "./document.js";
+import { childOf, descendants, textAt } from "./nodes.js";
 
 /** Deep enough for `[{ "result": { "tools": […] } }]`, which is a saved page of replies. */
 const MAX_DEPTH = 2;

@@ -1,7 +1,7 @@
 import { type Data, isList, isMap, valueAt } from "../../../base/data.js";
 import { groupByKeys } from "../../../base/group.js";
 import type { Node, Span } from "../../../base/source/node.js";
-import { childOf, textAt } from "../document.js";
+import { childOf, textAt } from "../nodes.js";
 
 /** A node of an n8n workflow. */
 export interface WorkflowNode {

@@ -3,8 +3,8 @@ import { isList, valueAt } from "../../../base/data.js";
 import type { Node } from "../../../base/source/node.js";
 import { quote } from "../../../base/text/escape.js";
 import { classify } from "../../effect.js";
-import type { Inventory, OpenPlace, Tool } from "../../model.js";
-import { childOf, descendants, textAt } from "../document.js";
+import { type Inventory, merged, type OpenPlace, type Tool } from "../../model.js";
+import { childOf, descendants, textAt } from "../nodes.js";
 import { effectOfNode } from "./effect.js";
 import { isReviewer, isTrigger, WorkflowGraph, type WorkflowNode } from "./graph.js";
 
@@ -47,7 +47,7 @@ export function toolsInWorkflows(top: Node, file: string): Inventory {
       open: used.flatMap((node) => openPlaceOf(node, file) ?? []),
     };
   });
-  return { tools: found.flatMap(({ tools }) => tools), open: found.flatMap(({ open }) => open) };
+  return merged(found);
 }
 
 function toolsOf(node: WorkflowNode, graph: WorkflowGraph, title: string, file: string): Tool[] {

@@ -1,6 +1,7 @@
 import { type Node as Syntax, type ParseError, parseTree } from "jsonc-parser";
 import { MAX_DEPTH } from "../../base/source/faults.js";
 import { listNode, type MapEntry, mapNode, type Node, type Span } from "../../base/source/node.js";
+import type { Parsed } from "./nodes.js";
 
 const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offset + length });
 
@@ -8,15 +9,18 @@ const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offs
  * Reads JSON as editors and MCP clients do, with comments and trailing commas, and the last of two equal
  * keys. After a mistake it gives what it could read, and the place of the mistake.
  */
-export function parseLooseJson(text: string): { top?: Node; mistake?: Span } {
+export function parseLooseJson(text: string): Parsed {
   const errors: ParseError[] = [];
   try {
     const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
     const [error] = errors;
-    return { top: tree && toNode(tree, 0), mistake: error && { start: error.offset, end: error.offset } };
+    return {
+      documents: tree ? [toNode(tree, 0)] : [],
+      mistake: error && { start: error.offset, end: error.offset },
+    };
   } catch {
     // The nesting is too deep, for the parser or for whatever compares its values.
-    return { mistake: { start: 0, end: 0 } };
+    return { documents: [], mistake: { start: 0, end: 0 } };
   }
 }
 
@@ -34,17 +38,4 @@ function toNode(syntax: Syntax, depth: number): Node {
     if (key && value) entries.set(String(key.value), { key: spanOf(key), node: toNode(value, depth + 1) });
   }
   return mapNode(entries, spanOf(syntax));
-}
-
-export const childOf = (node: Node | undefined, key: string) => node?.entries?.get(key)?.node;
-
-export function textAt(node: Node | undefined, key: string): string | undefined {
-  const value = childOf(node, key)?.value;
-  return typeof value === "string" ? value : undefined;
-}
-
-/** A node and those within it, down to `depth` levels. */
-export function descendants(node: Node, depth: number): Node[] {
-  const children = node.items ?? Array.from(node.entries?.values() ?? [], (entry) => entry.node);
-  return [node, ...(depth > 0 ? children.flatMap((child) => descendants(child, depth - 1)) : [])];
 }
