@@ -1,15 +1,7 @@
 // Scores `aclint tools list` against labelled agents: node bench/accuracy.js LABELS.json CHECKOUTS [ID...]
-// CHECKOUTS holds each repository as OWNER/NAME, at the commit that the labels give.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { labelledAgents } from "./labels.js";
 import { CLI, judged, table } from "./measure.js";
-
-const [labelsFile, checkouts, ...only] = process.argv.slice(2);
-if (!checkouts) {
-  console.error("usage: node bench/accuracy.js LABELS.json CHECKOUTS [ID...]");
-  process.exit(2);
-}
 
 /** An open set counts as reported if an open place is in its file, one place for each set. */
 function unreported(sets, places) {
@@ -17,14 +9,9 @@ function unreported(sets, places) {
   return sets.filter(({ file }) => !spare.includes(file) || !spare.splice(spare.indexOf(file), 1));
 }
 
-function score({ id, repo, commit, paths, tools: labels, dynamic, decoys }) {
-  const cwd = join(checkouts, repo);
-  const output = (command, ...args) =>
-    execFileSync(command, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 });
-  if (output("git", "rev-parse", "HEAD").trim() !== commit) throw new Error(`${cwd} is not at ${commit}`);
-  const { tools, open } = JSON.parse(
-    output(process.execPath, CLI, "tools", "list", "--format", "json", ...paths),
-  );
+function score({ id, cwd, paths, tools: labels, dynamic, decoys }) {
+  const args = [CLI, "tools", "list", "--format", "json", ...paths];
+  const { tools, open } = JSON.parse(execFileSync(process.execPath, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 }));
 
   const matches = (label, tool) => [label.name, ...(label.aliases ?? [])].includes(tool.name);
   const found = labels.flatMap((label) => {
@@ -49,10 +36,7 @@ function score({ id, repo, commit, paths, tools: labels, dynamic, decoys }) {
   };
 }
 
-const agents = JSON.parse(readFileSync(labelsFile, "utf8")).filter(
-  ({ id }) => only.length === 0 || only.includes(id),
-);
-const scores = agents.map(score);
+const scores = labelledAgents().map(score);
 const names = (items) => items.map((item) => item.name ?? `${item.file}:${item.line}`).join(", ");
 table(
   "By agent",

@@ -41,6 +41,8 @@ for (let index = 0; index < FILES - AGENTS; index++) ordinary(index);
 for (let index = 0; index < 50; index++)
   write(`packages/p${index}/package.json`, `{ "name": "p${index}" }\n`);
 for (let index = 0; index < AGENTS; index++) agent(index, NAMES);
+// A contract goes by its name, so a configuration that names none makes this a repository with no contract.
+write("no-contracts.json", '{ "version": 1, "include": ["none"] }\n');
 run(cwd, [CLI, "init", "packages/p0/contract.yaml", "--from", "packages/p0/agent"], /wrote/);
 git("init", "--quiet");
 git("add", "--all");
@@ -53,6 +55,12 @@ const JOBS = {
   "A script that only reads the files": { args: ["-e", READ_ONLY], expected: /^$/ },
   "`aclint tools list`": { args: [CLI, "tools", "list"], expected: /^51 tools/m, against: 0, most: 3 },
   "`aclint`": { args: [CLI], expected: /^1 file checked/m, against: 0, most: 3 },
+  "`aclint`, with no contract": {
+    args: [CLI, "--config", "no-contracts.json"],
+    expected: /there are tools/,
+    against: 0,
+    most: 3,
+  },
   "`aclint diff --base`, with one tool added": {
     args: [CLI, "diff", "--base", "HEAD"],
     expected: /Authority changes: 1 widens/,
