@@ -41,8 +41,7 @@ for (let index = 0; index < FILES - AGENTS; index++) ordinary(index);
 for (let index = 0; index < 50; index++)
   write(`packages/p${index}/package.json`, `{ "name": "p${index}" }\n`);
 for (let index = 0; index < AGENTS; index++) agent(index, NAMES);
-// A contract goes by its name, so a configuration that names none makes this a repository with no contract.
-write("no-contracts.json", '{ "version": 1, "include": ["none"] }\n');
+write("no-contracts.json", '{ "version": 1, "ignore": ["contract.yaml"] }\n');
 run(cwd, [CLI, "init", "packages/p0/contract.yaml", "--from", "packages/p0/agent"], /wrote/);
 git("init", "--quiet");
 git("add", "--all");

@@ -1,9 +1,9 @@
-import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { SCRIPT_FILE } from "../base/source/javascript/parser.js";
 import { quote } from "../base/text/escape.js";
-import { ancestry, isWithin, repositoryRoot } from "../repository/paths.js";
+import { ancestry, isWithin, relativeTo, repositoryRoot } from "../repository/paths.js";
 import { isGenerated, isTest } from "../repository/source-files.js";
+import { targetOf } from "../repository/target.js";
 import type { RepositoryView } from "../repository/view.js";
 import { isDataFile } from "./data/index.js";
 import type { OpenPlace } from "./model.js";
@@ -20,15 +20,19 @@ export interface Search {
 }
 
 const NOTHING_TO_READ = "no JavaScript, TypeScript, Python or JSON, apart from tests and generated code";
+const WHY_UNMATCHED = {
+  file: `holds ${NOTHING_TO_READ}`,
+  folder: `holds ${NOTHING_TO_READ}`,
+  glob: `matches ${NOTHING_TO_READ}`,
+  missing: "does not exist",
+};
 
 export const isSearchable = (file: string) =>
   SCRIPT_FILE.test(file) || /\.py$/i.test(file) || isDataFile(file);
 
 /** The file or folder at which the search for a path begins. */
-export function startOf(path: string, from: string, view: RepositoryView): string {
-  const target = resolve(from, path.replace(/^!/, ""));
-  return view.kindOf(target) ? target : resolve(from, picomatch.scan(path, { unescape: true }).base);
-}
+export const startOf = (path: string, from: string, view: RepositoryView): string =>
+  targetOf(path.replace(/^!/, ""), from, view).start;
 
 /**
  * The folder within which imports and links are followed: the repository of `home`. Outside a repository, it is
@@ -52,66 +56,60 @@ export function outsideLink(file: string): OpenPlace {
   return { file, span: START, reason: "the link leads out of the repository", key: "outside link" };
 }
 
-/**
- * Expands files, folders and globs, which start from `from`. A leading `!` excludes. Tests and generated code
- * are known by their path from where the search began, so whatever is asked for by name is searched.
- */
+const isWanted = (path: string) => !isTest(path) && !isGenerated(path);
+
+/** Expands files, folders and globs, which start from `from`. A leading `!` excludes. */
 export function search(paths: readonly string[], from: string, view: RepositoryView, root: string): Search {
-  const named = new Set<string>();
+  const expanded = (path: string) => expand(path, from, view, root);
+  const excluded = new Set(paths.flatMap((path) => (path.startsWith("!") ? expanded(path.slice(1)).files : [])));
+  const wanted = paths.filter((path) => !path.startsWith("!")).map(expanded);
+  const open = new Map(wanted.flatMap((found) => found.open).map((place) => [place.file, place]));
+  return {
+    files: [...new Set(wanted.flatMap(({ files }) => files))].filter((file) => !excluded.has(file)),
+    named: new Set(wanted.filter(({ kind }) => kind === "file").map(({ start }) => start)),
+    open: [...open.values()],
+    unmatched: wanted
+      .filter(({ files }) => files.length === 0)
+      .map(({ path, kind }) => ({
+        path,
+        exists: kind === "file" || kind === "folder",
+        reason: `${quote(path)} ${WHY_UNMATCHED[kind]}`,
+      })),
+  };
+}
+
+/** Tests and generated code are known by their path from where the search began, so what is asked for is searched. */
+function expand(path: string, from: string, view: RepositoryView, root: string) {
+  const target = targetOf(path, from, view);
+  const files: string[] = [];
   const open: OpenPlace[] = [];
+  const entered: string[] = [];
   const realRoot = view.realPath(root) ?? root;
 
-  function filesIn(start: string, wants: (path: string) => boolean, entered: string[] = []): string[] {
-    const isWanted = (path: string) => !isTest(path) && !isGenerated(path);
-    const below = (path: string) => path.slice(start.length).replaceAll(sep, "/").replace(/^\//, "");
-    const { files, linkedFolders, unreadable: closed } = view.list(start);
+  function enter(start: string, matches: (path: string) => boolean): void {
+    const listing = view.list(start);
     entered.push(view.realPath(start) ?? start);
-    for (const { folder, reason } of closed.filter(({ folder }) => isWanted(`${below(folder)}/`)))
-      open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
-    const linked = linkedFolders.flatMap((link) => {
-      const [real = link, prefix] = [view.realPath(link), `${below(link)}/`];
-      if (!isWanted(prefix) || entered.some((folder) => isWithin(folder, real))) return [];
+    for (const file of listing.files.filter(isSearchable)) {
+      const below = relativeTo(start, file);
+      if (isWanted(below) && matches(below)) files.push(file);
+    }
+    for (const { folder, reason } of listing.unreadable) {
+      if (isWanted(`${relativeTo(start, folder)}/`)) open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
+    }
+    for (const link of listing.linkedFolders) {
+      const [real = link, prefix] = [view.realPath(link), `${relativeTo(start, link)}/`];
+      if (!isWanted(prefix) || entered.some((folder) => isWithin(folder, real))) continue;
       // Under its own name, so that a file that two ways lead to is one file.
-      const target = root + real.slice(realRoot.length);
-      if (isWithin(realRoot, real)) return filesIn(target, (path) => wants(prefix + path), entered);
-      open.push(outsideLink(link));
-      return [];
-    });
-    return [
-      ...files.filter((file) => isSearchable(file) && isWanted(below(file)) && wants(below(file))),
-      ...linked,
-    ];
+      if (isWithin(realRoot, real)) enter(root + real.slice(realRoot.length), (below) => matches(prefix + below));
+      else open.push(outsideLink(link));
+    }
   }
 
-  function expand(path: string): string[] | undefined {
-    const target = resolve(from, path);
-    // What exists is a path, whatever characters its name has.
-    const kind = view.kindOf(target);
-    if (kind === "folder") return filesIn(target, () => true);
-    if (kind === "file") {
-      named.add(target);
-      return isSearchable(target) ? [target] : [];
-    }
-    const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
-    const tidy = glob.replace(/\/$/, "");
-    return isGlob ? filesIn(resolve(from, base), picomatch([tidy, `${tidy}/**`], { dot: true })) : undefined;
+  if (target.kind === "file" && isSearchable(target.start)) files.push(target.start);
+  if (target.kind === "folder") enter(target.start, () => true);
+  if (target.kind === "glob") {
+    const glob = target.glob.replace(/\/$/, "");
+    enter(target.start, picomatch([glob, `${glob}/**`], { dot: true }));
   }
-
-  const excluded = new Set(
-    paths.flatMap((path) => (path.startsWith("!") ? (expand(path.slice(1)) ?? []) : [])),
-  );
-  open.length = 0;
-  const unmatched: Search["unmatched"][number][] = [];
-  const wanted = paths.filter((path) => !path.startsWith("!"));
-  const files = wanted.flatMap((path) => {
-    const found = expand(path);
-    if (!found?.length) {
-      const exists = view.kindOf(resolve(from, path)) !== undefined;
-      const why = found ? `${exists ? "holds" : "matches"} ${NOTHING_TO_READ}` : "does not exist";
-      unmatched.push({ path, exists, reason: `${quote(path)} ${why}` });
-    }
-    return found ?? [];
-  });
-  const places = [...new Map(open.map((place) => [place.file, place])).values()];
-  return { files: [...new Set(files)].filter((file) => !excluded.has(file)), named, open: places, unmatched };
+  return { ...target, path, files, open };
 }

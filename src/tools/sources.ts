@@ -1,14 +1,20 @@
 import { dirname } from "node:path";
 import { quote } from "../base/text/escape.js";
 import { isWithin } from "../repository/paths.js";
+import type { RepositoryView } from "../repository/view.js";
 import type { Contract } from "../contract/model.js";
 import type { ToolFinder } from "./finder.js";
-import { type Search, startOf } from "./search.js";
+import { rootFor, type Search, startOf } from "./search.js";
 
 /** A contract that has `sources`, and the absolute path of its file, from whose folder they start. */
 export interface PlacedContract {
   readonly file: string;
   readonly contract: Pick<Contract, "name" | "table">;
+}
+
+/** The folder within which the `sources` of a contract in `folder` must stay. */
+export function rootOfSources(sources: readonly string[], folder: string, cwd: string, view: RepositoryView): string {
+  return rootFor(folder, [cwd, ...sources.map((source) => startOf(source, folder, view))]);
 }
 
 /** Searches `sources` from a folder. One that leads out of the repository matches nothing, and is not entered. */

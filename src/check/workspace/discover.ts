@@ -1,9 +1,8 @@
-import { resolve } from "node:path";
-import picomatch from "picomatch";
 import { MAX_BYTES } from "../../base/source/faults.js";
 import { quote } from "../../base/text/escape.js";
 import { carrierOf, CARRIERS, type Wrappers } from "../../carriers/index.js";
 import { relativeTo } from "../../repository/paths.js";
+import { targetOf } from "../../repository/target.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { type GlobMatch, picks, selection } from "./patterns.js";
 import type { Workspace } from "./workspace.js";
@@ -43,21 +42,19 @@ export function searchPaths(paths: readonly string[], workspace: Workspace, view
   }
 
   return (paths.length > 0 ? paths : ["."]).map((path) => {
-    const target = resolve(cwd, path);
-    // What exists is a path, whatever characters its name has.
-    const kind = view.kindOf(target);
+    const target = targetOf(path, cwd, view);
+    const { kind, start } = target;
     if (kind === "file")
-      return { files: [target], isNamed: true, ifNone: `no contracts in ${quote(path)}`, failures: [] };
+      return { files: [start], isNamed: true, ifNone: `no contracts in ${quote(path)}`, failures: [] };
     const names = config.include ? "`include` in the configuration" : USUAL_NAMES;
     if (kind === "folder")
       return {
-        ...search(target, includes, `no contracts in ${quote(path)}`),
+        ...search(start, includes, `no contracts in ${quote(path)}`),
         hint: `nothing matches ${names}`,
       };
 
-    const { isGlob, base, glob } = picomatch.scan(path, { unescape: true });
-    if (!isGlob) return { files: [], isNamed: true, ifNone: `${quote(path)} does not exist`, failures: [] };
-    const [start, pickOf] = [resolve(cwd, base), picks([glob])];
+    if (target.kind !== "glob") return { files: [], isNamed: true, ifNone: `${quote(path)} does not exist`, failures: [] };
+    const pickOf = picks([target.glob]);
     return search(start, (file) => pickOf(relativeTo(start, file)), `no contracts match ${quote(path)}`);
   });
 }

@@ -7,8 +7,7 @@ import type { RepositoryView } from "../../repository/view.js";
 import { ToolFinder } from "../../tools/finder.js";
 import { isDataFile } from "../../tools/data/index.js";
 import type { OpenPlace, Place } from "../../tools/model.js";
-import { rootFor, startOf } from "../../tools/search.js";
-import { searchSources, sourcesOf } from "../../tools/sources.js";
+import { rootOfSources, searchSources, sourcesOf } from "../../tools/sources.js";
 import type { Examined } from "../examine.js";
 import type { SourceText, SourceTools } from "../rule.js";
 
@@ -35,10 +34,7 @@ export class SourceReader {
   }
 
   async #read(patterns: readonly string[], folder: string): Promise<SourceTools> {
-    const root = rootFor(folder, [
-      this.cwd,
-      ...patterns.map((pattern) => startOf(pattern, folder, this.view)),
-    ]);
+    const root = rootOfSources(patterns, folder, this.cwd, this.view);
     const finder = this.#finders.get(root) ?? new ToolFinder(this.view, root);
     this.#finders.set(root, finder);
     const search = searchSources(finder, patterns, folder);

@@ -10,8 +10,7 @@ import { WorkingTree } from "../../../repository/working-tree.js";
 import { draft, type DraftOptions } from "../../../tools/draft.js";
 import { ToolFinder } from "../../../tools/finder.js";
 import { toToolList } from "../../../tools/listing.js";
-import { rootFor, startOf } from "../../../tools/search.js";
-import { searchSources } from "../../../tools/sources.js";
+import { rootOfSources, searchSources } from "../../../tools/sources.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { say } from "../output.js";
 
@@ -61,8 +60,7 @@ async function draftFrom(paths: readonly string[], folder: string, options: Omit
     return not + (relativeTo(folder, resolve(rest)) || ".");
   });
   const view = new WorkingTree();
-  const starts = sources.map((source) => startOf(source, folder, view));
-  const finder = new ToolFinder(view, rootFor(folder, [process.cwd(), ...starts]));
+  const finder = new ToolFinder(view, rootOfSources(sources, folder, process.cwd(), view));
   const search = searchSources(finder, sources, folder);
   const [unmatched] = search.unmatched;
   if (unmatched) throw new Error(unmatched.reason);
