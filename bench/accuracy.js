@@ -11,7 +11,9 @@ function unreported(sets, places) {
 
 function score({ id, cwd, paths, tools: labels, dynamic, decoys }) {
   const args = [CLI, "tools", "list", "--format", "json", ...paths];
-  const { tools, open } = JSON.parse(execFileSync(process.execPath, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 }));
+  const { tools, open } = JSON.parse(
+    execFileSync(process.execPath, args, { cwd, encoding: "utf8", maxBuffer: 2 ** 28 }),
+  );
 
   const matches = (label, tool) => [label.name, ...(label.aliases ?? [])].includes(tool.name);
   const found = labels.flatMap((label) => {

@@ -39,7 +39,7 @@ export interface Tool extends Place, Classification {
    * the variable or function that holds it, and never by its file, so that moving it is no change.
    */
   readonly agents: readonly string[];
-  /** What the diff compares as a whole: an entry of a saved tool list, or an n8n node's type. */
+  /** What the diff compares as a whole: an entry of a saved tool list, or an n8n node's type and operation. */
   readonly definition?: unknown;
 }
 

@@ -61,7 +61,9 @@ const isWanted = (path: string) => !isTest(path) && !isGenerated(path);
 /** Expands files, folders and globs, which start from `from`. A leading `!` excludes. */
 export function search(paths: readonly string[], from: string, view: RepositoryView, root: string): Search {
   const expanded = (path: string) => expand(path, from, view, root);
-  const excluded = new Set(paths.flatMap((path) => (path.startsWith("!") ? expanded(path.slice(1)).files : [])));
+  const excluded = new Set(
+    paths.flatMap((path) => (path.startsWith("!") ? expanded(path.slice(1)).files : [])),
+  );
   const wanted = paths.filter((path) => !path.startsWith("!")).map(expanded);
   const open = new Map(wanted.flatMap((found) => found.open).map((place) => [place.file, place]));
   return {
@@ -94,13 +96,15 @@ function expand(path: string, from: string, view: RepositoryView, root: string) 
       if (isWanted(below) && matches(below)) files.push(file);
     }
     for (const { folder, reason } of listing.unreadable) {
-      if (isWanted(`${relativeTo(start, folder)}/`)) open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
+      if (isWanted(`${relativeTo(start, folder)}/`))
+        open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
     }
     for (const link of listing.linkedFolders) {
       const [real = link, prefix] = [view.realPath(link), `${relativeTo(start, link)}/`];
       if (!isWanted(prefix) || entered.some((folder) => isWithin(folder, real))) continue;
       // Under its own name, so that a file that two ways lead to is one file.
-      if (isWithin(realRoot, real)) enter(root + real.slice(realRoot.length), (below) => matches(prefix + below));
+      if (isWithin(realRoot, real))
+        enter(root + real.slice(realRoot.length), (below) => matches(prefix + below));
       else open.push(outsideLink(link));
     }
   }

@@ -13,7 +13,12 @@ export interface PlacedContract {
 }
 
 /** The folder within which the `sources` of a contract in `folder` must stay. */
-export function rootOfSources(sources: readonly string[], folder: string, cwd: string, view: RepositoryView): string {
+export function rootOfSources(
+  sources: readonly string[],
+  folder: string,
+  cwd: string,
+  view: RepositoryView,
+): string {
   return rootFor(folder, [cwd, ...sources.map((source) => startOf(source, folder, view))]);
 }
 

@@ -194,6 +194,14 @@ describe("in a workflow", () => {
     expect(await directions(db("postgres", "select"), db("mySql", "select"))).toEqual(["unclear"]);
   });
 
+  test("another operation is unclear, unless both only read", async () => {
+    const mail = (operation) => flow({ Mail: ["gmail", { operation }] });
+    expect(await changes(mail("addLabels"), mail("send"))).toEqual([
+      'unclear: the tool "Mail" has a changed definition: its operation',
+    ]);
+    expect(await changes(mail("get"), mail("getAll"))).toEqual([]);
+  });
+
   test("a known tool given to another agent widens, and the reverse narrows", async () => {
     const [apart, shared] = [flow(agents, given), flow(agents, [...given, "Mail @ Two"])];
     expect(await changes(apart, shared)).toEqual([

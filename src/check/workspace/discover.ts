@@ -53,7 +53,8 @@ export function searchPaths(paths: readonly string[], workspace: Workspace, view
         hint: `nothing matches ${names}`,
       };
 
-    if (target.kind !== "glob") return { files: [], isNamed: true, ifNone: `${quote(path)} does not exist`, failures: [] };
+    if (target.kind !== "glob")
+      return { files: [], isNamed: true, ifNone: `${quote(path)} does not exist`, failures: [] };
     const pickOf = picks([target.glob]);
     return search(start, (file) => pickOf(relativeTo(start, file)), `no contracts match ${quote(path)}`);
   });

@@ -14,6 +14,9 @@ import type { ToolChange } from "./tool-change.js";
 /** Stands for the agent of a tool that is only seen defined. */
 const NO_AGENT = "";
 
+/** The parts of a definition that a change of effect already speaks for. */
+const STATES_EFFECT = ["annotations", "resource", "operation"];
+
 /** The tools of one name in one scope. The first stands for them all. */
 interface Namesakes extends Scoped<Tool> {
   readonly byAgent: ReadonlyMap<string, readonly Tool[]>;
@@ -105,7 +108,7 @@ function termsChanged(before: readonly Tool[], after: readonly Tool[]): ToolChan
     statedHarmOf,
     (was, now) => `${statedEffectOf("was", was)}, and ${statedEffectOf("is now", now)}`,
   );
-  return [...approval, ...effect, ...redefinitions(before, after, effect.length > 0 ? ["annotations"] : [])];
+  return [...approval, ...effect, ...redefinitions(before, after, effect.length > 0 ? STATES_EFFECT : [])];
 }
 
 function redefinitions(

@@ -71,7 +71,14 @@ function toolsOf(node: WorkflowNode, graph: WorkflowGraph, title: string, file: 
       .map((name) => ({ name, ...common, ...classify({ name }) }));
   }
   const name = callers.length > 0 ? nameForModel(node) : node.name;
-  return [{ name, ...common, ...effectOfNode(node, name) }];
+  const classification = effectOfNode(node, name);
+  // To label a mail and to send one are both writes, so the diff must see more than the effect.
+  const { resource, operation } = node.parameters;
+  const definition = {
+    ...common.definition,
+    ...(classification.effect !== "read" && { resource, operation }),
+  };
+  return [{ name, ...common, ...classification, definition }];
 }
 
 function callsService(node: WorkflowNode): boolean {
