@@ -57,6 +57,15 @@ export interface Change extends Omit<Difference, "path"> {
 
 export const needsReview = ({ direction }: Pick<Change, "direction">) => direction !== "narrows";
 
+/** Equal for two changes that tell a reviewer the same. */
+const identityOf = ({ file, line, message }: Change) => JSON.stringify([file, line, message]);
+
+/** Some changes, and then each of some more that tells something new. */
+export function merged(changes: readonly Change[], more: readonly Change[]): Change[] {
+  const told = keyed(changes, identityOf);
+  return [...changes, ...[...keyed(more, identityOf)].flatMap(([key, change]) => (told.has(key) ? [] : change))];
+}
+
 export function widestFirst(changes: readonly Change[]): Change[] {
   return DIRECTIONS.flatMap((direction) => changes.filter((change) => change.direction === direction));
 }

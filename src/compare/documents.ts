@@ -3,15 +3,15 @@ import { Lines } from "../base/source/lines.js";
 import { locate } from "../base/source/locate.js";
 import type { Node } from "../base/source/node.js";
 import type { ScriptSource } from "../carriers/index.js";
-import type { Fingerprint } from "../carriers/javascript/fingerprint.js";
 import { type Loaded, loadSource } from "../contract/load.js";
+import type { OtherFiles } from "./code.js";
 
 /** One file on one side of a change. */
 export interface ParsedFile {
   readonly file: string;
   readonly source: ScriptSource;
-  /** Describes some code with what it imports. Without this, an import is known only by its name. */
-  readonly withImports?: (fingerprint: Fingerprint) => string;
+  /** Without these, an import is known only by its name. */
+  readonly others?: OtherFiles;
 }
 
 /** One contract on one side of a change. A file that cannot be read is one invalid document, with no root. */
@@ -23,7 +23,18 @@ export interface Document {
   lineOf(path: Path): number;
 }
 
-export function documentsOf(parsed: ParsedFile): Document[] {
+const known = new WeakMap<ParsedFile, ReadonlyMap<Node | undefined, Document>>();
+
+/** The same file always gives the same objects, so a document can be a key. */
+export const documentsOf = (parsed: ParsedFile): Document[] => [...documentsByRoot(parsed).values()];
+
+export function documentsByRoot(parsed: ParsedFile): ReadonlyMap<Node | undefined, Document> {
+  const documents = known.get(parsed) ?? new Map(load(parsed).map((document) => [document.root, document]));
+  known.set(parsed, documents);
+  return documents;
+}
+
+function load(parsed: ParsedFile): Document[] {
   const { text, documents, faults, script } = parsed.source;
   const lines = new Lines(text);
   return loadSource(parsed.source, script !== undefined).map((loaded, index) => {
@@ -33,11 +44,9 @@ export function documentsOf(parsed: ParsedFile): Document[] {
   });
 }
 
-/** Text that is equal on two sides only if these unknown values are made in the same way. */
-export function describeCode(
-  { source, withImports = JSON.stringify }: ParsedFile,
-  nodes: readonly Node[],
-): string {
-  const code = nodes.flatMap((node) => node.code ?? []);
-  return source.script && code.length > 0 ? withImports(source.script.fingerprint(code)) : "";
+/** Data as text that is equal only for equal data. JSON alone would lose an unknown value, and refuse a BigInt. */
+export function describeData(data: unknown): string {
+  return JSON.stringify([data], (_, value: unknown) =>
+    ["string", "number", "bigint", "symbol"].includes(typeof value) ? `${typeof value} ${String(value)}` : value,
+  );
 }

@@ -1,9 +1,9 @@
 import { quote } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import { type Change, keyed, needsReview, split, type Topic } from "./change.js";
-import { type Document, documentsOf, type ParsedFile } from "./documents.js";
+import { type Change, merged, needsReview, type Topic } from "./change.js";
+import { describeData, type Document, documentsOf, type ParsedFile } from "./documents.js";
 import { pairUp } from "./pairing.js";
-import { changedChoices, displaced } from "./places.js";
+import { replacedInCode, replacedInFiles } from "./places.js";
 import { compareWithGaps } from "./run-time-values.js";
 import { newSuppressions } from "./suppressions.js";
 
@@ -17,33 +17,30 @@ export interface Comparison {
 
 /** Compares two sets of files, following contracts that moved. Also says where each moved file came from. */
 export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: readonly ParsedFile[]) {
-  const sideOf = (files: readonly ParsedFile[]) =>
-    files.map((parsed) => ({ parsed, documents: documentsOf(parsed) }));
-  const [before, after] = [sideOf(beforeFiles), sideOf(afterFiles)];
-  const current = after.flatMap(({ documents }) => documents);
-  const { partners, unpaired } = pairUp(
-    before.flatMap(({ documents }) => documents),
-    current,
-    [
-      (document) => JSON.stringify([document.parsed.file, dataOf(document)]),
-      ({ parsed, name }) => JSON.stringify([parsed.file, name]),
-      dataOf,
-      ({ name }) => name,
-      ({ parsed }) => parsed.file,
-    ],
-  );
+  const current = afterFiles.flatMap(documentsOf);
+  const dataOf = ({ root }: Document) => describeData(root?.value);
+  const { partners, unpaired } = pairUp(beforeFiles.flatMap(documentsOf), current, [
+    (document) => JSON.stringify([fileOf(document), dataOf(document)]),
+    (document) => JSON.stringify([fileOf(document), document.name]),
+    dataOf,
+    ({ name }) => name,
+    fileOf,
+  ]);
+  const added = new Set(current.filter((now) => !partners.has(now)));
+  const cameOrWent = (document: Document) => added.has(document) || unpaired.has(document);
+  const pairing = { before: beforeFiles, after: afterFiles, partners, cameOrWent };
 
-  const fileOf = ({ parsed }: { parsed: ParsedFile }) => parsed.file;
-  const onBothSides = split(keyed(before, fileOf), keyed(after, fileOf)).kept;
-  const predecessors = new Map(onBothSides.flatMap(({ was, now }) => [...displaced(was, now, partners)]));
-  const changes = current.flatMap((now) => {
-    const partner = partners.get(now);
-    const inPlace = (predecessors.get(now) ?? []).flatMap((was) => changesIn(now, was));
-    // To say that a new contract lacks what the old one had would only be noise.
-    const all = [...changesIn(now, partner), ...(partner ? inPlace : inPlace.filter(needsReview))];
-    return inPlace.length > 0 ? [...keyed(all, ({ message }) => message).values()] : all;
-  });
-  const choices = onBothSides.flatMap(({ was, now }) => changedChoices(was, now, partners));
+  const inCode = replacedInCode(pairing);
+  const inPlace = [...replacedInFiles(pairing), ...inCode.replacements].flatMap(({ was, now, at }) =>
+    changesIn(now, was)
+      // To say that a new contract lacks what the old one had would only be noise.
+      .filter((change) => needsReview(change) || !added.has(now))
+      .map((change) => ({ ...change, ...at })),
+  );
+  const changes = merged(
+    current.flatMap((now) => changesIn(now, partners.get(now))),
+    inPlace,
+  );
   const deletions = [...unpaired].map((was): Change => {
     const message = `the contract${titleOf(was)} is deleted, so nothing here limits its agent`;
     return { file: fileOf(was), direction: "unclear", ...topicOf(was), message };
@@ -59,13 +56,10 @@ export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: rea
       ? []
       : `cannot compare ${quote(parsed.file)}, which is not a valid contract: ${String(loaded.errors[0])}`,
   );
-  return { changes: [...changes, ...choices, ...deletions, ...suppressions], failures, origins };
+  return { changes: [...changes, ...inCode.changes, ...deletions, ...suppressions], failures, origins };
 }
 
-/** Code can hold a BigInt, which JSON cannot. */
-const dataOf = ({ root }: Document) =>
-  JSON.stringify(root?.value, (_, value: unknown) => (typeof value === "bigint" ? String(value) : value));
-
+const fileOf = ({ parsed }: Document) => parsed.file;
 const titleOf = ({ name }: Document) => (name === undefined ? "" : ` ${quote(name)}`);
 const topicOf = ({ name, parsed }: Document): Topic => ({ kind: "contract", subject: name ?? parsed.file });
 

@@ -1,12 +1,13 @@
 // The parts of an embedded contract that are known only at run time. They cannot be compared by their meaning,
 // so they are compared by their code.
 import { walk } from "../base/source/locate.js";
-import { type Node, UNKNOWN } from "../base/source/node.js";
+import type { Code } from "../carriers/javascript/fingerprint.js";
 import type { Gap } from "../contract/inspect.js";
 import { type Contract, type Section, SECTION_KEYS } from "../contract/model.js";
 import { type Difference, needsReview } from "./change.js";
+import { describeCode } from "./code.js";
 import { compare } from "./contract/compare.js";
-import { describeCode, type Document } from "./documents.js";
+import { describeData, type Document } from "./documents.js";
 
 interface Side {
   readonly document: Document;
@@ -33,7 +34,7 @@ export function compareWithGaps(before: Side, after: Side): Difference[] {
     path,
     message,
   });
-  const spreadsOf = ({ document: { parsed, root } }: Side) => describeCode(parsed, root?.open ? [root] : []);
+  const spreadsOf = ({ document: { parsed, root } }: Side) => describeCode(parsed, root?.code ?? []).code;
   if (spreadsOf(before) !== spreadsOf(after)) {
     const message = "the code that adds keys to the contract changed, and they are known only at run time";
     return [...known, unclear(after.contract.name ?? after.document.parsed.file, [], message)];
@@ -58,12 +59,9 @@ export function compareWithGaps(before: Side, after: Side): Difference[] {
 function describeKey({ parsed, root }: Document, key: string): string {
   const written = root?.entries?.get(key)?.node;
   if (!written) return "";
-  const dynamic: Node[] = [];
+  const pieces: Code[] = [];
   walk(written, (node) => {
-    if (node.code) dynamic.push(node);
+    if (node.code) pieces.push(node.code);
   });
-  const data = JSON.stringify(written.value, (_, value: unknown) =>
-    value === UNKNOWN ? [] : typeof value === "number" || typeof value === "bigint" ? [String(value)] : value,
-  );
-  return `${data} ${describeCode(parsed, dynamic)}`;
+  return `${describeData(written.value)} ${describeCode(parsed, pieces.flat()).code}`;
 }

@@ -33,17 +33,22 @@ export function openSides(git: Git, commit: string | undefined): Sides {
 
   // Git does not look at the disk for a flagged path. If the disk lacks it, the index stands in.
   const absent = new Map<string, TreeEntry>();
+  const isLink = (path: string) => [committed, index].some((entries) => entries.get(path)?.kind === "link");
+  // A partial clone would have to fetch what did not change, so that is left out, unless a link may now lead to it.
+  const hasRelinked = [...changed].some(isLink);
   let isSparse = false;
   for (const [path, entry] of index) {
     if (!entry.flag || entry.kind === "submodule") continue;
     if (entry.flag !== "sparse" || lstatSync(path, { throwIfNoEntry: false })) changed.add(path);
-    else if (committed.get(path)?.id !== entry.id) absent.set(path, entry);
+    else if (hasRelinked || committed.get(path)?.id !== entry.id) absent.set(path, entry);
     else isSparse = committed.delete(path);
   }
 
   const isOnDisk = (file: string) => committed.has(file) && !changed.has(file);
   const before = new CommitTree({ git, entries: committed, disk, isOnDisk });
-  const offDisk = new CommitTree({ git, entries: absent, disk, isOnDisk: () => false });
+  // The disk cannot follow a link to a file that it lacks.
+  const links = [...index].filter(([path, { kind }]) => kind === "link" && lstatSync(path, { throwIfNoEntry: false }));
+  const offDisk = new CommitTree({ git, entries: new Map([...absent, ...links]), disk, isOnDisk: () => false });
   const after = absent.size > 0 ? overlaid(disk, offDisk) : disk;
   return {
     root: git.root,

@@ -36,6 +36,16 @@ describe("a list that the file goes on to change is unknown", () => {
     'function widen(p) { p.push("x:*"); } widen(permissions)',
     'const get = () => permissions; get().push("x:*")',
     'class A { p = permissions; widen() { this.p.push("x:*"); } }',
+    'const o = { widen(p) { p.push("x:*"); } }; o.widen(permissions)',
+    'class A { constructor(p) { p.push("x:*"); } } new A(permissions)',
+    'function widen(p) { p.push("x:*"); } widen.call(null, permissions)',
+    'function widen(a, p) { p.push("x:*"); } widen(...[1, permissions])',
+    'function widen(...all) { all[1].push("x:*"); } widen(1, permissions)',
+    'permissions.forEach((p, index, all) => { all[index] = "x:*"; })',
+    'for (const [, p] of Object.entries({ permissions })) p.push("x:*")',
+    'permissions[method]("x:*")',
+    'const add = permissions.push.bind(permissions); add("x:*")',
+    'const o = {}; o.p = permissions; o.p.push("x:*")',
     '[permissions[0]] = ["x:*"]',
     'Array.prototype.push.apply(permissions, ["x:*"])',
     'Object.defineProperty(permissions, 0, { value: "x:*" })',
@@ -73,9 +83,18 @@ test.each([
   expect(idsIn(`defineContract({ ${BASE}, permissions: [${value}] });`)).toEqual(expected);
 });
 
-test("a key that a spread sets to undefined is gone", () => {
-  const code = `const off = { approvals: undefined }; defineContract({ ${BASE}, risk: { level: "high" }, approvals: ["a"], ...off });`;
+test.each(["{ approvals: undefined }", "{ ...{ approvals: undefined } }"])("a key that %s takes away is gone", (off) => {
+  const code = `const off = ${off}; defineContract({ ${BASE}, risk: { level: "high" }, approvals: ["a"], ...off });`;
   expect(idsIn(code)).toEqual(["AC201"]);
+});
+
+test("a file of declarations needs no values", () => {
+  expect(findings(`${IMPORT}export const agent: AgentContract;`, { filename: "a.d.ts" })).toEqual([]);
+});
+
+test("a var is unknown until its line has run", () => {
+  const [declaration, use] = ['var permissions = ["db:all"];', `defineContract({ ${BASE}, permissions });`];
+  expect([idsIn(declaration + use), idsIn(use + declaration)]).toEqual([["AC110"], ["AC004"]]);
 });
 
 test.each([

@@ -147,6 +147,10 @@ test.each([
   ["permissions: load()", 'function load() { return [«"a:b"|"a:c"»]; }'],
   ["permissions: list", 'import { list } from «"low"|"high"»;'],
   ["permissions: [...set]", 'const set = new Set(); «|set.add("a:b");»'],
+  ["permissions: list", 'const list = []; function widen() { if («isGuest|false») return; list.push("a:b"); }'],
+  ["permissions: list", 'const list = []; const o = { widen(p) { p.push("a:b"); } }; «|o.widen(list);»'],
+  ["permissions: list", '«var list = [];|if (test) { var list = []; }»'],
+  ["permissions: load([«, 1|1»])", ""],
   ["permissions: Object.keys(rights)", 'const rights = {}; «|rights["a:b"] = true;»'],
 ])("a value known only at run time is unclear when its code changes: %s; %s", (keys, before) => {
   const side = (choice) => define(keys, before).replace(/«(.*?)\|(.*?)»/, choice);
@@ -170,6 +174,21 @@ test.each([
     "a key before a spread",
     "defineContract({ BASE, approvals: [«'a'|»], ...rest });",
     "unclear expression approvals",
+  ],
+  [
+    "a key that takes away what a spread gave",
+    "defineContract({ ...rest, BASE, «|approvals: undefined» });",
+    "unclear expression a",
+  ],
+  [
+    "what a constructor is given",
+    'class A { constructor(permissions) { defineContract({ BASE, permissions }); } } new A([«"a:b"|"a:c"»]);',
+    "unclear expression permissions",
+  ],
+  [
+    "what a method is given",
+    'const o = { make(permissions) { defineContract({ BASE, permissions }); } }; o.make([«"a:b"|"a:c"»]);',
+    "unclear expression permissions",
   ],
   [
     "a later assignment",

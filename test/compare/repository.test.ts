@@ -147,6 +147,16 @@ describe("git says which files exist", () => {
     expect(changesIn(cwd)).toEqual([`widens b/contract.yaml: ${WIDENED}`]);
   });
 
+  test.each([
+    ["folder", "live", (to) => link(to), "live/contract.yaml"],
+    ["file", "contract.yaml", (to) => link(`${to}/contract.yaml`), "contract.yaml"],
+  ])("a link that now leads to another %s outside a sparse checkout is seen", (_, name, linkTo, file) => {
+    const before = { "low/contract.yaml": LOW, "high/contract.yaml": HIGH, "a/notes.md": "" };
+    const cwd = branch({ ...before, [name]: linkTo("low") }, { [name]: linkTo("high") });
+    git(cwd, "sparse-checkout", "set", "a");
+    expect(changesIn(cwd)).toEqual([`widens ${file}: ${WIDENED}`]);
+  });
+
   test("a worktree inside the repository, listed in .git/info/exclude, is left out", () => {
     const cwd = repository({ "contract.yaml": LOW });
     git(cwd, "worktree", "add", "--quiet", "trees/other");

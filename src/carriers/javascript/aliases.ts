@@ -1,18 +1,19 @@
+import { groupByKeys } from "../../base/group.js";
+import { type Functions, isIndirect } from "./functions.js";
 import type { Imports } from "./imports.js";
 import type { Scopes } from "./scopes.js";
 import {
   type Ast,
   dottedName,
   enclosing,
-  fieldValue,
   type FunctionNode,
   isFunction,
+  memberName,
   methodCalled,
   parentOf,
   propertyName,
   unwrapped,
 } from "./syntax.js";
-import { groupByKeys } from "../../base/group.js";
 
 /** What makes a list or an object: a literal, a template or a call; or the name that it is imported or passed by. */
 type Makers = readonly Ast[];
@@ -20,6 +21,7 @@ type Makers = readonly Ast[];
 const GIVES_AN_ITEM = new Set(["at", "find", "findLast", "pop", "shift"]);
 const GIVES_A_COPY = new Set([
   "concat",
+  "entries",
   "filter",
   "flat",
   "slice",
@@ -34,12 +36,17 @@ const GIVES_ITSELF = new Set(["reverse", "sort"]);
 export class Aliases {
   readonly #scopes: Scopes;
   readonly #imports: Imports;
+  readonly #functions: Functions;
+  /** What is put in a member or a class's field, by its name alone. */
+  readonly #stored: ReadonlyMap<string | undefined, readonly Ast[]>;
   readonly #known = new Map<object, Map<string | undefined, Makers>>();
   readonly #returns: ReadonlyMap<Ast | undefined, readonly Ast[]>;
 
-  constructor(scopes: Scopes, imports: Imports) {
+  constructor(scopes: Scopes, imports: Imports, functions: Functions) {
     this.#scopes = scopes;
     this.#imports = imports;
+    this.#functions = functions;
+    this.#stored = groupByKeys(scopes.nodes, storedUnder);
     const returned = scopes.nodes.flatMap<Ast>(
       (node) => (node.type === "ReturnStatement" && node.argument) || [],
     );
@@ -62,11 +69,11 @@ export class Aliases {
       case "TaggedTemplateExpression":
       case "NewExpression":
         return [node];
-      case "MemberExpression":
-        return [
-          ...this.makersOf(fieldValue(node)),
-          ...this.#members(this.makersOf(node.object), propertyName(node.property, node.computed)),
-        ];
+      case "MemberExpression": {
+        const name = memberName(node);
+        const stored = () => (this.#stored.get(name) ?? []).flatMap((value) => this.makersOf(value));
+        return [...this.#once(this.#stored, name, stored), ...this.#members(this.makersOf(node.object), name)];
+      }
       case "ConditionalExpression":
         return [...this.makersOf(node.consequent), ...this.makersOf(node.alternate)];
       case "LogicalExpression":
@@ -76,10 +83,11 @@ export class Aliases {
         return this.makersOf(node.expressions.at(-1));
       case "CallExpression": {
         const { receiver, method = "" } = methodCalled(node) ?? {};
-        if (this.#imports.returnsArgument(node.callee)) return this.makersOf(node.arguments[0]);
+        const given = this.#imports.returnedArgument(node);
+        if (given) return this.makersOf(given);
         if (GIVES_ITSELF.has(method)) return this.makersOf(receiver);
         if (GIVES_AN_ITEM.has(method)) return this.#members(this.makersOf(receiver));
-        const callable = this.#scopes.functionOf(node.callee);
+        const callable = this.#functions.named(node.callee);
         const results = callable ? [callable.body, ...(this.#returns.get(callable) ?? [])] : [];
         return [node, ...results.flatMap((result) => this.makersOf(result))];
       }
@@ -107,6 +115,10 @@ export class Aliases {
           const name = propertyName(property.key, property.computed);
           return name === undefined || key === undefined || name === key ? held(property.value) : [];
         });
+      case "RestElement": {
+        const callable = parentOf(maker);
+        return isFunction(callable) ? this.#passedTo(callable) : [];
+      }
       case "TaggedTemplateExpression":
         // The parts of a template have no expressions of their own, so the whole stands for each.
         return [maker, ...maker.quasi.expressions.flatMap((part) => held(part))];
@@ -142,19 +154,27 @@ export class Aliases {
       case "Property":
         return outer ? this.#members(this.#assignedTo(outer), propertyName(parent.key, parent.computed)) : [];
       case "RestElement":
+        if (isFunction(outer)) return [parent];
         return outer ? this.#assignedTo(outer) : [];
       default:
         return [target];
     }
   }
 
-  #passedTo(callable: FunctionNode, position: number): Makers {
-    return this.#scopes.usesOf(callable).flatMap((call) => {
-      if (call.type !== "CallExpression") return [];
-      if (this.#scopes.functionOf(call.callee) === callable) return this.makersOf(call.arguments[position]);
-      // As the callback of `list.forEach`, it is given each item.
-      return position === 0 ? this.#members(this.makersOf(methodCalled(call)?.receiver)) : [];
+  /** What a function is given at one position, or at any. */
+  #passedTo(callable: FunctionNode, position?: number): Makers {
+    const passed = this.#functions.callsOf(callable).flatMap((call) => {
+      const args: Ast[] = call.arguments;
+      if (position !== undefined && !isIndirect(call) && args.every(({ type }) => type !== "SpreadElement"))
+        return this.makersOf(args[position]);
+      const all = args.flatMap((one) => this.makersOf(one.type === "SpreadElement" ? one.argument : one));
+      return [...all, ...this.#members(all)];
     });
+    // The callback of `list.forEach` is given an item, its index and the list.
+    const lists = this.#functions
+      .callsGiven(callable)
+      .flatMap((call) => this.makersOf(methodCalled(call)?.receiver));
+    return [...passed, ...(position === 2 ? lists : position === 1 ? [] : this.#members(lists))];
   }
 
   /** Remembers an answer. While it is being worked out it is empty, so that a cycle ends. */
@@ -166,4 +186,16 @@ export class Aliases {
     }
     return answers.get(question) ?? [];
   }
+}
+
+/** The `b` of `a.b = value`, or of a class's `b = value`. */
+function storedUnder(value: Ast): string[] {
+  const parent = parentOf(value);
+  const name =
+    parent?.type === "PropertyDefinition" && parent.value === value
+      ? propertyName(parent.key, parent.computed)
+      : parent?.type === "AssignmentExpression" && parent.right === value
+        ? memberName(parent.left)
+        : undefined;
+  return name === undefined ? [] : [name];
 }

@@ -8,9 +8,12 @@ export interface ContractUse {
   readonly shape: Shape;
   /** The name of the variable or field that it is made for. It is empty if there is none. */
   readonly holder: string;
+  /** Whether an enforcer is made from it. */
+  readonly isEnforced?: boolean;
 }
 
-type Shape = "one" | "many";
+/** A "path" names a contract's file. */
+type Shape = "one" | "many" | "path";
 
 export function contractUses(program: Program): ContractUse[] {
   return program.scopes.nodes.flatMap((node) => {
@@ -27,10 +30,14 @@ function useAt(node: Ast, program: Program): Omit<ContractUse, "holder"> | undef
   };
   switch (node.type) {
     // defineContract({ … })
-    case "CallExpression":
-      return node.arguments[0] && imports.takesContract(node.callee)
-        ? { expression: node.arguments[0], shape: "one" }
-        : undefined;
+    case "CallExpression": {
+      const [expression] = node.arguments;
+      if (!expression) return undefined;
+      if (imports.isOurs(node.callee, "ContractEnforcer.load"))
+        return { expression, shape: "path", isEnforced: true };
+      if (!imports.takesContract(node.callee)) return undefined;
+      return { expression, shape: "one", isEnforced: imports.isOurs(node.callee, "ContractEnforcer.from") };
+    }
     // contract`…`
     case "TaggedTemplateExpression":
       return imports.isContractTag(node.tag) ? { expression: node, shape: "one" } : undefined;
@@ -86,10 +93,9 @@ function shapeOf(type: Ast, program: Program): Shape | undefined {
 /** `agents.billing`, for the contract in `const agents = { billing: defineContract({ … }) }`. */
 function holderOf(expression: Ast): string {
   const names: (string | undefined)[] = [];
-  for (let node = expression, above = parentOf(node); above; node = above, above = parentOf(node)) {
+  for (let above = parentOf(expression); above; above = parentOf(above)) {
     if (above.type === "ExportDefaultDeclaration") names.push("default");
     else if (above.type === "AssignmentExpression") names.push(dottedName(above.left));
-    else if (above.type === "ConditionalExpression") names.push(above.consequent === node ? "?" : ":");
     else if ("key" in above) names.push(propertyName(above.key, "computed" in above && above.computed));
     else if ("id" in above && above.id) names.push(dottedName(unwrapped(above.id)));
   }

@@ -25,28 +25,16 @@ export function enforcerCalls(program: Program, evaluator: Evaluator): EnforcerC
   const { scopes, imports } = program;
   const contracts = new Map<Ast, Node | ContractPath | undefined>();
 
-  /** The expression that made the value of a variable, or of a field of `this`. */
-  function makerOf(written: Ast): Ast {
-    const node = unwrapped(written);
-    return unwrapped((node.type === "MemberExpression" ? fieldValue(node) : scopes.soleValue(node)) ?? node);
-  }
-
   function contractOf(maker: Ast): Node | ContractPath | undefined {
     if (maker.type !== "CallExpression" || !maker.arguments[0]) return undefined;
     if (imports.isOurs(maker.callee, "ContractEnforcer.from")) return evaluator.evaluate(maker.arguments[0]);
-    return imports.isOurs(maker.callee, "ContractEnforcer.load") ? pathIn(maker.arguments[0]) : undefined;
-  }
-
-  function pathIn(argument: Ast): ContractPath | undefined {
-    const fromScript = relativeToScript(makerOf(argument));
-    const { value } = evaluator.evaluate(fromScript ?? argument);
-    return typeof value === "string" ? { path: value, from: fromScript ? "script" : "anywhere" } : undefined;
+    return imports.isOurs(maker.callee, "ContractEnforcer.load") ? pathIn(maker.arguments[0], program, evaluator) : undefined;
   }
 
   return scopes.nodes.flatMap((node) => {
     const called = methodCalled(node);
     if (node.type !== "CallExpression" || !called || !METHODS.has(called.method)) return [];
-    const maker = makerOf(called.receiver);
+    const maker = makerOf(called.receiver, program);
     if (!contracts.has(maker)) contracts.set(maker, contractOf(maker));
     const [contract, [action, type]] = [contracts.get(maker), node.arguments];
     if (!contract || !action) return [];
@@ -57,6 +45,19 @@ export function enforcerCalls(program: Program, evaluator: Evaluator): EnforcerC
       contract,
     };
   });
+}
+
+/** The file that an argument of `ContractEnforcer.load` names, if that is known before run time. */
+export function pathIn(argument: Ast, program: Program, evaluator: Evaluator): ContractPath | undefined {
+  const fromScript = relativeToScript(makerOf(argument, program));
+  const { value } = evaluator.evaluate(fromScript ?? argument);
+  return typeof value === "string" ? { path: value, from: fromScript ? "script" : "anywhere" } : undefined;
+}
+
+/** The expression that made the value of a variable, or of a field of `this`. */
+function makerOf(written: Ast, { scopes }: Program): Ast {
+  const node = unwrapped(written);
+  return unwrapped((node.type === "MemberExpression" ? fieldValue(node) : scopes.soleValue(node)) ?? node);
 }
 
 /** The `path` in `new URL(path, import.meta.url)` or `join(import.meta.dirname, path)`. */

@@ -10,7 +10,7 @@ import {
 import { parseTemplate } from "../../base/source/template.js";
 import { ExpansionBudget } from "./expansion.js";
 import type { Program } from "./program.js";
-import { type Ast, type AstOf, parentOf, propertyName, spanOf, unwrapped } from "./syntax.js";
+import { type Ast, type AstOf, propertyName, spanOf, unwrapped } from "./syntax.js";
 
 const isKnownScalar = ({ value }: Node) => value !== UNKNOWN && (value === null || typeof value !== "object");
 
@@ -46,6 +46,11 @@ export class Evaluator {
     }
     const node = this.#known.get(expression);
     return node && node.value !== UNKNOWN ? node : unknown(written, node?.code);
+  }
+
+  /** What an expression was found to hold, if it has been met. */
+  evaluated(expression: Ast): Node | undefined {
+    return this.#known.get(expression);
   }
 
   #valueOf(node: Ast): Node | undefined {
@@ -88,10 +93,10 @@ export class Evaluator {
       }
       case "TaggedTemplateExpression":
         return imports.isContractTag(node.tag) ? this.#template(node.quasi) : undefined;
-      case "CallExpression":
-        return imports.returnsArgument(node.callee) && node.arguments[0]
-          ? this.evaluate(node.arguments[0])
-          : undefined;
+      case "CallExpression": {
+        const given = imports.returnedArgument(node);
+        return given && this.evaluate(given);
+      }
       default:
         return undefined;
     }
@@ -119,9 +124,8 @@ export class Evaluator {
     const { scopes } = this.#program;
     if (!scopes.variableOf(identifier))
       return identifier.name === "undefined" ? { value: undefined, span: spanOf(identifier) } : undefined;
-    const value = scopes.soleValue(identifier);
-    // One that is assigned after its declaration may not have been yet.
-    if (!value || parentOf(value)?.type !== "VariableDeclarator") return undefined;
+    const value = scopes.constantValue(identifier);
+    if (!value) return undefined;
     const node = this.evaluate(value);
     // An unknown value is described by its name, which leads to all that is done to it.
     return node.value === UNKNOWN ? undefined : node;
@@ -158,6 +162,11 @@ export class Evaluator {
     const properties: Ast[] = object.properties;
     const spreads = properties.some(({ type }) => type === "SpreadElement");
     const unknownKeys: Ast[] = [];
+    const removed = new Set<string>();
+    function remove(name: string): void {
+      entries.delete(name);
+      removed.add(name);
+    }
 
     for (const property of properties) {
       const name = property.type === "Property" ? this.#key(property.key, property.computed) : undefined;
@@ -167,7 +176,7 @@ export class Evaluator {
         if (first) this.#faults.duplicateKey(name, spanOf(first.key), key);
         written.set(name, first ?? property);
         const pinned = spreads || property.computed || node.span.end !== property.range[1];
-        if (node.value === undefined) entries.delete(name);
+        if (node.value === undefined) remove(name);
         else entries.set(name, { key, node, pinned });
         continue;
       }
@@ -183,16 +192,14 @@ export class Evaluator {
       }
       for (const [key, entry] of spread?.entries ?? []) entries.set(key, { ...entry, pinned: true });
       // `{ ...a, ...{ b: undefined } }` takes `b` away.
-      for (const key of (spread && this.#undefinedKeys.get(spread)) ?? []) entries.delete(key);
+      for (const key of (spread && this.#undefinedKeys.get(spread)) ?? []) remove(key);
     }
+    const undefinedKeys = [...removed].filter((name) => !entries.has(name));
     const node = {
       ...mapNode(entries, spanOf(object)),
-      ...(unknownKeys.length > 0 && { open: true, code: unknownKeys }),
+      ...(unknownKeys.length > 0 && { open: true, code: [...unknownKeys, ...undefinedKeys] }),
     };
-    this.#undefinedKeys.set(
-      node,
-      [...written.keys()].filter((name) => !entries.has(name)),
-    );
+    this.#undefinedKeys.set(node, undefinedKeys);
     return node;
   }
 

@@ -1,16 +1,27 @@
+import type { Node } from "../../base/source/node.js";
+import { isMethod, nameOf } from "./functions.js";
 import { moduleLoadedBy } from "./imports.js";
 import type { Program } from "./program.js";
 import {
   type Ast,
+  descendantsOf,
   enclosing,
+  type FunctionNode,
   isAst,
   isFunction,
+  memberName,
   parentOf,
   patternAround,
   propertyName,
   unwrapped,
   writerOf,
 } from "./syntax.js";
+
+/** Nodes of the syntax tree, and text that counts as it is. */
+export type Code = NonNullable<Node["code"]>;
+
+/** In a fingerprint's `code`, it stands for the next import or contract. */
+export const REFERENCE = "@";
 
 /** A name that is taken from another module. "*" is the whole module. */
 export interface Imported {
@@ -23,6 +34,10 @@ export interface Fingerprint {
   readonly code: string;
   /** What the code also depends on, in other files. */
   readonly imports: readonly Imported[];
+  /** The functions whose arguments it depends on. Other files may call them. */
+  readonly functions: readonly string[];
+  /** The contracts that were left out of `code`, to be compared by their meaning. */
+  readonly contracts: readonly Node[];
 }
 
 /** The fields of a node that can change what it does, apart from its children. */
@@ -41,62 +56,74 @@ const NOT_MEANING = /^(?:parent|comments|tokens|typeAnnotation|typeArguments|typ
 
 /**
  * Describes some code together with all in its file that decides its value: the definitions of its names,
- * whatever changes them, and the calls that give it its parameters. `isComparedApart` picks out what is
- * compared for its own sake, and so is left out.
+ * whatever changes them, and the calls that give it its parameters. `contractAt` picks out the contracts to list.
  */
 export function fingerprintOf(
-  code: readonly (object | string)[],
-  { scopes, mutations }: Program,
-  isComparedApart: (node: Ast) => boolean = () => false,
+  code: Code,
+  program: Program,
+  contractAt?: (node: Ast) => Node | undefined,
 ): Fingerprint {
+  const { scopes, mutations, functions } = program;
   const words = code.filter((piece) => typeof piece === "string");
   const imports: Imported[] = [];
+  const contracts: Node[] = [];
   const waiting = new Set(code.filter(isAst));
   const seen = new Map<object, number>();
-  const called = new Set<Ast>();
+  /** The functions whose parameters the code uses, and those whose effects it feels. */
+  const [called, entered] = [new Set<FunctionNode>(), new Set<FunctionNode>()];
   const isNew = (subject: object) => !seen.has(subject) && seen.set(subject, seen.size);
 
-  /** A statement takes effect under the conditions around it, and when its function is called. */
+  const callsOf = (callable: FunctionNode) => [...functions.callsOf(callable), ...functions.callsGiven(callable)];
+
+  /** A statement takes effect under the conditions around it, and when its function is called and gets that far. */
   function addEffect(site: Ast): void {
     const callable = enclosing(site, isFunction);
     const isOutermost = (node: Ast) =>
       parentOf(node) === callable?.body || parentOf(node)?.type === "Program";
     waiting.add((callable?.expression ? callable.body : enclosing(site, isOutermost)) ?? site);
-    if (!callable || called.has(callable)) return;
-    called.add(callable);
-    scopes.usesOf(callable).forEach(addEffect);
+    if (!callable || entered.has(callable)) return;
+    entered.add(callable);
+    for (const statement of earlyExitsOf(callable)) waiting.add(statement);
+    callsOf(callable).forEach(addEffect);
+  }
+
+  function addMutations(maker: Ast): void {
+    for (const { site } of mutations.of(maker)) addEffect(site);
   }
 
   function addDefinition(declaration: Ast): void {
     const top = patternAround(declaration);
     const holder = parentOf(top) ?? top;
-    for (const { site } of mutations.of(top)) addEffect(site);
-    const statement = parentOf(holder);
-    const loop = statement && parentOf(statement);
-    if (statement?.type === "ImportDeclaration") {
-      const name = holder.type === "ImportSpecifier" ? propertyName(holder.imported, false) : undefined;
-      const whole = holder.type === "ImportDefaultSpecifier" ? "default" : "*";
-      imports.push({ module: statement.source.value, name: name ?? whole });
-    } else if (isFunction(holder) && holder.id !== top) {
-      for (const node of [top, ...scopes.usesOf(holder)]) waiting.add(node);
-    } else {
-      waiting.add(holder);
-      if (loop?.type === "ForOfStatement" || loop?.type === "ForInStatement") waiting.add(loop.right);
+    addMutations(top);
+    if (isFunction(holder) && holder.id !== top) {
+      waiting.add(top);
+      // A function that was reached by way of a call has its arguments from that call.
+      if (called.has(holder) || (seen.has(holder) && !isMethod(holder))) return;
+      called.add(holder);
+      for (const call of callsOf(holder)) waiting.add(call);
+      return;
     }
+    waiting.add(holder);
+    const loop = enclosing(holder, ({ type }) => type !== "VariableDeclaration");
+    if (loop?.type === "ForOfStatement" || loop?.type === "ForInStatement") waiting.add(loop.right);
   }
 
+  /** Adds the words for one node, and gives the nodes to describe next. */
   function describe(written: Ast): Ast[] {
-    const node = unwrapped(written);
-    // A node that is met again is named by its number, so that the work stays linear.
-    if (!isNew(node)) {
-      words.push(`#${String(seen.get(node))}`);
+    const node = behindConstants(written, program);
+    const imported = importAt(node, program);
+    // What is met again is named by its number, so that the work stays linear.
+    const subject = imported && node.type === "Identifier" ? imported.maker : node;
+    if (!isNew(subject)) {
+      words.push(`#${String(seen.get(subject))}`);
       return [];
     }
-    if (isComparedApart(node)) return [];
-    for (const { site } of mutations.of(node)) addEffect(site);
-    const module = moduleLoadedBy(node);
-    if (module !== undefined) {
-      imports.push({ module, name: "*" });
+    const contract = contractAt?.(node);
+    if (contract) contracts.push(contract);
+    else addMutations(imported?.maker ?? node);
+    if (imported) imports.push({ module: imported.module, name: imported.name });
+    if (contract ?? imported) {
+      words.push(REFERENCE);
       return [];
     }
 
@@ -123,43 +150,51 @@ export function fingerprintOf(
     for (let node = stack.pop(); node; node = stack.pop())
       for (const child of describe(node)) stack.push(child);
   }
-  return { code: words.join(" "), imports };
+  const names = [...called, ...entered].flatMap((callable) => nameOf(callable) ?? []);
+  return { code: words.join(" "), imports, functions: names, contracts };
 }
 
+/** A constant is only a name for its value, so giving it another name changes nothing. */
+function behindConstants(written: Ast, { scopes, imports }: Program): Ast {
+  const met = new Set<Ast>();
+  let node = unwrapped(written);
+  while (!met.has(node)) {
+    met.add(node);
+    node = unwrapped(scopes.constantValue(node) ?? imports.returnedArgument(node) ?? node);
+  }
+  return node;
+}
+
+/** What an expression takes from another module, and the node that `Mutations` knows it by. */
+function importAt(node: Ast, program: Program): (Imported & { maker: Ast }) | undefined {
+  if (node.type === "MemberExpression") {
+    const [owner, name] = [behindConstants(node.object, program), memberName(node)];
+    const whole = owner.type === "MemberExpression" ? undefined : importAt(owner, program);
+    return whole?.name === "*" && name !== undefined ? { ...whole, name } : undefined;
+  }
+  const loaded = moduleLoadedBy(node);
+  if (loaded !== undefined) return { module: loaded, name: "*", maker: node };
+  const [maker] = program.scopes.variableOf(node)?.declarations ?? [];
+  const binding = maker && parentOf(maker);
+  const statement = binding && parentOf(binding);
+  if (!maker || !binding || statement?.type !== "ImportDeclaration") return undefined;
+  const named = binding.type === "ImportSpecifier" ? propertyName(binding.imported, false) : undefined;
+  const name = named ?? (binding.type === "ImportDefaultSpecifier" ? "default" : "*");
+  return { module: statement.source.value, name, maker };
+}
+
+/** The statements of a function, apart from its last, that may return or throw. */
+function earlyExitsOf(callable: FunctionNode): Ast[] {
+  const body: Ast = callable.body;
+  const isExit = (node: Ast) =>
+    /^(Return|Throw)Statement$/.test(node.type) && enclosing(node, isFunction) === callable;
+  const statements: Ast[] = body.type === "BlockStatement" ? body.body.slice(0, -1) : [];
+  return statements.filter((statement) => descendantsOf(statement).some(isExit));
+}
+
+/** What a node says that is not in its children. A hole in a list is no node, but it moves what follows. */
 function textOf(node: Ast): string | undefined {
   if (node.type === "TemplateElement") return node.value.raw;
+  if ("elements" in node) return node.elements.map((element) => (element ? "x" : " ")).join("");
   return node.type === "Literal" ? `${typeof node.value} ${String(node.value)}` : undefined;
-}
-
-/** The code behind one export of a module, or behind all of them, and the exports that it passes on. */
-export function exportedCode(name: string, { scopes }: Program): { code: Ast[]; imports: Imported[] } {
-  const [code, imports]: [Ast[], Imported[]] = [[], []];
-  const isWanted = (exported: Ast | null) =>
-    name === "*" || (exported && propertyName(exported, false) === name);
-  for (const node of scopes.nodes) {
-    const statement = parentOf(node);
-    if (node.type === "ExportDefaultDeclaration" && (name === "default" || name === "*")) {
-      code.push(node.declaration);
-    } else if (node.type === "ExportAllDeclaration" && (!node.exported || isWanted(node.exported))) {
-      imports.push({ module: node.source.value, name: node.exported ? "*" : name });
-    } else if (node.type === "ExportSpecifier" && isWanted(node.exported)) {
-      const source = statement?.type === "ExportNamedDeclaration" ? statement.source : undefined;
-      if (source) imports.push({ module: source.value, name: propertyName(node.local, false) ?? "*" });
-      else code.push(node.local);
-    } else if (node.type === "Identifier" && scopes.variableOf(node)?.declarations[0] === node) {
-      const holder = enclosing(
-        parentOf(patternAround(node)) ?? node,
-        (above) => above.type !== "VariableDeclaration",
-      );
-      if (holder?.type === "ExportNamedDeclaration" && isWanted(node)) code.push(node);
-    } else if (
-      node.type === "Identifier" &&
-      /^(module|exports)$/.test(node.name) &&
-      !scopes.variableOf(node)
-    ) {
-      // CommonJS has no list of exports, so each statement that may add one counts.
-      code.push(enclosing(node, (above) => above.type.endsWith("Statement")) ?? node);
-    }
-  }
-  return { code, imports };
 }

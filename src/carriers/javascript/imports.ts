@@ -12,7 +12,7 @@ export interface Wrappers {
 export const NO_WRAPPERS: Wrappers = { functions: [], tags: [] };
 
 /** An export, or something on one: `ContractEnforcer.from` of "aclint/runtime". A global has no module. */
-interface Origin {
+export interface Origin {
   readonly module?: string;
   readonly names: readonly string[];
 }
@@ -29,7 +29,7 @@ export class Imports {
 
   /** Whether an expression or a type is the named export of aclint/runtime. */
   isOurs(node: Ast, name: string): boolean {
-    const origin = this.#originOf(node);
+    const origin = this.originOf(node);
     return origin?.names.join(".") === name && (origin.module ?? RUNTIME) === RUNTIME;
   }
 
@@ -42,23 +42,26 @@ export class Imports {
     return this.isOurs(tag, "contract") || this.#isListed(tag, this.wrappers.tags);
   }
 
-  /** Whether a function's result is its first argument. */
-  returnsArgument(callee: Ast): boolean {
-    return dottedName(callee) === "Object.freeze" || this.isOurs(callee, "defineContract");
+  /** The `a` of `Object.freeze(a)` or `defineContract(a)`, which give it back as it is. */
+  returnedArgument(call: Ast): Ast | undefined {
+    if (call.type !== "CallExpression") return undefined;
+    const returnsIt = dottedName(call.callee) === "Object.freeze" || this.isOurs(call.callee, "defineContract");
+    return returnsIt ? call.arguments[0] : undefined;
   }
 
   /** A wrapper is known by its name as it is written here, or as it is exported. */
   #isListed(node: Ast, listed: readonly string[]): boolean {
     if (listed.length === 0) return false;
-    return [dottedName(node), this.#originOf(node)?.names.join(".")].some(
+    return [dottedName(node), this.originOf(node)?.names.join(".")].some(
       (name) => name && listed.includes(name),
     );
   }
 
-  #originOf(written: Ast, hops = 0): Origin | undefined {
+  /** Where the value of an expression, or a type, comes from. */
+  originOf(written: Ast, hops = 0): Origin | undefined {
     const node = unwrapped(written);
     const member = (owner: Ast, name: string | undefined) => {
-      const origin = this.#originOf(owner, hops + 1);
+      const origin = this.originOf(owner, hops + 1);
       return origin && name !== undefined ? { ...origin, names: [...origin.names, name] } : undefined;
     };
     if (hops > MAX_HOPS) return undefined;
@@ -84,13 +87,14 @@ export class Imports {
       return member(declarator.init, propertyName(binding.key, binding.computed));
     }
     const value = this.scopes.soleValue(node);
-    return value && this.#originOf(value, hops + 1);
+    return value && this.originOf(value, hops + 1);
   }
 }
 
 /** The module named in `import("a")` or `require("a")`. */
 export function moduleLoadedBy(node: Ast): string | undefined {
   const isRequire = node.type === "CallExpression" && dottedName(node.callee) === "require";
+  if (node.type === "TSExternalModuleReference") return propertyName(node.expression, true);
   const source: Ast | undefined = isRequire
     ? node.arguments[0]
     : node.type === "ImportExpression"

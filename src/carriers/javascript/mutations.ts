@@ -1,8 +1,8 @@
 import { groupByKeys } from "../../base/group.js";
-import { Aliases } from "./aliases.js";
-import type { Imports } from "./imports.js";
+import type { Aliases } from "./aliases.js";
+import { isIndirect } from "./functions.js";
 import type { Scopes } from "./scopes.js";
-import { type Ast, dottedName, methodCalled, propertyName, writerOf } from "./syntax.js";
+import { type Ast, dottedName, memberName, methodCalled, writerOf } from "./syntax.js";
 
 /** A place where a program changes a list or an object. */
 export interface Mutation {
@@ -16,16 +16,15 @@ export interface Mutation {
 const MUTATING_METHODS = new Set(["push", "unshift", "splice", "pop", "shift", "fill", "copyWithin"]);
 /** `add` and `set` fill a Set or a Map, which is no literal, but which a value may be computed from. */
 const FILLING_METHODS = new Set(["add", "set", "delete", "clear"]);
-/** `Object.assign(a, …)` and `Array.prototype.push.call(a, …)`. */
+/** `Object.assign(a, …)`. */
 const MUTATES_ITS_ARGUMENT =
-  /^(?:Object|Reflect)\.(?:assign|set|definePropert|deleteProperty|setPrototypeOf)|\.(?:push|unshift|splice)\.(?:call|apply)$/;
+  /^(?:Object|Reflect)\.(?:assign|set|definePropert|deleteProperty|setPrototypeOf)/;
 
 /** The changes that a program visibly makes, under whatever names it reaches a list or an object. */
 export class Mutations {
   readonly #byMaker: ReadonlyMap<Ast, readonly Mutation[]>;
 
-  constructor(scopes: Scopes, imports: Imports) {
-    const aliases = new Aliases(scopes, imports);
+  constructor(scopes: Scopes, aliases: Aliases) {
     this.#byMaker = groupByKeys(scopes.nodes.flatMap(mutationAt), ({ target }) => aliases.makersOf(target));
   }
 
@@ -38,12 +37,18 @@ export class Mutations {
 function mutationAt(node: Ast): Mutation | [] {
   if (node.type === "MemberExpression") {
     const site = writerOf(node);
-    return site ? { site, target: node.object, key: propertyName(node.property, node.computed) } : [];
+    return site ? { site, target: node.object, key: memberName(node) } : [];
   }
   const called = methodCalled(node);
   if (!called || node.type !== "CallExpression") return [];
   const [first] = node.arguments;
-  if (first && MUTATES_ITS_ARGUMENT.test(dottedName(node.callee) ?? "")) return { site: node, target: first };
-  const mutates = MUTATING_METHODS.has(called.method) || FILLING_METHODS.has(called.method);
-  return mutates ? { site: node, target: called.receiver } : [];
+  // Array.prototype.push.call(a, …)
+  const changesArgument = isIndirect(node)
+    ? MUTATING_METHODS.has(memberName(called.receiver) ?? "")
+    : MUTATES_ITS_ARGUMENT.test(dottedName(node.callee) ?? "");
+  if (first && changesArgument) return { site: node, target: first };
+  // A method whose name is computed may be any.
+  const { method, receiver } = called;
+  const mutates = method === "" || MUTATING_METHODS.has(method) || FILLING_METHODS.has(method);
+  return mutates ? { site: node, target: receiver } : [];
 }

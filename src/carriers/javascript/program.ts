@@ -1,3 +1,5 @@
+import { Aliases } from "./aliases.js";
+import { Functions } from "./functions.js";
 import { Imports, type Wrappers } from "./imports.js";
 import { Mutations } from "./mutations.js";
 import { Scopes } from "./scopes.js";
@@ -8,11 +10,14 @@ export interface Program {
   readonly text: string;
   readonly scopes: Scopes;
   readonly imports: Imports;
+  readonly functions: Functions;
   readonly mutations: Mutations;
 }
 
 export function analyse(text: string, tree: Ast, wrappers: Wrappers): Program {
   const scopes = new Scopes(tree);
   const imports = new Imports(scopes, wrappers);
-  return { text, scopes, imports, mutations: new Mutations(scopes, imports) };
+  const functions = new Functions(scopes);
+  const mutations = new Mutations(scopes, new Aliases(scopes, imports, functions));
+  return { text, scopes, imports, functions, mutations };
 }

@@ -2,12 +2,10 @@ import {
   type Ast,
   descendantsOf,
   enclosing,
-  type FunctionNode,
   type Identifier,
   isFunction,
   parentOf,
   patternAround,
-  unwrapped,
   writerOf,
 } from "./syntax.js";
 
@@ -50,6 +48,7 @@ export class Scopes {
   /** The one value that a name is ever given, unless it is a part of something destructured. */
   soleValue(identifier: Ast): Ast | undefined {
     const { declarations = [], writes = [] } = this.variableOf(identifier) ?? {};
+    if (writes.length > 1) return undefined;
     const declarators = declarations.map(parentOf);
     if (!declarators.every((one) => one?.type === "VariableDeclarator")) return undefined;
     const initial = declarators.flatMap<Ast>(({ init }) => init ?? []);
@@ -60,25 +59,17 @@ export class Scopes {
       : initial[0];
   }
 
-  /** The function that a callee stands for, if it is written in this program. */
-  functionOf(callee: Ast): FunctionNode | undefined {
-    const node = unwrapped(callee);
-    const [declaration] = this.variableOf(node)?.declarations ?? [];
-    const holder = declaration && parentOf(declaration);
-    if (isFunction(holder)) return holder.id === declaration ? holder : undefined;
-    const value = unwrapped(this.soleValue(node) ?? node);
-    return isFunction(value) ? value : undefined;
-  }
-
-  /** The calls that name a function, or that are handed it as a callback. */
-  usesOf(callable: FunctionNode): Ast[] {
-    const holder = parentOf(callable);
-    const name = holder?.type === "VariableDeclarator" ? holder.id : callable.id;
-    const mentions: Ast[] = [callable, ...((name && this.variableOf(name)?.references) ?? [])];
-    return mentions.flatMap((mention) => {
-      const call = parentOf(mention);
-      return call?.type === "CallExpression" ? call : [];
-    });
+  /** The value of a name that is given one where it is declared, and never another. */
+  constantValue(identifier: Ast): Ast | undefined {
+    const value = this.soleValue(identifier);
+    const declarator = value && parentOf(value);
+    if (declarator?.type !== "VariableDeclarator") return undefined;
+    const statement = parentOf(declarator);
+    if (statement?.type !== "VariableDeclaration" || statement.kind !== "var") return value;
+    // Unlike a `const`, a `var` can be read when its line has not run.
+    const block = enclosing(statement, ({ type }) => type !== "ExportNamedDeclaration") ?? statement;
+    const alwaysRuns = block.type === "Program" || isFunction(parentOf(block));
+    return alwaysRuns && declarator.range[0] <= identifier.range[0] ? value : undefined;
   }
 
   #declare(identifier: Identifier, scope: Ast): void {

@@ -1,26 +1,25 @@
 import { Faults } from "../../base/source/faults.js";
-import { type Comment, type Node, type Source, UNKNOWN, unreadable } from "../../base/source/node.js";
+import { type Comment, type Node, type Source, unreadable } from "../../base/source/node.js";
 import { escapeRegExp } from "../../base/text/escape.js";
-import { contractUses } from "./contracts.js";
 import { type EnforcerCall, enforcerCalls } from "./enforcer-calls.js";
 import { Evaluator } from "./evaluator.js";
-import { exportedCode, type Fingerprint, fingerprintOf } from "./fingerprint.js";
+import { type Exported, Exports, type ImportedCall, importedCalls } from "./exports.js";
+import { type Code, type Fingerprint, fingerprintOf } from "./fingerprint.js";
 import { RUNTIME, type Wrappers } from "./imports.js";
 import { analyse, type Program } from "./program.js";
-import { type Ast, unwrapped } from "./syntax.js";
+import { type Slot, slotsOf } from "./slots.js";
+import type { Ast } from "./syntax.js";
 
 /** What a source has only if it is code. */
 export interface Script {
-  /**
-   * What each named variable or field is given as a contract, and each condition that chooses between two.
-   * Unlike a document, such a value may be wholly unknown.
-   */
-  readonly slots: ReadonlyMap<string, Node>;
+  readonly slots: readonly Slot[];
   readonly calls: readonly EnforcerCall[];
-  /** For the `code` of some unknown values. */
-  fingerprint(code: readonly (object | string)[]): Fingerprint;
-  /** For a name that another file imports from this one. Contracts are left out, as they are compared anyway. */
-  fingerprintOfExport(name: string): Fingerprint;
+  /** With `contracts: "apart"`, the file's documents are listed rather than described. */
+  fingerprint(code: Code, contracts?: "apart"): Fingerprint;
+  /** The code behind a name that another file imports from this one, and the imports that it passes on. */
+  exported(name: string): Exported;
+  /** The calls of what is imported, each with where its function comes from. */
+  importedCalls(): readonly ImportedCall[];
 }
 
 export type ScriptSource = Source & { readonly script?: Script };
@@ -57,61 +56,29 @@ export function readScript(
 
 function readProgram(program: Program, comments: readonly Comment[], faults: Faults): ScriptSource {
   const evaluator = new Evaluator(program, faults);
-  const documents = new Set<Node>();
-  const slots = new Map<string, Node[]>();
-  const fill = (slot: string, node: Node) => slots.set(slot, [...(slots.get(slot) ?? []), node]);
-
-  function take(written: Ast, shape: "one" | "many", slot: string): void {
-    const expression = unwrapped(written);
-    if (expression.type === "ConditionalExpression") {
-      fill(slot, { ...evaluator.evaluate(expression), code: [expression.test] });
-      take(expression.consequent, shape, `${slot}.?`);
-      take(expression.alternate, shape, `${slot}.:`);
-      return;
-    }
-    const node = evaluator.evaluate(expression);
-    const members = node.entries
-      ? Array.from(node.entries, ([key, entry]) => [key, entry.node] as const)
-      : node.items?.entries();
-    const isTemplate = expression.type === "TaggedTemplateExpression" && node.value !== UNKNOWN;
-    if (shape === "one" || !members) add(node, slot, isTemplate);
-    else for (const [key, member] of members) add(member, typeof key === "string" ? `${slot}.${key}` : slot);
-  }
-
-  /** What is wholly unknown is no document: it is checked where it is written. */
-  function add(node: Node, slot: string, isTemplate = false): void {
-    if (node.entries || isTemplate) documents.add(node);
-    if (!slots.get(slot)?.includes(node)) fill(slot, node);
-  }
-
-  for (const { expression, shape, holder } of contractUses(program)) take(expression, shape, holder);
+  const slots = slotsOf(program, evaluator);
   const calls = enforcerCalls(program, evaluator);
+  const documents = new Set(slots.flatMap(({ node, isDocument }) => (isDocument && node ? node : [])));
   for (const document of documents) evaluator.budget.expand(document);
 
-  const starts = new Set(Array.from(documents, ({ span }) => span.start));
-  const isContract = (node: Ast) =>
-    node.type === "ObjectExpression"
-      ? starts.has(node.range[0])
-      : node.type === "TaggedTemplateExpression" && program.imports.isContractTag(node.tag);
+  function documentAt(expression: Ast): Node | undefined {
+    const isLiteral = expression.type === "ObjectExpression" || expression.type === "TaggedTemplateExpression";
+    const node = isLiteral ? evaluator.evaluated(expression) : undefined;
+    return node && documents.has(node) ? node : undefined;
+  }
+  let exports: Exports | undefined;
+  let imported: ImportedCall[] | undefined;
   return {
     text: program.text,
     documents: [...documents].sort((a, b) => a.span.start - b.span.start),
     comments: [...comments, ...evaluator.comments],
     faults: faults.found,
     script: {
-      // Where several share a name, none of them can be told by it.
-      slots: new Map(
-        [...slots].flatMap(([slot, [only, ...others]]) =>
-          only && others.length === 0 ? [[slot, only]] : [],
-        ),
-      ),
+      slots,
       calls,
-      fingerprint: (code) => fingerprintOf(code, program),
-      fingerprintOfExport(name) {
-        const exported = exportedCode(name, program);
-        const { code, imports } = fingerprintOf(exported.code, program, isContract);
-        return { code, imports: [...imports, ...exported.imports] };
-      },
+      fingerprint: (code, contracts) => fingerprintOf(code, program, contracts && documentAt),
+      exported: (name) => (exports ??= new Exports(program)).named(name),
+      importedCalls: () => (imported ??= importedCalls(program)),
     },
   };
 }

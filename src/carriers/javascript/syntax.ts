@@ -72,10 +72,16 @@ export function unwrapped(node: Ast): Ast {
   }
 }
 
-/** The name of the property in `a.b` or `a["b"]`. */
+/** The name that a key spells out, as in `{ b: 1 }` or `{ ["b"]: 1 }`. */
 export function propertyName(key: Ast, computed: boolean): string | undefined {
   if (key.type === "Literal") return String(key.value);
   return !computed && (key.type === "Identifier" || key.type === "PrivateIdentifier") ? key.name : undefined;
+}
+
+/** The `b` of `a.b` or `a["b"]`. */
+export function memberName(written: Ast): string | undefined {
+  const node = unwrapped(written);
+  return node.type === "MemberExpression" ? propertyName(node.property, node.computed) : undefined;
 }
 
 /** `a.b.c` as it is written. */

@@ -5,12 +5,15 @@ import type { ContractPath } from "../../carriers/javascript/enforcer-calls.js";
 import { ancestry } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 
-/**
- * Finds what `ContractEnforcer.load(path)` in a script may load. A relative path depends on where the program
- * is started, so there can be several. Nothing is cached, so that an editor shows an edit to the file at once.
- */
-export function contractsLoadedBy(script: string, cwd: string, view: RepositoryView) {
+/** What `ContractEnforcer.load(path)` in a script may name. A relative path depends on where the program is started. */
+export function filesLoadedBy(script: string, cwd: string, { path, from }: ContractPath): string[] {
   const here = dirname(resolve(cwd, script));
+  const folders = from === "script" ? [here] : [cwd, ...ancestry(here)];
+  return [...new Set(folders.map((folder) => resolve(folder, path)))];
+}
+
+/** The contracts in those files. Nothing is cached, so that an editor shows an edit to one at once. */
+export function contractsLoadedBy(script: string, cwd: string, view: RepositoryView) {
   function rootOf(file: string): Node | undefined {
     try {
       const { documents } = parseFile(view.read(file), file);
@@ -19,10 +22,8 @@ export function contractsLoadedBy(script: string, cwd: string, view: RepositoryV
       return undefined;
     }
   }
-  return ({ path, from }: ContractPath) => {
-    const folders = from === "script" ? [here] : [cwd, ...ancestry(here)];
-    return [...new Set(folders.map((folder) => resolve(folder, path)))]
+  return (path: ContractPath) =>
+    filesLoadedBy(script, cwd, path)
       .filter((file) => view.kindOf(file))
       .map(rootOf);
-  };
 }

@@ -5,7 +5,7 @@ import { NO_CONFIG } from "../../check/config.js";
 import { openWorkspace, type Workspace } from "../../check/workspace/workspace.js";
 import type { Git } from "../../repository/git.js";
 import { openSides } from "../../repository/sides.js";
-import { type Change, keyed, widestFirst } from "../change.js";
+import { merged, widestFirst } from "../change.js";
 import type { Comparison } from "../files.js";
 import { compareTools, findersFor } from "../tools/compare.js";
 import { compareContracts } from "./contracts.js";
@@ -26,8 +26,6 @@ export interface BaseDiff {
   readonly withTools: boolean;
 }
 
-const identityOf = ({ file, line, message }: Change) => JSON.stringify([file, line, message]);
-
 /** Compares the working tree with a commit: its contracts, the settings that they are checked under, and its tools. */
 export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): Promise<Comparison> {
   const { git, commit, workspace, baseline } = options;
@@ -44,9 +42,9 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     functions: [...old.functions, ...current.functions],
     tags: [...old.tags, ...current.tags],
   };
-  const before = new Side(sides.before, oldWorkspace, wrappers);
+  const before = new Side(sides.before, git.root, oldWorkspace, wrappers);
   const finders = options.withTools ? findersFor(sides) : undefined;
-  const after = new Side(finders?.after.sharedView() ?? sides.after, workspace, wrappers);
+  const after = new Side(finders?.after.sharedView() ?? sides.after, git.root, workspace, wrappers);
 
   const scope = scopeOf(paths, before, after, git.root);
   const contracts = compareContracts(scope, before, after, sides.isUnchanged);
@@ -73,10 +71,9 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
       );
 
   // Code that holds both a contract and tools has its suppressions compared twice.
-  const known = keyed(contracts.changes, identityOf);
-  const toolChanges = tools?.changes.filter((change) => !known.has(identityOf(change))) ?? [];
+  const changes = merged(contracts.changes, tools?.changes ?? []);
   return {
-    changes: widestFirst([...contracts.changes, ...toolChanges, ...submodules.changes, ...loosened]),
+    changes: widestFirst([...changes, ...submodules.changes, ...loosened]),
     ...(tools && {
       compared: { hasContracts: contracts.files.some(holdsContracts), tools: tools.tools, open: tools.open },
     }),

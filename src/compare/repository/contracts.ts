@@ -1,6 +1,6 @@
 import { contentsOf } from "../../carriers/contents.js";
 import { carrierOf, SCRIPT } from "../../carriers/index.js";
-import type { Change, Kind } from "../change.js";
+import { type Change, type Kind, merged } from "../change.js";
 import { documentsOf, type ParsedFile } from "../documents.js";
 import { compareFiles } from "../files.js";
 import type { Scope } from "./scope.js";
@@ -75,7 +75,7 @@ export function compareContracts(
   return {
     files,
     origins,
-    changes: [...changes, ...linked.flatMap((one) => one.changes), ...unread, ...hidden],
+    changes: [...merged(changes, linked.flatMap((one) => one.changes)), ...unread, ...hidden],
     failures: [...failures, ...linked.flatMap((one) => one.failures)],
   };
 }

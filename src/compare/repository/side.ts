@@ -1,14 +1,18 @@
+import { basename, dirname } from "node:path";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { contentsOf } from "../../carriers/contents.js";
-import { parseSource, type Wrappers } from "../../carriers/index.js";
+import { carrierOf, parseSource, SCRIPT, type Wrappers } from "../../carriers/index.js";
 import { worthParsing } from "../../check/workspace/discover.js";
+import { filesLoadedBy } from "../../check/workspace/loaded-contracts.js";
 import type { Workspace } from "../../check/workspace/workspace.js";
 import { readNamed } from "../../repository/files.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
+import { ScriptResolver } from "../../tools/code/javascript/resolve.js";
+import { Project } from "../../tools/code/project.js";
+import type { OtherFiles } from "../code.js";
 import type { ParsedFile } from "../documents.js";
-import { ImportFollower } from "./imported-code.js";
 
 /** The contracts on one side of a change. Paths are absolute, and each file is parsed at most once. */
 export class Side {
@@ -16,16 +20,22 @@ export class Side {
   readonly isWorthParsing: (file: string) => boolean;
   /** One sentence for each file that could not be read. */
   readonly failures: string[] = [];
-  readonly #parsed = new Map<string, ParsedFile | undefined>();
-  readonly #imports: ImportFollower;
+  readonly #worth = new Map<string, boolean>();
+  readonly #opened = new Map<string, ParsedFile | undefined>();
+  readonly #project: Project;
+  readonly #resolver: ScriptResolver;
+  #scripts: readonly { readonly file: string; readonly text: string }[] | undefined;
 
   constructor(
     readonly view: RepositoryView,
+    private readonly root: string,
     readonly workspace: Workspace,
     private readonly wrappers: Wrappers,
   ) {
-    this.isWorthParsing = worthParsing(wrappers, view);
-    this.#imports = new ImportFollower(view, wrappers);
+    const isWorthParsing = worthParsing(wrappers, view);
+    this.isWorthParsing = (file) => remembered(this.#worth, file, isWorthParsing);
+    this.#project = new Project(view, root);
+    this.#resolver = new ScriptResolver(this.#project, { takesAnyFile: true });
   }
 
   has(file: string): boolean {
@@ -42,8 +52,7 @@ export class Side {
 
   /** Nothing, if this side lacks the file or it cannot hold a contract. */
   parsed(file: string): ParsedFile | undefined {
-    if (!this.#parsed.has(file)) this.#parsed.set(file, this.#parse(file));
-    return this.#parsed.get(file);
+    return this.has(file) && this.isWorthParsing(file) ? this.#open(file) : undefined;
   }
 
   holdsContracts(file: string): boolean {
@@ -51,17 +60,69 @@ export class Side {
     return parsed !== undefined && contentsOf(parsed.source) === "contracts";
   }
 
-  #parse(file: string): ParsedFile | undefined {
-    if (!this.has(file) || !this.isWorthParsing(file)) return undefined;
-    try {
-      return {
-        file: this.nameOf(file),
-        source: parseSource(this.view.read(file), file, this.wrappers),
-        withImports: (fingerprint) => this.#imports.describe(fingerprint, file),
-      };
-    } catch (error) {
-      this.failures.push(`cannot read ${quote(this.nameOf(file))}: ${reasonOf(error)}`);
-      return undefined;
-    }
+  #open(file: string): ParsedFile | undefined {
+    return remembered(this.#opened, file, () => {
+      try {
+        const source = parseSource(this.view.read(file), file, this.wrappers);
+        return { file: this.nameOf(file), source, others: source.script && this.#othersOf(this.#real(file)) };
+      } catch (error) {
+        this.failures.push(`cannot read ${quote(this.nameOf(file))}: ${reasonOf(error)}`);
+        return undefined;
+      }
+    });
   }
+
+  #real(file: string): string {
+    return this.view.realPath(file) ?? file;
+  }
+
+  #resolve(module: string, importer: string): string | undefined {
+    const target = this.#resolver.resolve(module, importer);
+    return target && this.#real(target);
+  }
+
+  #othersOf(script: string): OtherFiles {
+    const imported = new Map<string, ReturnType<OtherFiles["imported"]>>();
+    const calls = new Map<string, ReturnType<OtherFiles["callsOf"]>>();
+    return {
+      imported: (module) =>
+        remembered(imported, module, () => {
+          const target = this.#resolve(module, script);
+          if (target === undefined) return undefined;
+          const parsed = carrierOf(target) && this.#open(target);
+          return parsed?.source.faults.length === 0 ? parsed : this.read(target);
+        }),
+      loaded: (path) =>
+        filesLoadedBy(script, this.root, path)
+          .filter(this.#project.isFile)
+          .flatMap((file) => this.#open(this.#real(file)) ?? []),
+      callsOf: (name) => remembered(calls, name, () => this.#callsOf(name, script)),
+    };
+  }
+
+  /** A named import may come by way of other files, so any from the repository counts. A default one may not. */
+  #callsOf(name: string, script: string): ReturnType<OtherFiles["callsOf"]> {
+    this.#scripts ??= this.#project
+      .files()
+      .filter((file) => carrierOf(file) === SCRIPT && SCRIPT.isSearched(relativeTo(this.root, file), false))
+      .map((file) => ({ file, text: this.#project.textOf(file) }));
+    const stem = basename(script).replace(/\.\w+$/, "");
+    const clues = [name, `/${stem}`, ...(stem === "index" ? [`/${basename(dirname(script))}`] : [])];
+    return this.#scripts
+      .filter(({ text }) => clues.some((clue) => text.includes(clue)))
+      .flatMap(({ file }) => {
+        const parsed = this.#open(file);
+        const calls = (parsed?.source.script?.importedCalls() ?? []).filter((call) =>
+          call.name === "default"
+            ? this.#resolve(call.module, file) === script
+            : call.name === name && this.#resolve(call.module, file) !== undefined,
+        );
+        return parsed ? calls.map(({ args }) => ({ parsed, args })) : [];
+      });
+  }
+}
+
+function remembered<Value>(answers: Map<string, Value>, key: string, work: (key: string) => Value): Value {
+  if (!answers.has(key)) answers.set(key, work(key));
+  return answers.get(key) as Value;
 }

@@ -36,11 +36,14 @@ function substitute(patterns: unknown, specifier: string): string[] {
 
 export class ScriptResolver {
   readonly #project: Project;
+  readonly #takesAnyFile: boolean;
   readonly #json = new Map<string, Record<string, unknown>>();
   #workspaces: Map<unknown, string> | undefined;
 
-  constructor(project: Project) {
+  /** With `takesAnyFile`, an import may also lead to what only a bundler can load, such as YAML. */
+  constructor(project: Project, { takesAnyFile = false } = {}) {
     this.#project = project;
+    this.#takesAnyFile = takesAnyFile;
   }
 
   resolve(specifier: string, importer: string): string | undefined {
@@ -108,6 +111,7 @@ export class ScriptResolver {
     const files = [
       ...EXTENSIONS.map((extension) => stem + extension),
       ...EXTENSIONS.map((extension) => join(path, `index${extension}`)),
+      ...(this.#takesAnyFile ? [path, `${path}.json`] : []),
     ];
     return (stem === path ? files : [path, ...files]).find((file) => this.#project.isFile(file));
   }
