@@ -15,8 +15,11 @@ export interface Comparison {
   readonly compared?: { readonly hasContracts: boolean; readonly tools: number; readonly open: number };
 }
 
-/** Compares two sets of files, following contracts that moved. Also says where each moved file came from. */
-export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: readonly ParsedFile[]) {
+/**
+ * Compares two sets of files, following contracts that moved. Also says where each moved file came from.
+ * An invalid contract on the new side is a failure, unless its file is `excused`.
+ */
+export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: readonly ParsedFile[], excused?: ReadonlySet<string>) {
   const current = afterFiles.flatMap(documentsOf);
   const dataOf = ({ root }: Document) => describeData(root?.value);
   const { partners, unpaired } = pairUp(beforeFiles.flatMap(documentsOf), current, [
@@ -52,7 +55,7 @@ export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: rea
     newSuppressions(file, [sources.get(origins.get(file) ?? file) ?? []].flat(), source),
   );
   const failures = current.flatMap(({ parsed, loaded }) =>
-    loaded.valid
+    loaded.valid || excused?.has(parsed.file)
       ? []
       : `cannot compare ${quote(parsed.file)}, which is not a valid contract: ${String(loaded.errors[0])}`,
   );

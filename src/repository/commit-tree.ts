@@ -1,4 +1,4 @@
-import { dirname, extname, isAbsolute, join, parse, sep } from "node:path";
+import { basename, dirname, extname, isAbsolute, join, parse, sep } from "node:path";
 import { groupByKeys } from "../base/group.js";
 import { MAX_BYTES } from "../base/source/faults.js";
 import type { Git, TreeEntry } from "./git.js";
@@ -21,18 +21,16 @@ export interface CommitTreeOptions {
 /** The files that git records, read with no checkout. */
 export class CommitTree implements RepositoryView {
   readonly #options: CommitTreeOptions;
-  readonly #folders = new Set<string>();
+  /** Each folder, with the paths that are directly in it. */
+  readonly #folders = new Map<string, string[]>();
   readonly #blobs = new Map<string, Buffer>();
   readonly #listings = new Map<string, Listing>();
   #batches: ReadonlyMap<string, readonly [string, TreeEntry][]> | undefined;
 
   constructor(options: CommitTreeOptions) {
     this.#options = options;
-    this.#folders.add(options.git.root);
-    for (const path of options.entries.keys()) {
-      for (let folder = dirname(path); !this.#folders.has(folder); folder = dirname(folder))
-        this.#folders.add(folder);
-    }
+    this.#folders.set(options.git.root, []);
+    for (const path of options.entries.keys()) this.#add(path);
   }
 
   list(folder: string): Listing {
@@ -91,22 +89,30 @@ export class CommitTree implements RepositoryView {
     return !isWithin(git.root, path) || ancestry(path).some((one) => entries.get(one)?.kind === "submodule");
   }
 
-  #listReal(folder: string): Listing {
+  #add(path: string): void {
+    const folder = dirname(path);
+    if (!this.#folders.has(folder)) {
+      this.#folders.set(folder, []);
+      this.#add(folder);
+    }
+    this.#folders.get(folder)?.push(path);
+  }
+
+  #listReal(start: string): Listing {
     const [files, linkedFolders, repositories]: [string[], string[], string[]] = [[], [], []];
-    for (const [path, { kind }] of this.#options.entries) {
-      if (
-        !isWithin(folder, path) ||
-        `${path.slice(folder.length)}${sep}`.includes(`${sep}node_modules${sep}`)
-      )
-        continue;
-      if (kind === "submodule") repositories.push(path);
+    const visit = (path: string): void => {
+      const kind = this.#options.entries.get(path)?.kind;
+      if (basename(path) === "node_modules") return;
+      if (kind === undefined) this.#folders.get(path)?.forEach(visit);
+      else if (kind === "submodule") repositories.push(path);
       else if (kind === "link" && this.kindOf(path) === "folder") linkedFolders.push(path);
       else files.push(path);
-    }
+    };
+    this.#folders.get(start)?.forEach(visit);
     return { files, linkedFolders, repositories, unreadable: [] };
   }
 
-  /** Starting git is slow, and who reads one file will read its like. So they are fetched together. */
+  /** Starting git is slow, so all the files with the same ending are fetched when the first is read. */
   #blobOf(path: string, entry: TreeEntry): Buffer {
     const { git, entries, isOnDisk } = this.#options;
     const batchOf = (file: string, { kind }: TreeEntry) => (kind === "file" ? extname(file) : kind);

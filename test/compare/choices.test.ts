@@ -161,6 +161,14 @@ describe("a value from another file is unclear when it changes", () => {
     ["in a file of data", { ...using('import list from "./list.yaml";'), "list.yaml": "[db:«read|drop»]" }],
     ["in JSON with no ending", { ...using('const list = require("./list");'), "list.json": '["db:«read|drop»"]' }],
     [
+      "in a file that is read from beside the script",
+      { ...using('const list = parse(read(new URL("list.txt", import.meta.url)));'), "list.txt": "db:«read|drop»" },
+    ],
+    [
+      "beside a contract that was invalid already",
+      { ...using('import { list } from "./list.js"; defineContract({ version: 9 });'), "list.js": LIST },
+    ],
+    [
       "by TypeScript's require",
       { ...using('import list = require("./list.js");'), "list.ts": 'export = ["db:«read|drop»"];' },
     ],

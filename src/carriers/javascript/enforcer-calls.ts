@@ -1,7 +1,8 @@
 import type { Node, Span } from "../../base/source/node.js";
 import type { Evaluator } from "./evaluator.js";
+import { relativeToScript } from "./imports.js";
 import type { Program } from "./program.js";
-import { type Ast, dottedName, fieldValue, methodCalled, spanOf, unwrapped } from "./syntax.js";
+import { type Ast, fieldValue, methodCalled, spanOf, unwrapped } from "./syntax.js";
 
 /** The file that `ContractEnforcer.load` is given. A relative path starts from the script, or from wherever it is run. */
 export interface ContractPath {
@@ -58,15 +59,4 @@ export function pathIn(argument: Ast, program: Program, evaluator: Evaluator): C
 function makerOf(written: Ast, { scopes }: Program): Ast {
   const node = unwrapped(written);
   return unwrapped((node.type === "MemberExpression" ? fieldValue(node) : scopes.soleValue(node)) ?? node);
-}
-
-/** The `path` in `new URL(path, import.meta.url)` or `join(import.meta.dirname, path)`. */
-function relativeToScript(node: Ast): Ast | undefined {
-  if (node.type !== "NewExpression" && node.type !== "CallExpression") return undefined;
-  const [first, second, ...more]: Ast[] = node.arguments;
-  const callee = dottedName(node.callee) ?? "";
-  if (!first || !second || more.length > 0) return undefined;
-  if (callee === "URL" && dottedName(second) === "import.meta.url") return first;
-  const startsHere = ["import.meta.dirname", "__dirname"].includes(dottedName(first) ?? "");
-  return startsHere && /(^|\.)(join|resolve)$/.test(callee) ? second : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Node } from "../../base/source/node.js";
 import { isMethod, nameOf } from "./functions.js";
-import { moduleLoadedBy } from "./imports.js";
+import { moduleLoadedBy, relativeToScript } from "./imports.js";
 import type { Program } from "./program.js";
 import {
   type Ast,
@@ -172,7 +172,9 @@ function importAt(node: Ast, program: Program): (Imported & { maker: Ast }) | un
     const whole = owner.type === "MemberExpression" ? undefined : importAt(owner, program);
     return whole?.name === "*" && name !== undefined ? { ...whole, name } : undefined;
   }
-  const loaded = moduleLoadedBy(node);
+  // A file beside the script is as much a part of the program as one that it imports.
+  const beside = relativeToScript(node);
+  const loaded = beside?.type === "Literal" ? `./${String(beside.value)}` : moduleLoadedBy(node);
   if (loaded !== undefined) return { module: loaded, name: "*", maker: node };
   const [maker] = program.scopes.variableOf(node)?.declarations ?? [];
   const binding = maker && parentOf(maker);

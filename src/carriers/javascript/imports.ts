@@ -102,3 +102,14 @@ export function moduleLoadedBy(node: Ast): string | undefined {
       : undefined;
   return source?.type === "Literal" ? String(source.value) : undefined;
 }
+
+/** The `path` in `new URL(path, import.meta.url)` or `join(import.meta.dirname, path)`. */
+export function relativeToScript(node: Ast): Ast | undefined {
+  if (node.type !== "NewExpression" && node.type !== "CallExpression") return undefined;
+  const [first, second, ...more]: Ast[] = node.arguments;
+  const callee = dottedName(node.callee) ?? "";
+  if (!first || !second || more.length > 0) return undefined;
+  if (callee === "URL" && dottedName(second) === "import.meta.url") return first;
+  const startsHere = ["import.meta.dirname", "__dirname"].includes(dottedName(first) ?? "");
+  return startsHere && /(^|\.)(join|resolve)$/.test(callee) ? second : undefined;
+}

@@ -36,26 +36,28 @@ export function compareContracts(
     return was?.text === now?.text && was?.text !== "";
   }
   // A script that is the same may import something that is not.
-  const mayDiffer = (file: string) =>
-    !isSame(file) || (carrierOf(file) === SCRIPT && isValid(after.parsed(file)));
+  const mayDiffer = (file: string) => carrierOf(file) === SCRIPT || !isSame(file);
   function compareAt(paths: readonly string[]) {
     const sideOf = (side: Side) => paths.flatMap((file) => contractsIn(side, file) ?? []);
-    return compareFiles(sideOf(before), sideOf(after));
+    // What was broken before, and has not been touched, is the linter's business.
+    const untouched = new Set(paths.filter(isSame).map((file) => after.nameOf(file)));
+    return compareFiles(sideOf(before), sideOf(after), untouched);
   }
 
   // A file that the team keeps out of linting may well be broken on purpose.
   const isLinted = (file: string) => scope.linted.before.has(file) || scope.linted.after.has(file);
   const edited = files.filter(mayDiffer);
-  const broken = new Set(edited.filter((file) => !isLinted(file) && !isValid(contractsIn(after, file))));
+  const broken = new Set(edited.filter((file) => !isLinted(file) && !isSame(file) && !isValid(contractsIn(after, file))));
   const { changes, failures, origins } = compareAt(edited.filter((file) => !broken.has(file)));
 
   // A link is only another way to a contract, so one that comes or goes is no change. One that stays is compared.
   const found = new Set(files);
+  function isComparedAlready(file: string): boolean {
+    const real = before.view.realPath(file) ?? file;
+    return found.has(file) || (found.has(real) && real === after.view.realPath(file));
+  }
   const linked = scope.linked
-    .filter(
-      (file) =>
-        !found.has(file) && before.has(file) && after.has(file) && isCandidate(file) && mayDiffer(file),
-    )
+    .filter((file) => !isComparedAlready(file) && isCandidate(file) && mayDiffer(file))
     .filter((file) => before.holdsContracts(file) && after.holdsContracts(file))
     .map((file) => compareAt([file]));
 

@@ -36,7 +36,7 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
     ...after.view,
     list: (folder) => ({
       ...EMPTY_LISTING,
-      files: filesBehindLinks(folder, [before.view, after.view], root),
+      files: filesBehindLinks(folder, before.view, after.view, root),
     }),
   };
   return {
@@ -51,26 +51,26 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
   };
 }
 
-/** The files that either side reaches from a folder through links to other folders of the repository. */
-function filesBehindLinks(start: string, views: readonly RepositoryView[], root: string): string[] {
+/**
+ * The files that a folder reached, before the change, through links to other folders of the repository.
+ * Only a path that is on both sides is compared, so the old side's paths are all that is needed.
+ */
+function filesBehindLinks(start: string, before: RepositoryView, after: RepositoryView, root: string): string[] {
   const files: string[] = [];
-  const targetsOf = (folder: string) => views.map((view) => view.realPath(folder));
-  const searched = targetsOf(start);
   const visited = new Set<string>();
-  const links = views.flatMap((view) => view.list(start).linkedFolders);
+  const outermost = new Set(before.list(start).linkedFolders);
+  const links = [...outermost];
   for (const link of links) {
-    const targets = targetsOf(link);
-    // A link that still leads to a folder of this search adds nothing: that folder is compared itself.
-    const addsNothing = targets.every(
-      (target, side) => target && target === targets[0] && isWithin(searched[side] ?? start, target),
-    );
-    if (addsNothing || visited.has(JSON.stringify(targets))) continue;
-    visited.add(JSON.stringify(targets));
-    views.forEach((view, side) => {
-      const listing = isWithin(root, targets[side] ?? "") ? view.list(link) : EMPTY_LISTING;
-      for (const file of listing.files) files.push(file);
-      for (const inner of listing.linkedFolders) links.push(inner);
-    });
+    const [was, now] = [before.realPath(link), after.realPath(link)];
+    if (was === undefined || now === undefined) continue;
+    // Links can loop, and can lead to one folder in more ways than could be listed.
+    const targets = JSON.stringify([was, now]);
+    const leadsBack = was === now && was === before.realPath(start);
+    if (leadsBack || (visited.has(targets) && !outermost.has(link))) continue;
+    visited.add(targets);
+    const listing = isWithin(root, was) ? before.list(link) : isWithin(root, now) ? after.list(link) : EMPTY_LISTING;
+    for (const file of listing.files) files.push(file);
+    for (const inner of listing.linkedFolders) links.push(inner);
   }
   return files;
 }
