@@ -46,6 +46,7 @@ describe("a list that the file goes on to change is unknown", () => {
     'permissions[method]("x:*")',
     'const add = permissions.push.bind(permissions); add("x:*")',
     'const o = {}; o.p = permissions; o.p.push("x:*")',
+    `let p = { permissions }; ${"p = {};".repeat(60)} p.permissions.push("x:*")`,
     '[permissions[0]] = ["x:*"]',
     'Array.prototype.push.apply(permissions, ["x:*"])',
     'Object.defineProperty(permissions, 0, { value: "x:*" })',

@@ -239,3 +239,11 @@ test("two variables that swap their contracts are each compared with themselves,
   ]);
   expect(between(before, `${IMPORT}const root = ${high}, guest = ${low};`)).toEqual([]);
 });
+
+test("a change is still seen in the last of many contracts that share much code", () => {
+  const shared = `function load() { ${"step();".repeat(1000)} }`;
+  const contracts = Array.from({ length: 60 }, (_, n) => `defineContract({ version: 1.2, workflow: "a${n}", permissions: load(${n}) });`);
+  const before = `${IMPORT}${shared}${contracts.join("\n")}`;
+  expect(between(before, `// A comment.\n${before}`)).toEqual([]);
+  expect(between(before, before.replace("load(59)", "load(60)"))).toContain("unclear expression permissions");
+});

@@ -1,5 +1,5 @@
 import { groupByKeys } from "../../base/group.js";
-import { type Functions, isIndirect } from "./functions.js";
+import { type Call, type Functions, isIndirect } from "./functions.js";
 import type { Imports } from "./imports.js";
 import type { Scopes } from "./scopes.js";
 import {
@@ -30,10 +30,15 @@ const GIVES_A_COPY = new Set([
   "values",
   "with",
 ]);
+/** With more makers than this, an expression stands for the crowd, so that the work stays linear. */
+const MAX_MAKERS = 50;
 const GIVES_ITSELF = new Set(["reverse", "sort"]);
 
 /** Works out which lists and objects an expression may stand for. When in doubt, it names too many. */
 export class Aliases {
+  /** One stand-in for all the makers that were too many to tell apart. */
+  readonly crowd: Ast;
+  readonly #inCrowd = new Set<Ast>();
   readonly #scopes: Scopes;
   readonly #imports: Imports;
   readonly #functions: Functions;
@@ -42,7 +47,8 @@ export class Aliases {
   readonly #known = new Map<object, Map<string | undefined, Makers>>();
   readonly #returns: ReadonlyMap<Ast | undefined, readonly Ast[]>;
 
-  constructor(scopes: Scopes, imports: Imports, functions: Functions) {
+  constructor(tree: Ast, scopes: Scopes, imports: Imports, functions: Functions) {
+    this.crowd = tree;
     this.#scopes = scopes;
     this.#imports = imports;
     this.#functions = functions;
@@ -58,8 +64,13 @@ export class Aliases {
     const node = unwrapped(written);
     const variable = this.#scopes.variableOf(node);
     if (!variable) return this.#once(node, "", () => this.#makersOf(node));
-    const targets = [...variable.declarations, ...variable.writes];
-    return this.#once(variable, "", () => targets.flatMap((target) => this.#assignedTo(target)));
+    return this.#once(variable, "", () => [...variable.declarations, ...variable.writes].flatMap((target) => this.#assignedTo(target)));
+  }
+
+  /** The makers that the crowd stands for so far, and all that they hold. */
+  crowded(): ReadonlySet<Ast> {
+    for (const maker of this.#inCrowd) for (const held of this.#members([maker])) this.#inCrowd.add(held);
+    return this.#inCrowd;
   }
 
   #makersOf(node: Ast): Makers {
@@ -88,8 +99,7 @@ export class Aliases {
         if (GIVES_ITSELF.has(method)) return this.makersOf(receiver);
         if (GIVES_AN_ITEM.has(method)) return this.#members(this.makersOf(receiver));
         const callable = this.#functions.named(node.callee);
-        const results = callable ? [callable.body, ...(this.#returns.get(callable) ?? [])] : [];
-        return [node, ...results.flatMap((result) => this.makersOf(result))];
+        return [node, ...(callable ? this.#returnedBy(callable) : [])];
       }
       default:
         return [];
@@ -161,15 +171,23 @@ export class Aliases {
     }
   }
 
+  #returnedBy(callable: FunctionNode): Makers {
+    return this.#once(callable, "returned", () =>
+      [callable.body, ...(this.#returns.get(callable) ?? [])].flatMap((result) => this.makersOf(result)),
+    );
+  }
+
   /** What a function is given at one position, or at any. */
   #passedTo(callable: FunctionNode, position?: number): Makers {
-    const passed = this.#functions.callsOf(callable).flatMap((call) => {
+    const calls = this.#functions.callsOf(callable);
+    const passedBy = (call: Call) => {
       const args: Ast[] = call.arguments;
       if (position !== undefined && !isIndirect(call) && args.every(({ type }) => type !== "SpreadElement"))
         return this.makersOf(args[position]);
       const all = args.flatMap((one) => this.makersOf(one.type === "SpreadElement" ? one.argument : one));
       return [...all, ...this.#members(all)];
-    });
+    };
+    const passed = this.#once(calls, String(position), () => calls.flatMap(passedBy));
     // The callback of `list.forEach` is given an item, its index and the list.
     const lists = this.#functions
       .callsGiven(callable)
@@ -182,7 +200,9 @@ export class Aliases {
     const answers = this.#known.get(subject) ?? new Map<string | undefined, Makers>();
     if (!answers.has(question)) {
       this.#known.set(subject, answers.set(question, []));
-      answers.set(question, [...new Set(work())]);
+      const makers = [...new Set(work())];
+      if (makers.length > MAX_MAKERS) for (const maker of makers) this.#inCrowd.add(maker);
+      answers.set(question, makers.length > MAX_MAKERS ? [this.crowd] : makers);
     }
     return answers.get(question) ?? [];
   }

@@ -2,7 +2,7 @@ import type { Node, Span } from "../../base/source/node.js";
 import type { Evaluator } from "./evaluator.js";
 import { relativeToScript } from "./imports.js";
 import type { Program } from "./program.js";
-import { type Ast, fieldValue, methodCalled, spanOf, unwrapped } from "./syntax.js";
+import { type Ast, type AstOf, enclosing, memberName, propertyName, methodCalled, spanOf, unwrapped } from "./syntax.js";
 
 /** The file that `ContractEnforcer.load` is given. A relative path starts from the script, or from wherever it is run. */
 export interface ContractPath {
@@ -59,4 +59,18 @@ export function pathIn(argument: Ast, program: Program, evaluator: Evaluator): C
 function makerOf(written: Ast, { scopes }: Program): Ast {
   const node = unwrapped(written);
   return unwrapped((node.type === "MemberExpression" ? fieldValue(node) : scopes.soleValue(node)) ?? node);
+}
+
+const fields = new WeakMap<Ast, ReadonlyMap<string | undefined, Ast | null>>();
+
+/** The first value of `this.name`, if the class declares it as a field. */
+function fieldValue(member: AstOf<"MemberExpression">): Ast | null | undefined {
+  const isOwn = (member.object as Ast).type === "ThisExpression";
+  const body = isOwn ? enclosing(member, (above) => above.type === "ClassBody") : undefined;
+  if (!body) return undefined;
+  if (!fields.has(body)) {
+    const declared = (body.body as Ast[]).filter((one) => one.type === "PropertyDefinition");
+    fields.set(body, new Map(declared.map(({ key, computed, value }) => [propertyName(key, computed), value])));
+  }
+  return fields.get(body)?.get(memberName(member));
 }

@@ -1,3 +1,4 @@
+import { groupByKeys } from "../../base/group.js";
 import type { Faults } from "../../base/source/faults.js";
 import {
   type Comment,
@@ -11,6 +12,9 @@ import { parseTemplate } from "../../base/source/template.js";
 import { ExpansionBudget } from "./expansion.js";
 import type { Program } from "./program.js";
 import { type Ast, type AstOf, propertyName, spanOf, unwrapped } from "./syntax.js";
+
+/** After more changes than this, no key of an object is trusted. */
+const MAX_TOLD_APART = 100;
 
 const isKnownScalar = ({ value }: Node) => value !== UNKNOWN && (value === null || typeof value !== "object");
 
@@ -26,6 +30,7 @@ export class Evaluator {
   readonly #known = new Map<Ast, Node | undefined>();
   /** The items that stand for any number of items. After one, no index can be trusted. */
   readonly #unknownSpreads = new WeakSet<Node>();
+  readonly #firstSpreads = new WeakMap<readonly Node[], number>();
   /** The keys that an object sets to `undefined`. They are not in its entries, but a spread carries them. */
   readonly #undefinedKeys = new WeakMap<Node, readonly string[]>();
 
@@ -104,13 +109,14 @@ export class Evaluator {
 
   /** What the program goes on to change is unknown: one key of an object if that can be told, or else all. */
   #afterMutations(node: Node, maker: Ast): Node {
-    const mutations = this.#program.mutations.of(maker);
-    if (mutations.length === 0) return node;
+    const [mutations, ...others] = this.#program.mutations.of(maker);
+    if (!mutations) return node;
     if (!node.entries) return unknown(maker);
-    const changesAnyKey = maker.type !== "ObjectExpression" || mutations.some(({ key }) => key === undefined);
+    const byKey = groupByKeys(others.length === 0 && mutations.length <= MAX_TOLD_APART ? mutations : [], ({ key }) => [key]);
+    const changesAnyKey = maker.type !== "ObjectExpression" || byKey.size === 0 || byKey.has(undefined);
     const entries = new Map(node.entries);
     for (const name of changesAnyKey ? node.entries.keys() : mutations.flatMap(({ key }) => key ?? [])) {
-      const site = mutations.find(({ key }) => key === name)?.site ?? mutations[0]?.site ?? maker;
+      const site = (byKey.get(name) ?? mutations)[0]?.site ?? maker;
       entries.set(name, {
         key: entries.get(name)?.key ?? spanOf(site),
         node: unknown(site, [maker]),
@@ -132,10 +138,12 @@ export class Evaluator {
   }
 
   #member({ entries, items }: Node, name: string | undefined): Node | undefined {
-    if (name === undefined || !items) return name === undefined ? undefined : entries?.get(name)?.node;
+    if (name === undefined) return undefined;
+    if (!items) return entries?.get(name)?.node;
+    const spreadAt = this.#firstSpreads.get(items) ?? items.findIndex((item) => this.#unknownSpreads.has(item));
+    this.#firstSpreads.set(items, spreadAt);
     const index = Number(name);
-    const isShifted = items.some((item, position) => position <= index && this.#unknownSpreads.has(item));
-    return String(index) === name && !isShifted ? items[index] : undefined;
+    return String(index) === name && (spreadAt < 0 || index < spreadAt) ? items[index] : undefined;
   }
 
   #key(key: Ast, computed: boolean): string | undefined {

@@ -54,11 +54,34 @@ const MEANING = [
 ];
 const NOT_MEANING = /^(?:parent|comments|tokens|typeAnnotation|typeArguments|typeParameters|returnType)$/;
 
+/** How much the fingerprints of one file may come to: this, and so much for each character of its text. */
+const BUDGET = { fixed: 5_000_000, perCharacter: 100 };
+
+/**
+ * Many values can each depend on much of a file. Past a budget, each gets the fingerprint of the whole file,
+ * which changes more often than it must, and never less.
+ */
+export function fingerprinter(program: Program) {
+  let left = BUDGET.fixed + BUDGET.perCharacter * program.text.length;
+  let whole: Fingerprint | undefined;
+  return (code: Code, contractAt?: (node: Ast) => Node | undefined): Fingerprint => {
+    if (left < 0 && code.length > 0) return (whole ??= digested(fingerprintOf([program.tree], program)));
+    const fingerprint = fingerprintOf(code, program, contractAt);
+    left -= fingerprint.code.length;
+    return fingerprint;
+  };
+}
+
+function digested(fingerprint: Fingerprint): Fingerprint {
+  // Not imported: loading it would slow down the linter, which needs no fingerprint.
+  return { ...fingerprint, code: process.getBuiltinModule("node:crypto").hash("sha256", fingerprint.code) };
+}
+
 /**
  * Describes some code together with all in its file that decides its value: the definitions of its names,
  * whatever changes them, and the calls that give it its parameters. `contractAt` picks out the contracts to list.
  */
-export function fingerprintOf(
+function fingerprintOf(
   code: Code,
   program: Program,
   contractAt?: (node: Ast) => Node | undefined,
@@ -71,9 +94,15 @@ export function fingerprintOf(
   const seen = new Map<object, number>();
   /** The functions whose parameters the code uses, and those whose effects it feels. */
   const [called, entered] = [new Set<FunctionNode>(), new Set<FunctionNode>()];
+  /** The lists of calls whose arguments were added, and the lists of calls and mutations whose effects were. */
+  const [passed, felt] = [new Set<object>(), new Set<object>()];
   const isNew = (subject: object) => !seen.has(subject) && seen.set(subject, seen.size);
 
-  const callsOf = (callable: FunctionNode) => [...functions.callsOf(callable), ...functions.callsGiven(callable)];
+  /** Methods of one name share their calls, which need to be added only once. */
+  function newCallsOf(callable: FunctionNode, added: Set<object>): Ast[] {
+    const lists = [functions.callsOf(callable), functions.callsGiven(callable)];
+    return lists.filter((list) => !added.has(list) && added.add(list)).flat();
+  }
 
   /** A statement takes effect under the conditions around it, and when its function is called and gets that far. */
   function addEffect(site: Ast): void {
@@ -84,11 +113,14 @@ export function fingerprintOf(
     if (!callable || entered.has(callable)) return;
     entered.add(callable);
     for (const statement of earlyExitsOf(callable)) waiting.add(statement);
-    callsOf(callable).forEach(addEffect);
+    newCallsOf(callable, felt).forEach(addEffect);
   }
 
   function addMutations(maker: Ast): void {
-    for (const { site } of mutations.of(maker)) addEffect(site);
+    for (const list of mutations.of(maker).filter((one) => !felt.has(one))) {
+      felt.add(list);
+      for (const { site } of list) addEffect(site);
+    }
   }
 
   function addDefinition(declaration: Ast): void {
@@ -100,7 +132,7 @@ export function fingerprintOf(
       // A function that was reached by way of a call has its arguments from that call.
       if (called.has(holder) || (seen.has(holder) && !isMethod(holder))) return;
       called.add(holder);
-      for (const call of callsOf(holder)) waiting.add(call);
+      for (const call of newCallsOf(holder, passed)) waiting.add(call);
       return;
     }
     waiting.add(holder);

@@ -44,9 +44,9 @@ export class Functions {
     return isFunction(value) ? value : undefined;
   }
 
-  callsOf(callable: FunctionNode): Call[] {
-    const name = isMethod(callable) ? nameOf(callable) : undefined;
-    return [...(this.#calls.get(callable) ?? []), ...((name === undefined ? [] : this.#calls.get(name)) ?? [])];
+  /** Methods of one name share one list. */
+  callsOf(callable: FunctionNode): readonly Call[] {
+    return this.#calls.get((isMethod(callable) ? nameOf(callable) : undefined) ?? callable) ?? [];
   }
 
   /** The calls that are handed a function as a callback. */

@@ -23,14 +23,19 @@ const MUTATES_ITS_ARGUMENT =
 /** The changes that a program visibly makes, under whatever names it reaches a list or an object. */
 export class Mutations {
   readonly #byMaker: ReadonlyMap<Ast, readonly Mutation[]>;
+  readonly #ofCrowd: readonly Mutation[];
+  readonly #crowded: ReadonlySet<Ast>;
 
   constructor(scopes: Scopes, aliases: Aliases) {
     this.#byMaker = groupByKeys(scopes.nodes.flatMap(mutationAt), ({ target }) => aliases.makersOf(target));
+    this.#ofCrowd = this.#byMaker.get(aliases.crowd) ?? [];
+    this.#crowded = aliases.crowded();
   }
 
-  /** What changes the value that a literal, a template, a call or an import makes. */
-  of(maker: Ast): readonly Mutation[] {
-    return this.#byMaker.get(maker) ?? [];
+  /** What changes the value that a literal, a template, a call or an import makes. Makers may share a list. */
+  of(maker: Ast): (readonly Mutation[])[] {
+    const lists = [this.#byMaker.get(maker) ?? [], this.#crowded.has(maker) ? this.#ofCrowd : []];
+    return lists.filter((list) => list.length > 0);
   }
 }
 

@@ -4,7 +4,7 @@ import { escapeRegExp } from "../../base/text/escape.js";
 import { type EnforcerCall, enforcerCalls } from "./enforcer-calls.js";
 import { Evaluator } from "./evaluator.js";
 import { type Exported, Exports, type ImportedCall, importedCalls } from "./exports.js";
-import { type Code, type Fingerprint, fingerprintOf } from "./fingerprint.js";
+import { type Code, type Fingerprint, fingerprinter } from "./fingerprint.js";
 import { RUNTIME, type Wrappers } from "./imports.js";
 import { analyse, type Program } from "./program.js";
 import { type Slot, slotsOf } from "./slots.js";
@@ -66,6 +66,7 @@ function readProgram(program: Program, comments: readonly Comment[], faults: Fau
     const node = isLiteral ? evaluator.evaluated(expression) : undefined;
     return node && documents.has(node) ? node : undefined;
   }
+  const fingerprintOf = fingerprinter(program);
   let exports: Exports | undefined;
   let imported: ImportedCall[] | undefined;
   return {
@@ -76,7 +77,7 @@ function readProgram(program: Program, comments: readonly Comment[], faults: Fau
     script: {
       slots,
       calls,
-      fingerprint: (code, contracts) => fingerprintOf(code, program, contracts && documentAt),
+      fingerprint: (code, contracts) => fingerprintOf(code, contracts && documentAt),
       exported: (name) => (exports ??= new Exports(program)).named(name),
       importedCalls: () => (imported ??= importedCalls(program)),
     },

@@ -101,17 +101,6 @@ export function methodCalled(call: Ast): { receiver: Ast; method: string } | und
   return { receiver: callee.object, method: propertyName(callee.property, callee.computed) ?? "" };
 }
 
-/** The first value of `this.name`, if the class declares it as a field. */
-export function fieldValue(member: AstOf<"MemberExpression">): Ast | undefined {
-  if ((member.object as Ast).type !== "ThisExpression") return undefined;
-  const name = propertyName(member.property, member.computed);
-  const members: Ast[] = enclosing(member, (above) => above.type === "ClassBody")?.body ?? [];
-  const field = members.find(
-    (one) => one.type === "PropertyDefinition" && propertyName(one.key, one.computed) === name,
-  );
-  return field?.type === "PropertyDefinition" ? (field.value ?? undefined) : undefined;
-}
-
 /** Climbs from a name or a member to the top of the destructuring pattern that it is a target of, if any. */
 export function patternAround(target: Ast): Ast {
   const parent = parentOf(target);
