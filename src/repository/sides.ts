@@ -44,7 +44,7 @@ export function openSides(git: Git, commit: string | undefined): Sides {
     else isSparse = committed.delete(path);
   }
 
-  const isOnDisk = (file: string) => committed.has(file) && !changed.has(file);
+  const isOnDisk = (file: string) => committed.has(file) && !changed.has(file) && !absent.has(file);
   const before = new CommitTree({ git, entries: committed, disk, isOnDisk });
   // The disk cannot follow a link to a file that it lacks.
   const links = [...index].filter(([path, { kind }]) => kind === "link" && lstatSync(path, { throwIfNoEntry: false }));

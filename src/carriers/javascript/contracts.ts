@@ -2,7 +2,7 @@
 import type { Program } from "./program.js";
 import { type Ast, dottedName, enclosing, isFunction, parentOf, propertyName, unwrapped } from "./syntax.js";
 
-/** An expression that is a contract, or a list or record of them. */
+/** An expression that is a contract, a list or record of them, or the path of one. */
 export interface ContractUse {
   readonly expression: Ast;
   readonly shape: Shape;
@@ -12,7 +12,6 @@ export interface ContractUse {
   readonly isEnforced?: boolean;
 }
 
-/** A "path" names a contract's file. */
 type Shape = "one" | "many" | "path";
 
 export function contractUses(program: Program): ContractUse[] {
@@ -65,14 +64,8 @@ function useAt(node: Ast, program: Program): Omit<ContractUse, "holder"> | undef
 
 function shapeOf(type: Ast, program: Program): Shape | undefined {
   const manyOf = (member: Ast) => (shapeOf(member, program) === "one" ? "many" : undefined);
-  switch (type.type as string) {
-    case "TSTypeAnnotation":
-    case "TSTypeOperator":
-    case "TSParenthesizedType":
-      return "typeAnnotation" in type && type.typeAnnotation
-        ? shapeOf(type.typeAnnotation, program)
-        : undefined;
-  }
+  const isWrapper = /^TS(TypeAnnotation|TypeOperator|ParenthesizedType)$/.test(type.type);
+  if (isWrapper && "typeAnnotation" in type && type.typeAnnotation) return shapeOf(type.typeAnnotation, program);
   if (type.type === "TSArrayType") return manyOf(type.elementType);
   if (type.type === "TSUnionType") {
     const [only, ...others] = (type.types as Ast[]).filter(
