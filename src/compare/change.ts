@@ -63,7 +63,10 @@ const identityOf = ({ file, line, message }: Change) => JSON.stringify([file, li
 /** Some changes, and then each of some more that tells something new. */
 export function merged(changes: readonly Change[], more: readonly Change[]): Change[] {
   const told = keyed(changes, identityOf);
-  return [...changes, ...[...keyed(more, identityOf)].flatMap(([key, change]) => (told.has(key) ? [] : change))];
+  return [
+    ...changes,
+    ...[...keyed(more, identityOf)].flatMap(([key, change]) => (told.has(key) ? [] : change)),
+  ];
 }
 
 export function widestFirst(changes: readonly Change[]): Change[] {

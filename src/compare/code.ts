@@ -53,7 +53,8 @@ export function describeCode(start: ParsedFile, startCode: Code, contracts?: "ap
     const fingerprint = parsed.source.script?.fingerprint(code, contracts);
     if (!fingerprint) continue;
     if (fingerprint.code !== "") parts.push(fingerprint.code);
-    for (const root of fingerprint.contracts) listed.push(...[documentsByRoot(parsed).get(root) ?? []].flat());
+    for (const root of fingerprint.contracts)
+      listed.push(...[documentsByRoot(parsed).get(root) ?? []].flat());
     for (const imported of [...fingerprint.imports, ...passedOn]) follow(imported, parsed);
     for (const name of fingerprint.functions.filter((one) => isNew(`calls ${one} ${parsed.file}`)))
       for (const call of parsed.others?.callsOf(name) ?? []) waiting.push([call.parsed, call.args, []]);

@@ -47,6 +47,8 @@ function load(parsed: ParsedFile): Document[] {
 /** Data as text that is equal only for equal data. JSON alone would lose an unknown value, and refuse a BigInt. */
 export function describeData(data: unknown): string {
   return JSON.stringify([data], (_, value: unknown) =>
-    ["string", "number", "bigint", "symbol"].includes(typeof value) ? `${typeof value} ${String(value)}` : value,
+    ["string", "number", "bigint", "symbol"].includes(typeof value)
+      ? `${typeof value} ${String(value)}`
+      : value,
   );
 }

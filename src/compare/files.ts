@@ -19,7 +19,11 @@ export interface Comparison {
  * Compares two sets of files, following contracts that moved. Also says where each moved file came from.
  * An invalid contract on the new side is a failure, unless its file is `excused`.
  */
-export function compareFiles(beforeFiles: readonly ParsedFile[], afterFiles: readonly ParsedFile[], excused?: ReadonlySet<string>) {
+export function compareFiles(
+  beforeFiles: readonly ParsedFile[],
+  afterFiles: readonly ParsedFile[],
+  excused?: ReadonlySet<string>,
+) {
   const current = afterFiles.flatMap(documentsOf);
   const dataOf = ({ root }: Document) => describeData(root?.value);
   const { partners, unpaired } = pairUp(beforeFiles.flatMap(documentsOf), current, [

@@ -47,8 +47,15 @@ export function openSides(git: Git, commit: string | undefined): Sides {
   const isOnDisk = (file: string) => committed.has(file) && !changed.has(file) && !absent.has(file);
   const before = new CommitTree({ git, entries: committed, disk, isOnDisk });
   // The disk cannot follow a link to a file that it lacks.
-  const links = [...index].filter(([path, { kind }]) => kind === "link" && lstatSync(path, { throwIfNoEntry: false }));
-  const offDisk = new CommitTree({ git, entries: new Map([...absent, ...links]), disk, isOnDisk: () => false });
+  const links = [...index].filter(
+    ([path, { kind }]) => kind === "link" && lstatSync(path, { throwIfNoEntry: false }),
+  );
+  const offDisk = new CommitTree({
+    git,
+    entries: new Map([...absent, ...links]),
+    disk,
+    isOnDisk: () => false,
+  });
   const after = absent.size > 0 ? overlaid(disk, offDisk) : disk;
   return {
     root: git.root,

@@ -84,10 +84,13 @@ test.each([
   expect(idsIn(`defineContract({ ${BASE}, permissions: [${value}] });`)).toEqual(expected);
 });
 
-test.each(["{ approvals: undefined }", "{ ...{ approvals: undefined } }"])("a key that %s takes away is gone", (off) => {
-  const code = `const off = ${off}; defineContract({ ${BASE}, risk: { level: "high" }, approvals: ["a"], ...off });`;
-  expect(idsIn(code)).toEqual(["AC201"]);
-});
+test.each(["{ approvals: undefined }", "{ ...{ approvals: undefined } }"])(
+  "a key that %s takes away is gone",
+  (off) => {
+    const code = `const off = ${off}; defineContract({ ${BASE}, risk: { level: "high" }, approvals: ["a"], ...off });`;
+    expect(idsIn(code)).toEqual(["AC201"]);
+  },
+);
 
 test("a file of declarations needs no values", () => {
   expect(findings(`${IMPORT}export const agent: AgentContract;`, { filename: "a.d.ts" })).toEqual([]);

@@ -95,7 +95,10 @@ describe("an enforcer that is given a wider contract", () => {
 
 test.each([
   ["a condition", "const e = «isTest|true» ? ContractEnforcer.from(high) : ContractEnforcer.from(low);"],
-  ["an if", "let e; if («isTest|true») e = ContractEnforcer.from(high); else e = ContractEnforcer.from(low);"],
+  [
+    "an if",
+    "let e; if («isTest|true») e = ContractEnforcer.from(high); else e = ContractEnforcer.from(low);",
+  ],
   [
     "an early return",
     "function e() { if («isTest|true») return ContractEnforcer.from(high); return ContractEnforcer.from(low); }",
@@ -125,7 +128,11 @@ test.each([
   ["a path that stays unknown", main("ContractEnforcer.load(«options.file|process.env.FILE»);")],
   [
     "a contract that moves, with its path",
-    { ...main('ContractEnforcer.load("«a|b»/contract.json");'), "a/contract.json": `«${json()}|»`, "b/contract.json": `«|${json()}»` },
+    {
+      ...main('ContractEnforcer.load("«a|b»/contract.json");'),
+      "a/contract.json": `«${json()}|»`,
+      "b/contract.json": `«|${json()}»`,
+    },
   ],
   [
     "a description, behind a helper",
@@ -139,7 +146,8 @@ test.each([
 });
 
 describe("a value from another file is unclear when it changes", () => {
-  const using = (code) => main(`${code}\ndefineContract({ version: 1.2, workflow: "m", permissions: list });`);
+  const using = (code) =>
+    main(`${code}\ndefineContract({ version: 1.2, workflow: "m", permissions: list });`);
   const LIST = 'export const list = ["db:«read|drop»"];';
   test.each([
     [
@@ -159,10 +167,16 @@ describe("a value from another file is unclear when it changes", () => {
       },
     ],
     ["in a file of data", { ...using('import list from "./list.yaml";'), "list.yaml": "[db:«read|drop»]" }],
-    ["in JSON with no ending", { ...using('const list = require("./list");'), "list.json": '["db:«read|drop»"]' }],
+    [
+      "in JSON with no ending",
+      { ...using('const list = require("./list");'), "list.json": '["db:«read|drop»"]' },
+    ],
     [
       "in a file that is read from beside the script",
-      { ...using('const list = parse(read(new URL("list.txt", import.meta.url)));'), "list.txt": "db:«read|drop»" },
+      {
+        ...using('const list = parse(read(new URL("list.txt", import.meta.url)));'),
+        "list.txt": "db:«read|drop»",
+      },
     ],
     [
       "beside a contract that was invalid already",
@@ -179,7 +193,9 @@ describe("a value from another file is unclear when it changes", () => {
     [
       "as the argument of an exported function",
       {
-        ...main('export const make = (list) => defineContract({ version: 1.2, workflow: "m", permissions: list });'),
+        ...main(
+          'export const make = (list) => defineContract({ version: 1.2, workflow: "m", permissions: list });',
+        ),
         "app.ts": 'import { make as build } from "./main.js"; build(["db:«read|drop»"]);',
       },
     ],

@@ -147,9 +147,12 @@ test.each([
   ["permissions: load()", 'function load() { return [«"a:b"|"a:c"»]; }'],
   ["permissions: list", 'import { list } from «"low"|"high"»;'],
   ["permissions: [...set]", 'const set = new Set(); «|set.add("a:b");»'],
-  ["permissions: list", 'const list = []; function widen() { if («isGuest|false») return; list.push("a:b"); }'],
+  [
+    "permissions: list",
+    'const list = []; function widen() { if («isGuest|false») return; list.push("a:b"); }',
+  ],
   ["permissions: list", 'const list = []; const o = { widen(p) { p.push("a:b"); } }; «|o.widen(list);»'],
-  ["permissions: list", '«var list = [];|if (test) { var list = []; }»'],
+  ["permissions: list", "«var list = [];|if (test) { var list = []; }»"],
   ["permissions: load([«, 1|1»])", ""],
   ["permissions: Object.keys(rights)", 'const rights = {}; «|rights["a:b"] = true;»'],
 ])("a value known only at run time is unclear when its code changes: %s; %s", (keys, before) => {
@@ -242,7 +245,10 @@ test("two variables that swap their contracts are each compared with themselves,
 
 test("a change is still seen in the last of many contracts that share much code", () => {
   const shared = `function load() { ${"step();".repeat(1000)} }`;
-  const contracts = Array.from({ length: 60 }, (_, n) => `defineContract({ version: 1.2, workflow: "a${n}", permissions: load(${n}) });`);
+  const contracts = Array.from(
+    { length: 60 },
+    (_, n) => `defineContract({ version: 1.2, workflow: "a${n}", permissions: load(${n}) });`,
+  );
   const before = `${IMPORT}${shared}${contracts.join("\n")}`;
   expect(between(before, `// A comment.\n${before}`)).toEqual([]);
   expect(between(before, before.replace("load(59)", "load(60)"))).toContain("unclear expression permissions");

@@ -68,10 +68,17 @@ describe("a path on both sides is compared with itself", () => {
 
   test.each([
     ["lies in node_modules", "node_modules/a", "contract.yaml", {}],
-    ["is a contract only by that path", "low", "a.yaml", { "aclint.config.yaml": 'include: ["live/*.yaml"]', first: link("low") }],
+    [
+      "is a contract only by that path",
+      "low",
+      "a.yaml",
+      { "aclint.config.yaml": 'include: ["live/*.yaml"]', first: link("low") },
+    ],
   ])("when a link stays, and the file behind it %s", (_, folder, name, more) => {
     const before = { "contract.yaml": CLEAN, live: link(folder), [`${folder}/${name}`]: LOW, ...more };
-    expect(changesIn(branch(before, { [`${folder}/${name}`]: HIGH }))).toEqual([`widens live/${name}: ${WIDENED}`]);
+    expect(changesIn(branch(before, { [`${folder}/${name}`]: HIGH }))).toEqual([
+      `widens live/${name}: ${WIDENED}`,
+    ]);
   });
 
   test("but a link that comes, goes or loops is no change", () => {

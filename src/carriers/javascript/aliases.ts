@@ -64,7 +64,9 @@ export class Aliases {
     const node = unwrapped(written);
     const variable = this.#scopes.variableOf(node);
     if (!variable) return this.#once(node, "", () => this.#makersOf(node));
-    return this.#once(variable, "", () => [...variable.declarations, ...variable.writes].flatMap((target) => this.#assignedTo(target)));
+    return this.#once(variable, "", () =>
+      [...variable.declarations, ...variable.writes].flatMap((target) => this.#assignedTo(target)),
+    );
   }
 
   /** The makers that the crowd stands for so far, and all that they hold. */
@@ -83,7 +85,10 @@ export class Aliases {
       case "MemberExpression": {
         const name = memberName(node);
         const stored = () => (this.#stored.get(name) ?? []).flatMap((value) => this.makersOf(value));
-        return [...this.#once(this.#stored, name, stored), ...this.#members(this.makersOf(node.object), name)];
+        return [
+          ...this.#once(this.#stored, name, stored),
+          ...this.#members(this.makersOf(node.object), name),
+        ];
       }
       case "ConditionalExpression":
         return [...this.makersOf(node.consequent), ...this.makersOf(node.alternate)];

@@ -65,7 +65,8 @@ function useAt(node: Ast, program: Program): Omit<ContractUse, "holder"> | undef
 function shapeOf(type: Ast, program: Program): Shape | undefined {
   const manyOf = (member: Ast) => (shapeOf(member, program) === "one" ? "many" : undefined);
   const isWrapper = /^TS(TypeAnnotation|TypeOperator|ParenthesizedType)$/.test(type.type);
-  if (isWrapper && "typeAnnotation" in type && type.typeAnnotation) return shapeOf(type.typeAnnotation, program);
+  if (isWrapper && "typeAnnotation" in type && type.typeAnnotation)
+    return shapeOf(type.typeAnnotation, program);
   if (type.type === "TSArrayType") return manyOf(type.elementType);
   if (type.type === "TSUnionType") {
     const [only, ...others] = (type.types as Ast[]).filter(

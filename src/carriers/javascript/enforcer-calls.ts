@@ -2,7 +2,16 @@ import type { Node, Span } from "../../base/source/node.js";
 import type { Evaluator } from "./evaluator.js";
 import { relativeToScript } from "./imports.js";
 import type { Program } from "./program.js";
-import { type Ast, type AstOf, enclosing, memberName, propertyName, methodCalled, spanOf, unwrapped } from "./syntax.js";
+import {
+  type Ast,
+  type AstOf,
+  enclosing,
+  memberName,
+  propertyName,
+  methodCalled,
+  spanOf,
+  unwrapped,
+} from "./syntax.js";
 
 /** The file that `ContractEnforcer.load` is given. A relative path starts from the script, or from wherever it is run. */
 export interface ContractPath {
@@ -29,7 +38,9 @@ export function enforcerCalls(program: Program, evaluator: Evaluator): EnforcerC
   function contractOf(maker: Ast): Node | ContractPath | undefined {
     if (maker.type !== "CallExpression" || !maker.arguments[0]) return undefined;
     if (imports.isOurs(maker.callee, "ContractEnforcer.from")) return evaluator.evaluate(maker.arguments[0]);
-    return imports.isOurs(maker.callee, "ContractEnforcer.load") ? pathIn(maker.arguments[0], program, evaluator) : undefined;
+    return imports.isOurs(maker.callee, "ContractEnforcer.load")
+      ? pathIn(maker.arguments[0], program, evaluator)
+      : undefined;
   }
 
   return scopes.nodes.flatMap((node) => {
@@ -70,7 +81,10 @@ function fieldValue(member: AstOf<"MemberExpression">): Ast | null | undefined {
   if (!body) return undefined;
   if (!fields.has(body)) {
     const declared = (body.body as Ast[]).filter((one) => one.type === "PropertyDefinition");
-    fields.set(body, new Map(declared.map(({ key, computed, value }) => [propertyName(key, computed), value])));
+    fields.set(
+      body,
+      new Map(declared.map(({ key, computed, value }) => [propertyName(key, computed), value])),
+    );
   }
   return fields.get(body)?.get(memberName(member));
 }

@@ -112,7 +112,10 @@ export class Evaluator {
     const [mutations, ...others] = this.#program.mutations.of(maker);
     if (!mutations) return node;
     if (!node.entries) return unknown(maker);
-    const byKey = groupByKeys(others.length === 0 && mutations.length <= MAX_TOLD_APART ? mutations : [], ({ key }) => [key]);
+    const byKey = groupByKeys(
+      others.length === 0 && mutations.length <= MAX_TOLD_APART ? mutations : [],
+      ({ key }) => [key],
+    );
     const changesAnyKey = maker.type !== "ObjectExpression" || byKey.size === 0 || byKey.has(undefined);
     const entries = new Map(node.entries);
     for (const name of changesAnyKey ? node.entries.keys() : mutations.flatMap(({ key }) => key ?? [])) {
@@ -140,7 +143,8 @@ export class Evaluator {
   #member({ entries, items }: Node, name: string | undefined): Node | undefined {
     if (name === undefined) return undefined;
     if (!items) return entries?.get(name)?.node;
-    const spreadAt = this.#firstSpreads.get(items) ?? items.findIndex((item) => this.#unknownSpreads.has(item));
+    const spreadAt =
+      this.#firstSpreads.get(items) ?? items.findIndex((item) => this.#unknownSpreads.has(item));
     this.#firstSpreads.set(items, spreadAt);
     const index = Number(name);
     return String(index) === name && (spreadAt < 0 || index < spreadAt) ? items[index] : undefined;

@@ -47,13 +47,17 @@ function exportAt(node: Ast, { scopes }: Program): Export | undefined {
       return { code: node.expression };
     case "ExportAllDeclaration": {
       const module = node.source.value;
-      return node.exported ? { name: nameIn(node.exported), from: { module, name: "*" } } : { from: { module } };
+      return node.exported
+        ? { name: nameIn(node.exported), from: { module, name: "*" } }
+        : { from: { module } };
     }
     case "ExportSpecifier": {
       const statement = parentOf(node);
       const source = statement?.type === "ExportNamedDeclaration" ? statement.source : undefined;
       const name = nameIn(node.exported);
-      return source ? { name, from: { module: source.value, name: nameIn(node.local) } } : { name, code: node.local };
+      return source
+        ? { name, from: { module: source.value, name: nameIn(node.local) } }
+        : { name, code: node.local };
     }
     case "Identifier": {
       const variable = scopes.variableOf(node);
@@ -64,7 +68,9 @@ function exportAt(node: Ast, { scopes }: Program): Export | undefined {
       const declaration = parentOf(patternAround(node)) ?? node;
       const statement = enclosing(declaration, ({ type }) => type !== "VariableDeclaration");
       const isExported = statement?.type === "ExportNamedDeclaration" && "id" in declaration;
-      return isExported && declaration.id === patternAround(node) ? { name: node.name, code: node } : undefined;
+      return isExported && declaration.id === patternAround(node)
+        ? { name: node.name, code: node }
+        : undefined;
     }
     default:
       return undefined;

@@ -45,7 +45,8 @@ export class Imports {
   /** The `a` of `Object.freeze(a)` or `defineContract(a)`, which give it back as it is. */
   returnedArgument(call: Ast): Ast | undefined {
     if (call.type !== "CallExpression") return undefined;
-    const returnsIt = dottedName(call.callee) === "Object.freeze" || this.isOurs(call.callee, "defineContract");
+    const returnsIt =
+      dottedName(call.callee) === "Object.freeze" || this.isOurs(call.callee, "defineContract");
     return returnsIt ? call.arguments[0] : undefined;
   }
 

@@ -62,7 +62,8 @@ function readProgram(program: Program, comments: readonly Comment[], faults: Fau
   for (const document of documents) evaluator.budget.expand(document);
 
   function documentAt(expression: Ast): Node | undefined {
-    const isLiteral = expression.type === "ObjectExpression" || expression.type === "TaggedTemplateExpression";
+    const isLiteral =
+      expression.type === "ObjectExpression" || expression.type === "TaggedTemplateExpression";
     const node = isLiteral ? evaluator.evaluated(expression) : undefined;
     return node && documents.has(node) ? node : undefined;
   }

@@ -47,7 +47,9 @@ export function compareContracts(
   // A file that the team keeps out of linting may well be broken on purpose.
   const isLinted = (file: string) => scope.linted.before.has(file) || scope.linted.after.has(file);
   const edited = files.filter(mayDiffer);
-  const broken = new Set(edited.filter((file) => !isLinted(file) && !isSame(file) && !isValid(contractsIn(after, file))));
+  const broken = new Set(
+    edited.filter((file) => !isLinted(file) && !isSame(file) && !isValid(contractsIn(after, file))),
+  );
   const { changes, failures, origins } = compareAt(edited.filter((file) => !broken.has(file)));
 
   // A link is only another way to a contract, so one that comes or goes is no change. One that stays is compared.
@@ -77,7 +79,14 @@ export function compareContracts(
   return {
     files,
     origins,
-    changes: [...merged(changes, linked.flatMap((one) => one.changes)), ...unread, ...hidden],
+    changes: [
+      ...merged(
+        changes,
+        linked.flatMap((one) => one.changes),
+      ),
+      ...unread,
+      ...hidden,
+    ],
     failures: [...failures, ...linked.flatMap((one) => one.failures)],
   };
 }

@@ -26,11 +26,14 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
   ];
   // Without `include`, these all select the same.
   const widest = selections.some(({ config }) => config.include) ? selections : selections.slice(-1);
-  const searchAll = (...views: RepositoryView[]) =>
-    views.flatMap((view) => widest.map((workspace) => searchPaths(paths, workspace, view)));
+  const searchAll = (view: RepositoryView) => widest.map((workspace) => searchPaths(paths, workspace, view));
 
-  const searches = searchAll(before.view, after.view);
+  const lintedBefore = searchPaths(paths, before.workspace, before.view);
   const lintedNow = searchPaths(paths, after.workspace, after.view);
+  const leavesOut = [before, after].some(
+    ({ workspace: { config } }) => config.include !== undefined || config.ignore.length > 0,
+  );
+  const searches = leavesOut ? [before.view, after.view].flatMap(searchAll) : [lintedBefore, lintedNow];
   const filesOf = (some: readonly { files: readonly string[] }[]) => some.flatMap(({ files }) => files);
   const behindLinks: RepositoryView = {
     ...after.view,
@@ -43,7 +46,7 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
     byPath: lintedNow.map((_, index) => [...new Set(filesOf(searches.flatMap((some) => some[index] ?? [])))]),
     named: new Set(filesOf(lintedNow.filter(({ isNamed }) => isNamed))),
     linted: {
-      before: new Set(filesOf(searchPaths(paths, before.workspace, before.view))),
+      before: new Set(filesOf(lintedBefore)),
       after: new Set(filesOf(lintedNow)),
     },
     linked: [...new Set(filesOf(searchAll(behindLinks).flat()))],
@@ -55,7 +58,12 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
  * The files that a folder reached, before the change, through links to other folders of the repository.
  * Only a path that is on both sides is compared, so the old side's paths are all that is needed.
  */
-function filesBehindLinks(start: string, before: RepositoryView, after: RepositoryView, root: string): string[] {
+function filesBehindLinks(
+  start: string,
+  before: RepositoryView,
+  after: RepositoryView,
+  root: string,
+): string[] {
   const files: string[] = [];
   const visited = new Set<string>();
   const outermost = new Set(before.list(start).linkedFolders);
@@ -68,7 +76,11 @@ function filesBehindLinks(start: string, before: RepositoryView, after: Reposito
     const leadsBack = was === now && was === before.realPath(start);
     if (leadsBack || (visited.has(targets) && !outermost.has(link))) continue;
     visited.add(targets);
-    const listing = isWithin(root, was) ? before.list(link) : isWithin(root, now) ? after.list(link) : EMPTY_LISTING;
+    const listing = isWithin(root, was)
+      ? before.list(link)
+      : isWithin(root, now)
+        ? after.list(link)
+        : EMPTY_LISTING;
     for (const file of listing.files) files.push(file);
     for (const inner of listing.linkedFolders) links.push(inner);
   }
