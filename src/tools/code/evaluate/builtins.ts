@@ -185,7 +185,8 @@ function joined(list: Value, separator: Value, site: Site): Value {
 const ADDING = /^(push|unshift|append|insert|extend)$/;
 
 function outsideMethod(receiver: Opaque | Call, name: string, call: BuiltinCall): Value | undefined {
-  if (name === "concat") return LIST.get(name)?.(copyOf(receiver), call);
+  if (/^(concat|filter|slice)$/.test(name) && !call.site.source.isPython)
+    return LIST.get(name)?.(copyOf(receiver), call);
   if (!ADDING.test(name)) return ITERATING.get(name)?.(receiver, call);
   return LIST.get(name)?.((receiver.added ??= listOf([])), call);
 }

@@ -184,7 +184,8 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
   switch (target.op) {
     case "name": {
       const existing = kind === "block" ? undefined : scopeOf(frame.scope, target.name, kind === "function");
-      return setField((existing ?? frame.scope).variables, target.name, value, site);
+      setField((existing ?? frame.scope).variables, target.name, value, site);
+      return;
     }
     case "member": {
       const isComputed = target.key.op !== "literal";
@@ -192,10 +193,11 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
         frame.run.progress.note(target, [value]);
       const object = evaluate(frame, target.object);
       const key = evaluate(frame, target.key);
-      return void attempt(site, () => {
+      attempt(site, () => {
         setMember(frame.mentionsTools ? object : union(atHand(object)), key, value);
         return NOTHING;
       });
+      return;
     }
     case "either": {
       const [inner, fallback] = target.parts;
@@ -205,13 +207,14 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
       return;
     }
     case "list":
-      return target.parts.forEach((part, index) => {
+      target.parts.forEach((part, index) => {
         // `tools, stack = await connect()` keeps its tie to the call.
         const item = each(value, (known) =>
           isOutside(known) ? opaque(site, "", known) : memberOf(known, String(index), site),
         );
         bind(frame, part.op === "spread" ? part.value : part, part.op === "spread" ? value : item, kind);
       });
+      return;
     case "record":
       for (const { key, value: inner } of target.entries) {
         bind(frame, inner, key ? indexOf(value, evaluate(frame, key), siteOf(frame, key)) : value, kind);

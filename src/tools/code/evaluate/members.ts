@@ -211,7 +211,6 @@ export function entriesOf(object: Value): Entry[] {
   const entries: Entry[] = [];
   const overridden = new Set<string>();
   const owners = new Set(optionsOf(object));
-  const isSingle = owners.size === 1;
   for (const owner of owners) {
     if (isOutside(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
     // JavaScript has no keywords, so any that a call has were assigned to its result.
@@ -219,7 +218,8 @@ export function entriesOf(object: Value): Entry[] {
     const dict = owner.kind === "class" ? owner.members : (assigned ?? owner);
     if (dict.kind !== "dict") continue;
     spend(dict.fields.size + dict.computed.length);
-    const isOutermost = isSingle && owners.size === 1;
+    // With a choice of objects, or below a spread, no field is sure to replace another.
+    const isOutermost = owners.size === 1;
     for (const [name, field] of dict.fields) {
       if (!overridden.has(name)) entries.push(entryOf(name, field));
       if (isOutermost && field.after === dict.spreads.length) overridden.add(name);
@@ -284,5 +284,8 @@ function plainBagsOf(owner: Known): Dict[] | undefined {
 export function turnsOver(collection: Value, at: Origin): Value[] {
   const elements = elementsOf(collection, at);
   if (at.source.mentionsTools(at.span)) elements.forEach((element) => optionsOf(element));
-  return distinct(elements);
+  // A call may be a wrapper around a tool, so each keeps its turn.
+  const isCall = ({ kind }: Value) => kind === "call";
+  const kept = new Set(distinct(elements.filter((element) => !isCall(element))));
+  return elements.filter((element) => isCall(element) || kept.has(element));
 }
