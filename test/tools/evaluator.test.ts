@@ -1,5 +1,5 @@
 import { readFileSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { commentsIn } from "../../src/tools/code/index.js";
@@ -22,6 +22,15 @@ test.each([
     const { tools } = await inventoryOf({ [file]: saved });
     expect(tools.map(({ span }) => saved.replace("\ufeff", "").slice(span.start, span.end))).toEqual([name]);
   }
+});
+
+test("a tool stays where it is defined when its name moves to another file, unless a loop defines it", async () => {
+  const { root, tools } = await inventoryOf({
+    "names.ts": 'export const PEEK = "peek", ROWS = ["stat", "wipe"];',
+    "agent.ts": `${SDK}import { PEEK, ROWS } from "./names";\ntool({ name: PEEK });\nROWS.map((name) => tool({ name }));`,
+  });
+  const places = tools.map(({ name, file }) => `${name} ${relative(root, file)}`);
+  expect(places).toEqual(["peek agent.ts", "stat names.ts", "wipe names.ts"]);
 });
 
 test("an effect comes from hints, a description, a body and a library's table", async () => {

@@ -45,7 +45,9 @@ function hint(owner: Value, ...names: string[]): boolean | undefined {
 
 function descriptionOf(value: Known): string | undefined {
   return (
-    textOf(option(value, "description", "description_override", "toolDescription", "tool_description")) ??
+    textOf(
+      option(value, "description", "desc", "description_override", "toolDescription", "tool_description"),
+    ) ??
     textOf(option(option(value, "function"), "description")) ??
     // server.tool("peek", "Looks inside", ...)
     textOf(value.kind === "call" ? value.args[1] : NOTHING)

@@ -175,13 +175,12 @@ export class Collector {
 
   /** What only has the shape of a tool counts if no other tool accounts for it. */
   #listGuesses(recognised: readonly Seen[]): void {
-    const guesses = recognised.filter(
-      (value) => value.source.isSearched && this.#waiting(value, true).length > 0,
-    );
+    const guesses = recognised.filter((value) => this.#waiting(value, true).length > 0);
     if (guesses.length === 0) return;
     const names = new Set(this.#rows.tools.map((tool) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
       name.kind === "literal" &&
+      name.source.isSearched &&
       !this.#rows.accountsFor(name) &&
       !names.has(`${String(name.value)}:${name.source.path}`);
     this.#each(guesses, (value) => {

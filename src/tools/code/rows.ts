@@ -50,12 +50,20 @@ export class Rows {
   readonly #tools = new Map<string, Tool>();
   /** The row of a tool, by the place of its definition and by the place of its name. */
   readonly #keys = new Map<string, string>();
+  /** Calls that take a name from another file, and the rows that each defines. */
+  readonly #callers = new Map<Span, { readonly place: Place; readonly rows: Set<string> }>();
   readonly #listed = new Set<Known>();
   /** The places of the definitions, names and functions that some listed tool is made of. */
   readonly #used = new Set<Span | string>();
 
   get tools(): Tool[] {
-    return [...this.#tools.values()];
+    // A call that defines one tool is its place, wherever the name is kept. For a call in a loop, the name is.
+    const moved = new Map(
+      [...this.#callers.values()].flatMap(({ rows, place }) =>
+        rows.size === 1 ? [...rows].map((row) => [row, place] as const) : [],
+      ),
+    );
+    return Array.from(this.#tools, ([row, tool]) => ({ ...tool, ...moved.get(row) }));
   }
 
   has = ({ value }: Pick<Match, "value">) => this.#listed.has(value);
@@ -98,6 +106,18 @@ export class Rows {
     const known = this.#keys.get(byDefinition);
     const row = known ?? this.#keys.get(byName) ?? byName;
     this.#keys.set(byDefinition, row).set(byName, row);
+    if (
+      !key &&
+      value.kind === "call" &&
+      !value.decorates &&
+      written.source !== value.source &&
+      match.name !== NOTHING &&
+      match.name
+    ) {
+      const caller = this.#callers.get(value.span) ?? { place: placeOf(value), rows: new Set<string>() };
+      this.#callers.set(value.span, caller);
+      caller.rows.add(row);
+    }
 
     const first = this.#tools.get(row);
     const agents = [...new Set([...(first?.agents ?? []), ...(agent ? [agent] : [])])];

@@ -13,6 +13,10 @@ function follow(value: Value, isUrgent: boolean, visit: (known: Known) => Value)
   return each(value, visit);
 }
 
+/** `Action(name=..., description=...)` may make a tool, whatever it is called. */
+const isDescribed = ({ keywords }: Arguments) =>
+  keywords !== undefined && keywords.fields.has("name") && keywords.fields.has("description");
+
 function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
   const [first = NOTHING, second = NOTHING] = given.args;
   return {
@@ -26,7 +30,7 @@ function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
 }
 
 export function callValue(frame: Frame, callee: Value, given: Arguments, site: Site, self?: Value): Value {
-  return follow(callee, site.source.mentionsTools(site.span), (known) => {
+  return follow(callee, isDescribed(given) || site.source.mentionsTools(site.span), (known) => {
     spend();
     if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
     if (known.kind === "class") return known.instantiate(given, site);
@@ -93,15 +97,14 @@ export function callOutside(frame: Frame, callee: Opaque | Call, given: Argument
 }
 
 function noted({ run, mentionsTools }: Frame, call: Call): Call {
-  const isDescribed = call.keywords?.fields.has("name") && call.keywords.fields.has("description");
   const isFramework = call.path !== "" && run.host.isFramework(call.path);
-  if (isDescribed || isFramework || /tool/i.test(call.name)) run.progress.note(call.span, [call]);
+  if (isDescribed(call) || isFramework || /tool/i.test(call.name)) run.progress.note(call.span, [call]);
   // `z.string().min(1)` is neither a tool nor an agent.
   const mayHoldTools =
     call.keywords ??
     call.decorates ??
     (call.args.some(({ kind }) => kind !== "literal") || /tool/i.test(call.name));
-  if (isDescribed || isFramework || (mentionsTools && mayHoldTools)) run.sight(call);
+  if (isDescribed(call) || isFramework || (mentionsTools && mayHoldTools)) run.sight(call);
   return call;
 }
 

@@ -20,6 +20,7 @@ const SCHEMA_KEYS = [
   "parametersJsonSchema",
   "parameterSchema",
   "paramsSchema",
+  "param_model",
 ];
 /** These are schemas only beside something that runs, or in something that is called a tool. */
 const VAGUE_SCHEMA_KEYS = ["schema", "params", "args", "input", "inputs"];
@@ -62,7 +63,7 @@ function isCalledTool(value: Call | Dict): boolean {
 
 /** A name, a description and a parameter schema. */
 function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
-  if (!own || option(own, "description", "get_description") === NOTHING) return undefined;
+  if (!own || option(own, "description", "desc", "get_description") === NOTHING) return undefined;
   const name = option(own, "name", "toolName", "tool_name");
   if (!stringsOf(name).some((text) => TOOL_NAME.test(text.value))) return undefined;
   const runs = optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
@@ -79,6 +80,8 @@ function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
 
 export const homeMade: Framework = {
   id: "home-made",
+  // @self.registry.action("Goes back")
+  words: /registry\.(?<=@[\w.]*)/,
 
   // { name: "peek", description: "text", parameters, execute }
   // class Peek(Tool): name = "peek"; description = "text"; parameters = {}
