@@ -1,7 +1,7 @@
 import { applyEdits, format } from "jsonc-parser";
 import { type Data, valueAt } from "../base/data.js";
 import { VERSION } from "../base/package.js";
-import { printableJson, quote } from "../base/text/escape.js";
+import { printableJson } from "../base/text/escape.js";
 import { LEGACY_VERSION, MODERN_VERSION, modernParams } from "./protocol/era.js";
 import {
   errorLine,
@@ -75,13 +75,10 @@ async function greet(server: ServerProcess, requester: Requester, options: ListO
 async function listen(server: ServerProcess, requester: Requester, log: ListOptions["log"]): Promise<string> {
   for await (const line of server.lines) {
     if (line === TOO_LONG) return "sent a line past the size limit";
-    try {
-      const message = readServerLine(line);
-      if (message.method === undefined) requester.take(message);
-      else if (message.id !== undefined && !server.input.isFull) server.input.write(answerTo(message));
-    } catch {
-      log(`the server wrote a line that is no MCP message: ${quote(line.toString())}`);
-    }
+    const message = readServerLine(line, log);
+    if (!message) continue;
+    if (message.method === undefined) requester.take(message);
+    else if (message.id !== undefined && !server.input.isFull) server.input.write(answerTo(message));
   }
   server.stop();
   return server.ended;

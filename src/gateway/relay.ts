@@ -1,7 +1,6 @@
 // The plumbing between one client and one server. What becomes of each request is for the handler to say.
 import type { Readable, Writable } from "node:stream";
 import { quote } from "../base/text/escape.js";
-import { reasonOf } from "../base/text/phrases.js";
 import { Exchange, type Sides } from "./exchange.js";
 import {
   errorLine,
@@ -9,7 +8,6 @@ import {
   INTERNAL_ERROR,
   INVALID_REQUEST,
   isId,
-  type Message,
   readClientLine,
   readServerLine,
   Refusal,
@@ -178,21 +176,22 @@ export class Relay {
 
   #fromServer(line: Buffer, handler: Handler): void {
     const { client, log } = this.#sides;
-    let message: Message;
-    try {
-      message = readServerLine(line);
-    } catch (error) {
-      log(`the server wrote a line that is no MCP message (${reasonOf(error)}): ${quote(line.toString())}`);
-      return;
-    }
+    const message = readServerLine(line, log);
+    if (!message) return;
     if (message.method !== undefined) {
       handler.overhear(message);
       client.write(message.text);
     } else if (message.id === undefined) {
       log(`the server sent a response with no id: ${quote(message.text)}`);
     } else if (!this.toServer.take(message)) {
-      // Only under the very id: the official client takes "1" for 1, which would let a list past the filter.
-      this.#open.get(message.id)?.receive(message);
+      // A response to no open request is dropped, or a list could get past the filter under another id.
+      (this.#open.get(message.id) ?? this.#open.get(retyped(message.id)))?.receive(message);
     }
   }
+}
+
+/** 1 for "1", and "1" for 1. Some servers change an id's type, and the official clients allow for it. */
+function retyped(id: Id): Id {
+  if (typeof id !== "string") return String(id);
+  return String(Number(id)) === id ? Number(id) : id;
 }

@@ -78,6 +78,7 @@ test.each([
     [process.execPath, "-e", "process.exit(7)"],
     "the server exited with status 7 before it had listed its tools",
   ],
+  [["node server.js"], "give the program and each of its arguments as separate words"],
   [[], "usage: aclint mcp list"],
 ])("%j is explained", (server, message) => {
   expect(aclint(["mcp", "list", "--", ...server])).toEqual({

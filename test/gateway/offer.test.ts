@@ -48,7 +48,7 @@ test("the server cannot get a list past the filter", async () => {
   const result = { tools: [{ name: "wipe" }] };
   client.send({ id: 1, method: "tools/list" });
   await server.next();
-  server.send({ id: "1", result });
+  server.send({ id: "01", result });
   server.send({ id: 2, result });
   server.send({ id: 1, method: "ping", result });
   server.send(JSON.stringify([{ jsonrpc: "2.0", id: 1, result }]));

@@ -85,7 +85,16 @@ test.each([
   ["-1.5E+300", false],
   ["0e5", false],
 ])("whether a double holds %s only roughly: %s", (literal, isRounded) => {
-  expect(readJson(`[${literal}]`).roundedNumber !== undefined).toBe(isRounded);
+  expect(Number.isNaN(readJson(literal, { roundedAsNaN: true }).value)).toBe(isRounded);
+});
+
+test("a double is read as itself, in the ways that programs print one", () => {
+  fc.assert(
+    fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), (double) => {
+      for (const literal of [String(double), double.toExponential(), double.toPrecision(17)])
+        expect(Number(readJson(literal, { roundedAsNaN: true }).value)).toBe(Number(literal));
+    }),
+  );
 });
 
 test("an edit changes one member and nothing else", () => {

@@ -2,16 +2,19 @@
 // do neither, so a message is read here together with whatever could make the two disagree.
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
 import { type Path, valueAt } from "../../base/data.js";
-import { MAX_DEPTH } from "../../base/source/faults.js";
-import { quote, shorten } from "../../base/text/escape.js";
+import { quote } from "../../base/text/escape.js";
 
 export interface JsonReading {
   /** An integer past 2^53 is a bigint. */
   readonly value: unknown;
   /** Why another parser could find another structure. The value is then not to be trusted. */
   readonly ambiguity?: string;
-  /** The first number that `value` holds only roughly. */
-  readonly roundedNumber?: string;
+}
+
+interface ReadOptions {
+  readonly maxDepth?: number;
+  /** Reads a number that a double would round as NaN, which JSON cannot spell and no contract accepts. */
+  readonly roundedAsNaN?: boolean;
 }
 
 /** A map or a list that the scan is inside, and the member that it has reached. */
@@ -22,20 +25,17 @@ interface Frame {
 }
 
 const TOKEN = /[{}[\],"]|-?\d[\d.eE+-]*/g;
-const COLON = /[ \t\n]*:/y;
+const COLON = /[ \t\r\n]*:/y;
 /** A double holds any 15 digits. */
 const SHORT_NUMBER = /^-?[\d.]{1,15}$/;
 
 /** @throws SyntaxError if the text is not JSON. */
-export function readJson(text: string): JsonReading {
+export function readJson(text: string, { maxDepth = Infinity, roundedAsNaN }: ReadOptions = {}): JsonReading {
   const root: unknown[] = [JSON.parse(text)];
   const ambiguous = (ambiguity: string) => ({ value: root[0], ambiguity });
-  // JSON takes a CR for a space, where Python's and Java's readers end the line.
-  if (text.includes("\r")) return ambiguous("it holds a carriage return, which may be read as a line's end");
 
   const outer: Frame[] = [];
   let frame: Frame = { container: root, keys: undefined, step: 0 };
-  let roundedNumber: string | undefined;
   TOKEN.lastIndex = 0;
   for (let match; (match = TOKEN.exec(text));) {
     const [token] = match;
@@ -49,18 +49,17 @@ export function readJson(text: string): JsonReading {
     } else if (token === ",") {
       if (typeof frame.step === "number") frame.step++;
     } else if (token === "{" || token === "[") {
-      if (outer.push(frame) > MAX_DEPTH) return ambiguous(`it nests deeper than ${MAX_DEPTH} levels`);
+      if (outer.push(frame) > maxDepth) return ambiguous(`it nests deeper than ${maxDepth} levels`);
       frame = { container: memberOf(frame), keys: token === "{" ? new Set() : undefined, step: 0 };
     } else if (token === "}" || token === "]") {
       frame = outer.pop() ?? frame;
     } else if (!SHORT_NUMBER.test(token)) {
-      const exact = exactValueOf(token);
-      if (exact === undefined) roundedNumber ??= shorten(token, 40);
+      const exact = exactValueOf(token) ?? (roundedAsNaN ? NaN : Number(token));
       // Under a key that turns out to be repeated, the member may be anything or missing.
-      else if (typeof memberOf(frame) === "number") Reflect.set(frame.container as object, frame.step, exact);
+      if (typeof memberOf(frame) === "number") Reflect.set(frame.container as object, frame.step, exact);
     }
   }
-  return { value: root[0], roundedNumber };
+  return { value: root[0] };
 }
 
 /** Sets one member of a map, or removes it with `undefined`, and leaves the rest of the text as it is. */

@@ -1,12 +1,13 @@
-import { isUtf8 } from "node:buffer";
 import { type Data, isList, isMap, valueAt } from "../../base/data.js";
-import { quote } from "../../base/text/escape.js";
+import { MAX_DEPTH } from "../../base/source/faults.js";
+import { quote, shorten } from "../../base/text/escape.js";
+import { reasonOf } from "../../base/text/phrases.js";
 import { type JsonReading, lookalikeFinder, readJson } from "./json.js";
 
 export type Id = string | number | bigint;
 
 /** A request, or with no id a notification. */
-export interface Request extends Pick<JsonReading, "roundedNumber"> {
+export interface Request {
   readonly method: string;
   readonly id: Id | undefined;
   readonly params: Data;
@@ -60,26 +61,46 @@ const KEYS_READ = Object.entries({
   "params.notifications": ["resourceSubscriptions"],
 }).map(([path, keys]) => ({ path: path.split(".").filter(Boolean), lookalikeOf: lookalikeFinder(keys) }));
 
+/** Of a server's message the gateway routes by the outermost keys alone. */
+const ENVELOPE_KEYS = KEYS_READ.filter(({ path }) => path.length === 0);
+
+/** Enough for the sign-in link that a server may print. */
+const MAX_LOGGED_CHARACTERS = 4000;
+
+// Both drop the byte order mark with which .NET and PowerShell may begin a stream.
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+const UTF8 = new TextDecoder();
+
 /**
  * Reads a line from the client, which must mean the same to any server.
  * @throws Refusal
  */
 export function readClientLine(line: Buffer): Message {
-  if (!isUtf8(line)) throw new Refusal(PARSE_ERROR, "the line is not UTF-8");
-  const text = line.toString();
-  return messageOf(text, parse(text));
+  const text = decode(line);
+  const { value, ambiguity } = parse(text, { maxDepth: MAX_DEPTH, roundedAsNaN: true });
+  // JSON takes a CR for a space, where Python's and Java's readers end the line.
+  const lineBreak = text.includes("\r")
+    ? "it holds a carriage return, which may be read as a line's end"
+    : undefined;
+  return messageOf(text, { value, ambiguity: lineBreak ?? ambiguity ?? lookalikeKeyIn(value, KEYS_READ) });
 }
 
 /**
- * Reads a line from the server. A sloppy one is written anew, so that the client reads what we read.
- * @throws Refusal
+ * Reads a line from the server. One that repeats a key is written anew, and a CR becomes a space, so that
+ * the client reads what we read. A line that is no message goes to the log, since many servers log to stdout.
  */
-export function readServerLine(line: Buffer): Message {
-  const text = line.toString();
-  const reading = parse(text);
-  if (!reading.ambiguity) return messageOf(text, reading);
-  const value: unknown = JSON.parse(text);
-  return messageOf(JSON.stringify(value), { value });
+export function readServerLine(line: Buffer, log: (message: string) => void): Message | undefined {
+  let text = UTF8.decode(line);
+  try {
+    let reading = parse(text);
+    if (reading.ambiguity) reading = parse((text = JSON.stringify(JSON.parse(text))));
+    const { value } = reading;
+    return messageOf(text.replaceAll("\r", " "), { value, ambiguity: lookalikeKeyIn(value, ENVELOPE_KEYS) });
+  } catch (error) {
+    const shown = JSON.stringify(shorten(text, MAX_LOGGED_CHARACTERS));
+    log(`the server wrote a line that is no MCP message: ${shown} (${reasonOf(error)})`);
+    return undefined;
+  }
 }
 
 export function isId(value: unknown): value is Id {
@@ -99,15 +120,23 @@ function responseLine(id: Id | undefined, key: "result" | "error", body: Data): 
   return `{"jsonrpc":"2.0","id":${written},"${key}":${JSON.stringify(body)}}`;
 }
 
-function parse(text: string): JsonReading {
+function decode(line: Buffer): string {
   try {
-    return readJson(text);
+    return STRICT_UTF8.decode(line);
+  } catch {
+    throw new Refusal(PARSE_ERROR, "the line is not UTF-8");
+  }
+}
+
+function parse(...args: Parameters<typeof readJson>): JsonReading {
+  try {
+    return readJson(...args);
   } catch {
     throw new Refusal(PARSE_ERROR, "the line is not JSON");
   }
 }
 
-function messageOf(text: string, { value, ambiguity, roundedNumber }: JsonReading): Message {
+function messageOf(text: string, { value, ambiguity }: JsonReading): Message {
   if (isList(value)) throw new Refusal(INVALID_REQUEST, "batches are not supported; send one message a line");
   if (!isMap(value)) throw new Refusal(INVALID_REQUEST, "a message must be a JSON object");
   const { jsonrpc, method, params, result, error } = value;
@@ -116,22 +145,22 @@ function messageOf(text: string, { value, ambiguity, roundedNumber }: JsonReadin
   // Each side numbers its own requests, so an error under a response's id would answer the wrong one.
   const invalid = (why: string) => new Refusal(INVALID_REQUEST, why, isResponse ? undefined : id);
 
-  const doubt = ambiguity ?? lookalikeKeyIn(value);
-  if (doubt) throw invalid(`the message is ambiguous: ${doubt}`);
+  if (ambiguity) throw invalid(`the message is ambiguous: ${ambiguity}`);
   if (jsonrpc !== "2.0") throw invalid('jsonrpc must be "2.0"');
   if (isResponse) {
     if (method !== undefined) throw invalid("a message cannot be both a request and a response");
-    return { id, result, error, text };
+    // Some servers write both members, with null in the one that they do not mean.
+    return { id, result: result ?? undefined, error: error ?? undefined, text };
   }
   if (typeof method !== "string") throw invalid("a message needs a method, a result or an error");
   if (id === undefined && value.id !== undefined) throw invalid("an id must be a string or an integer");
   const given = params ?? {};
   if (!isMap(given)) throw invalid("params must be an object");
-  return { method, id, params: given, text, roundedNumber };
+  return { method, id, params: given, text };
 }
 
-function lookalikeKeyIn(message: Data): string | undefined {
-  for (const { path, lookalikeOf } of KEYS_READ) {
+function lookalikeKeyIn(message: unknown, places: typeof KEYS_READ): string | undefined {
+  for (const { path, lookalikeOf } of places) {
     const map = valueAt(message, path);
     for (const key of isMap(map) ? Object.keys(map) : []) {
       const name = lookalikeOf(key);

@@ -1,4 +1,6 @@
-const [LF, CR] = [0x0a, 0x0d];
+const [TAB, LF, CR, SPACE] = [0x09, 0x0a, 0x0d, 0x20];
+
+const isBlank = (byte: number) => byte === SPACE || byte === TAB || byte === CR;
 
 /** Stands for a line that is past the size limit. */
 export const TOO_LONG = Symbol("too long");
@@ -6,7 +8,7 @@ export const TOO_LONG = Symbol("too long");
 export type Line = Buffer | typeof TOO_LONG;
 
 /**
- * Splits a stream at each LF or CRLF, and skips empty lines. It reads only as fast as the lines are taken,
+ * Splits a stream at each LF or CRLF, and skips blank lines. It reads only as fast as the lines are taken,
  * and keeps none of a line that is too long.
  */
 export async function* readLines(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Line> {
@@ -30,7 +32,7 @@ export async function* readLines(chunks: AsyncIterable<Buffer>, maxBytes: number
       const whole = parts.length === 1 && length === part.length ? part : Buffer.concat(parts);
       const line = whole.at(-1) === CR ? whole.subarray(0, -1) : whole;
       [parts, length] = [[], 0];
-      if (line.length > 0) yield line;
+      if (!line.every(isBlank)) yield line;
     }
   }
 }

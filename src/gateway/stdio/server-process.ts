@@ -32,7 +32,11 @@ export class ServerProcess {
       return new ServerProcess(child);
     } catch (cause) {
       const isMissing = (cause as NodeJS.ErrnoException).code === "ENOENT";
-      const reason = isMissing ? "there is no such program; give its full path" : reasonOf(cause);
+      const advice =
+        args.length === 0 && program.includes(" ")
+          ? "give the program and each of its arguments as separate words"
+          : "give its full path";
+      const reason = isMissing ? `there is no such program; ${advice}` : reasonOf(cause);
       throw new Error(`cannot start ${quote(program)}: ${reason}`, { cause });
     }
   }

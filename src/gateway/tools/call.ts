@@ -12,17 +12,11 @@ export interface ToolCall {
 
 /** @throws Refusal */
 export function readCall(exchange: Exchange): ToolCall {
-  const { params, roundedNumber } = exchange.request;
+  const { params } = exchange.request;
   const args = params.arguments ?? {};
   if (typeof params.name !== "string")
     throw new Refusal(INVALID_PARAMS, "the name of the tool must be a string");
   if (!isMap(args)) throw new Refusal(INVALID_PARAMS, "the arguments must be an object");
-  if (roundedNumber) {
-    throw new Refusal(
-      INVALID_PARAMS,
-      `the number ${roundedNumber} cannot be judged exactly; write it with fewer digits`,
-    );
-  }
   return { name: params.name, args, exchange };
 }
 

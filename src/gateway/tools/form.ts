@@ -19,7 +19,11 @@ export function formFor({ name, args }: ToolCall): Data | undefined {
   return {
     message: `aclint: allow one call of ${exact(name)} with these arguments?\n\n${shown}`,
     // A required field with no default, since some clients accept an empty form unasked.
-    requestedSchema: { type: "object", properties: { approve: { type: "boolean" } }, required: ["approve"] },
+    requestedSchema: {
+      type: "object",
+      properties: { approve: { type: "boolean", title: "Allow this call" } },
+      required: ["approve"],
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 import { check, type Use } from "../../contract/cel/check.js";
 import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
 import { type ArgumentCheck, argumentCheck } from "./arguments.js";
+import { namesRead } from "./names-read.js";
 
 /** What the gateway works out once for a bound tool. */
 export interface GatedTool {
@@ -11,6 +12,9 @@ export interface GatedTool {
 /** The tools that the table binds to an action, by name. */
 export function gatedTools({ policy, contract }: ToolCalls): Map<string, GatedTool> {
   const tools = new Map<string, GatedTool>();
+  const limited = contract.constraints
+    .filter(({ minimum, maximum, allowed }) => (minimum ?? maximum ?? allowed) !== undefined)
+    .map(({ type }) => type);
   for (const { tool, allowIf, measures } of contract.table.bindings) {
     const bound = policy.bindingOf(tool);
     if ("decision" in bound) continue;
@@ -22,9 +26,12 @@ export function gatedTools({ policy, contract }: ToolCalls): Map<string, GatedTo
         "measure",
       ),
     ];
-    const types = contract.constraints.map(({ type }) => type);
-    const measuredByName = types.filter((type) => !measures.some((own) => own.type === type));
-    tools.set(tool, { check: argumentCheck(expressions, measuredByName), mayBeHeld: approvals.length > 0 });
+    const constraints = limited.filter((type) => !measures.some((own) => own.type === type));
+    const mayBeHeld = approvals.length > 0;
+    tools.set(tool, {
+      check: argumentCheck({ names: namesRead(expressions), constraints, mayBeHeld }),
+      mayBeHeld,
+    });
   }
   return tools;
 }

@@ -17,7 +17,7 @@ export class Pin {
     json: string,
     private readonly log: (message: string) => void,
   ) {
-    const { value, ambiguity } = readJson(json.replaceAll("\r", " "));
+    const { value, ambiguity } = readJson(json);
     if (ambiguity) throw new Error(ambiguity);
     const tools = valueAt(value, ["result", "tools"]) ?? valueAt(value, ["tools"]) ?? value;
     if (!isList(tools) || !tools.every(isTool))
