@@ -9,6 +9,7 @@ import { aclint } from "../support/project.js";
 const FOLDERS = ["a", "b", "live"];
 const FILES = FOLDERS.flatMap((folder) => [`${folder}/contract.yaml`, `${folder}/agent.js`]);
 const ACTIONS = ["db:read", "db:export"];
+const QUIET = { onWarning() {} };
 const AUTHORITY = { DENIED: 0, PENDING: 1, ALLOWED: 2 };
 
 const contracts = fc
@@ -28,6 +29,9 @@ const loads = (cwd, file) => existsSync(join(cwd, file)) && statSync(join(cwd, f
 const dataAt = (cwd, file) => JSON.parse(/\{".*\}/.exec(readFileSync(join(cwd, file), "utf8"))[0]);
 const isFree = (cwd, file) =>
   existsSync(join(cwd, dirname(file))) || !lstatSync(join(cwd, dirname(file)), { throwIfNoEntry: false });
+/** Nothing can be written through a link that loops. */
+const isWritable = (cwd, file) =>
+  isFree(cwd, file) && (loads(cwd, file) || !lstatSync(join(cwd, file), { throwIfNoEntry: false }));
 
 const [files, folders] = [fc.constantFrom(...FILES), fc.constantFrom(...FOLDERS)];
 
@@ -35,15 +39,16 @@ const [files, folders] = [fc.constantFrom(...FILES), fc.constantFrom(...FOLDERS)
 const STEPS = {
   edit: [
     fc.tuple(files, contracts),
-    (cwd, file, data) => isFree(cwd, file) && write(cwd, { [file]: carried(file, data) }),
+    (cwd, file, data) => isWritable(cwd, file) && write(cwd, { [file]: carried(file, data) }),
   ],
   // Between the two kinds of name, this moves a contract into code or out of it.
   move: [
     fc.tuple(files, files, fc.option(contracts)),
     (cwd, from, to, edit) => {
-      if (!loads(cwd, from) || !isFree(cwd, to)) return;
+      if (!loads(cwd, from) || !isWritable(cwd, to)) return;
       const data = dataAt(cwd, from);
       write(cwd, { [from]: null });
+      if (!isWritable(cwd, to)) write(cwd, { [to]: null });
       write(cwd, { [to]: carried(to, edit ? { ...edit, workflow: data.workflow } : data) });
     },
   ],
@@ -95,8 +100,8 @@ async function authorityIn(cwd) {
   for (const file of FILES.filter((one) => loads(cwd, one))) {
     const data = dataAt(cwd, file);
     const enforcer = isCode(file)
-      ? ContractEnforcer.from(data)
-      : await ContractEnforcer.load(join(cwd, file));
+      ? ContractEnforcer.from(data, QUIET)
+      : await ContractEnforcer.load(join(cwd, file), QUIET);
     for (const action of ACTIONS) {
       const level = AUTHORITY[(await enforcer.decide(action, "permission")).decision];
       authority.set(`${file} ${action}`, level);
