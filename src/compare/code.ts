@@ -30,9 +30,10 @@ export function describeCode(start: ParsedFile, startCode: Code, contracts?: "ap
 
   /** What is met again is named by its number, so that a cycle ends. */
   function isNew(key: string): boolean {
-    if (!seen.has(key)) return Boolean(seen.set(key, seen.size));
-    parts.push(`#${String(seen.get(key))}`);
-    return false;
+    const number = seen.get(key);
+    if (number === undefined) seen.set(key, seen.size);
+    else parts.push(`#${number}`);
+    return number === undefined;
   }
 
   function follow({ module, name }: Imported, { others }: ParsedFile): void {
@@ -53,8 +54,10 @@ export function describeCode(start: ParsedFile, startCode: Code, contracts?: "ap
     const fingerprint = parsed.source.script?.fingerprint(code, contracts);
     if (!fingerprint) continue;
     if (fingerprint.code !== "") parts.push(fingerprint.code);
-    for (const root of fingerprint.contracts)
-      listed.push(...[documentsByRoot(parsed).get(root) ?? []].flat());
+    for (const root of fingerprint.contracts) {
+      const document = documentsByRoot(parsed).get(root);
+      if (document) listed.push(document);
+    }
     for (const imported of [...fingerprint.imports, ...passedOn]) follow(imported, parsed);
     for (const name of fingerprint.functions.filter((one) => isNew(`calls ${one} ${parsed.file}`)))
       for (const call of parsed.others?.callsOf(name) ?? []) waiting.push([call.parsed, call.args, []]);

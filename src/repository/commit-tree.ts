@@ -3,7 +3,7 @@ import { groupByKeys } from "../base/group.js";
 import { MAX_BYTES } from "../base/source/faults.js";
 import type { Git, TreeEntry } from "./git.js";
 import { ancestry, isWithin } from "./paths.js";
-import { EMPTY_LISTING, type Listing, renamed, type RepositoryView } from "./view.js";
+import { EMPTY_LISTING, type Listing, type RepositoryView, underLink } from "./view.js";
 
 /** Linux gives up after as many. */
 const MAX_LINKS = 40;
@@ -36,10 +36,10 @@ export class CommitTree implements RepositoryView {
   list(folder: string): Listing {
     const real = this.realPath(folder);
     if (real === undefined) return EMPTY_LISTING;
-    if (!this.#folders.has(real)) return renamed(this.#options.disk.list(real), real, folder);
+    if (!this.#folders.has(real)) return underLink(this.#options.disk.list(real), real, folder);
     const listing = this.#listings.get(real) ?? this.#listReal(real);
     this.#listings.set(real, listing);
-    return renamed(listing, real, folder);
+    return underLink(listing, real, folder);
   }
 
   read(file: string, extent?: "whole"): Buffer {

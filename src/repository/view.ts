@@ -39,7 +39,7 @@ export function withPaths(listing: Listing, change: (paths: readonly string[]) =
 }
 
 /** The listing of a real folder, under the name of a link that leads to it. */
-export function renamed(listing: Listing, real: string, link: string): Listing {
+export function underLink(listing: Listing, real: string, link: string): Listing {
   return real === link
     ? listing
     : withPaths(listing, (paths) => paths.map((path) => link + path.slice(real.length)));

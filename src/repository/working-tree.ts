@@ -3,7 +3,7 @@ import { sep } from "node:path";
 import { readBounded } from "../base/source/file.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { type IgnoreRules, ignoreRulesAt } from "./gitignore.js";
-import { EMPTY_LISTING, type Listing, renamed, type RepositoryView } from "./view.js";
+import { EMPTY_LISTING, type Listing, type RepositoryView, underLink } from "./view.js";
 
 const NEVER_ENTERED = new Set(["node_modules", ".git"]);
 
@@ -16,7 +16,7 @@ export class WorkingTree implements RepositoryView {
     if (real === undefined || this.kindOf(real) !== "folder") return EMPTY_LISTING;
     const listing = this.#listings.get(real) ?? this.#walk(real);
     this.#listings.set(real, listing);
-    return renamed(listing, real, folder);
+    return underLink(listing, real, folder);
   }
 
   read(file: string, extent?: "whole"): Buffer {

@@ -24,7 +24,7 @@ export function scopeOf(paths: readonly string[], before: Side, after: Side, roo
     unignored(after.workspace),
     { ...after.workspace, config: NO_CONFIG },
   ];
-  // Without `include`, these all select the same.
+  // Without `include`, the last selects all that the others do.
   const widest = selections.some(({ config }) => config.include) ? selections : selections.slice(-1);
   const searchAll = (view: RepositoryView) => widest.map((workspace) => searchPaths(paths, workspace, view));
 
