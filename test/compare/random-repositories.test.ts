@@ -112,6 +112,15 @@ async function authorityIn(cwd) {
   return authority;
 }
 
+const allowing = (workflow, ...permissions) => ({ version: 1.2, workflow, permissions, approvals: [] });
+/** Chance seldom makes a change in which a linked folder is all that widens. */
+const ONLY_A_LINK = [
+  [allowing("x"), allowing("y", "db:read"), allowing("x"), allowing("y")],
+  [],
+  [["linkFolder", "live", "b"]],
+  true,
+];
+
 test("whenever a path or an agent on both sides would be allowed more, diff --base does not exit 0", async () => {
   const seen = { widened: 0, passed: 0 };
   const start = fc.tuple(contracts, contracts, contracts, contracts);
@@ -147,7 +156,7 @@ test("whenever a path or an agent on both sides would be allowed more, diff --ba
         seen.passed += status === 0;
       },
     ),
-    { numRuns: Number(process.env.ACLINT_PROPERTY_RUNS ?? 80) },
+    { numRuns: Number(process.env.ACLINT_PROPERTY_RUNS ?? 80) + 1, examples: [ONLY_A_LINK] },
   );
   // Neither a generator that widens nothing nor a diff that refuses everything would show anything.
   expect(Math.min(seen.widened, seen.passed)).toBeGreaterThan(5);
