@@ -20,43 +20,50 @@ interface ReadOptions {
 /** A map or a list that the scan is inside, and the member that it has reached. */
 interface Frame {
   readonly container: unknown;
-  readonly keys: Set<string> | undefined;
+  /** The keys of a map so far. */
+  keys: Set<string> | undefined;
   step: string | number;
 }
 
-const TOKEN = /[{}[\],"]|-?\d[\d.eE+-]*/g;
-const COLON = /[ \t\r\n]*:/y;
-/** A double holds any 15 digits. */
-const SHORT_NUMBER = /^-?[\d.]{1,15}$/;
+const NUMBER = /[\d.eE+-]+/y;
+/** A double holds any 15 digits, unless an exponent takes them out of its range. */
+const SHORT_NUMBER = /[\d.-]{1,15}(?![\d.eE+-])/y;
+const INTEGER = /^-?\d+$/;
 
 /** @throws SyntaxError if the text is not JSON. */
-export function readJson(text: string, { maxDepth = Infinity, roundedAsNaN }: ReadOptions = {}): JsonReading {
+export function readJson(
+  text: string,
+  { maxDepth = Infinity, roundedAsNaN }: ReadOptions = {},
+): JsonReading {
   const root: unknown[] = [JSON.parse(text)];
   const ambiguous = (ambiguity: string) => ({ value: root[0], ambiguity });
 
+  // The text is valid JSON by now, so the first character of a token says what it is.
   const outer: Frame[] = [];
   let frame: Frame = { container: root, keys: undefined, step: 0 };
-  TOKEN.lastIndex = 0;
-  for (let match; (match = TOKEN.exec(text));) {
-    const [token] = match;
-    if (token === '"') {
-      const end = (TOKEN.lastIndex = COLON.lastIndex = endOfString(text, match.index));
-      if (!frame.keys || !COLON.test(text)) continue;
-      const written = text.slice(match.index, end);
-      const key = written.includes("\\") ? (JSON.parse(written) as string) : written.slice(1, -1);
-      if (frame.keys.has(key)) return ambiguous(`the key ${quote(key)} is given twice`);
-      frame.keys.add((frame.step = key));
-    } else if (token === ",") {
+  let [stringStart, stringEnd] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    const mark = text.charAt(at);
+    if (mark === '"') {
+      stringStart = at;
+      stringEnd = at = closingQuote(text, at);
+    } else if (mark === ":") {
+      const written = text.slice(stringStart + 1, stringEnd);
+      const key = written.includes("\\") ? (JSON.parse(`"${written}"`) as string) : written;
+      if (frame.keys?.has(key)) return ambiguous(`the key ${quote(key)} is given twice`);
+      (frame.keys ??= new Set()).add((frame.step = key));
+    } else if (mark === ",") {
       if (typeof frame.step === "number") frame.step++;
-    } else if (token === "{" || token === "[") {
+    } else if (mark === "{" || mark === "[") {
       if (outer.push(frame) > maxDepth) return ambiguous(`it nests deeper than ${maxDepth} levels`);
-      frame = { container: memberOf(frame), keys: token === "{" ? new Set() : undefined, step: 0 };
-    } else if (token === "}" || token === "]") {
+      frame = { container: memberOf(frame), keys: undefined, step: 0 };
+    } else if (mark === "}" || mark === "]") {
       frame = outer.pop() ?? frame;
-    } else if (!SHORT_NUMBER.test(token)) {
-      const exact = exactValueOf(token) ?? (roundedAsNaN ? NaN : Number(token));
-      // Under a key that turns out to be repeated, the member may be anything or missing.
-      if (typeof memberOf(frame) === "number") Reflect.set(frame.container as object, frame.step, exact);
+    } else if (mark === "-" || (mark >= "0" && mark <= "9")) {
+      const shortEnd = endOf(SHORT_NUMBER, text, at);
+      const end = shortEnd ?? endOf(NUMBER, text, at) ?? text.length;
+      if (shortEnd === undefined) correctNumber(frame, text.slice(at, end), roundedAsNaN);
+      at = end - 1;
     }
   }
   return { value: root[0] };
@@ -98,24 +105,37 @@ export function lookalikeFinder(names: Iterable<string>): (key: string) => strin
 
 const memberOf = ({ container, step }: Frame) => valueAt(container, [step]);
 
-/** The offset after the closing quote. */
-function endOfString(text: string, start: number): number {
+function closingQuote(text: string, start: number): number {
   for (let end = start; ;) {
     end = text.indexOf('"', end + 1);
     let backslashes = 0;
     while (text[end - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return end + 1;
+    if (backslashes % 2 === 0) return end;
   }
 }
 
-/** Nothing for a number whose digits say more than a double holds, unless it is written as an integer. */
-function exactValueOf(literal: string): number | bigint | undefined {
-  const value = Number(literal);
-  if (!Number.isFinite(value)) return undefined;
-  if (/^-?\d+$/.test(literal)) return Number.isSafeInteger(value) ? value : BigInt(literal);
-  // Programs print a double in its shortest form, or else to 17 digits.
-  const printed = [value.toExponential(), value.toExponential(16)];
-  return printed.map(significantDigits).includes(significantDigits(literal)) ? value : undefined;
+function endOf(pattern: RegExp, text: string, start: number): number | undefined {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : undefined;
+}
+
+/** Replaces the double that `JSON.parse` made of a long number, where that will not do. */
+function correctNumber(frame: Frame, literal: string, roundedAsNaN = false): void {
+  const double = memberOf(frame);
+  // Under a key that turns out to be repeated, the member may be anything or missing.
+  if (typeof double !== "number") return;
+  if (INTEGER.test(literal) && Number.isFinite(Number(literal))) {
+    if (!Number.isSafeInteger(double)) Reflect.set(frame.container as object, frame.step, BigInt(literal));
+  } else if (roundedAsNaN && !isPrintedFrom(double, literal)) {
+    Reflect.set(frame.container as object, frame.step, NaN);
+  }
+}
+
+/** Programs print a double in its shortest form, or else to 17 digits. Any other digits say more than it holds. */
+function isPrintedFrom(double: number, literal: string): boolean {
+  if (String(double) === literal) return true;
+  const printed = [double.toExponential(), double.toExponential(16)];
+  return Number.isFinite(double) && printed.map(significantDigits).includes(significantDigits(literal));
 }
 
 function significantDigits(literal: string): string {

@@ -14,35 +14,38 @@ export type Line = Buffer | typeof TOO_LONG;
 export async function* readLines(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Line> {
   let parts: Buffer[] = [];
   let length = 0;
-  for await (const chunk of endedByNewline(chunks)) {
-    for (let start = 0; start < chunk.length;) {
-      const newline = chunk.indexOf(LF, start);
-      const part = chunk.subarray(start, newline < 0 ? chunk.length : newline);
-      start += part.length + 1;
 
-      const wasWithinLimit = length <= maxBytes;
-      length += part.length;
-      if (length <= maxBytes) parts.push(part);
-      else if (wasWithinLimit) {
-        parts = [];
-        yield TOO_LONG;
-      }
-      if (newline < 0) break;
-
-      const whole = parts.length === 1 && length === part.length ? part : Buffer.concat(parts);
-      const line = whole.at(-1) === CR ? whole.subarray(0, -1) : whole;
-      [parts, length] = [[], 0];
-      if (!line.every(isBlank)) yield line;
-    }
+  /** The line so far, unless it is blank or was too long. */
+  function takeLine(): Buffer | undefined {
+    const whole = parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
+    parts = [];
+    length = 0;
+    if (whole.every(isBlank)) return undefined;
+    return whole.at(-1) === CR ? whole.subarray(0, -1) : whole;
   }
-}
 
-/** A stream that fails has ended as surely as one that closes, and its last line may lack a newline. */
-async function* endedByNewline(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   try {
-    yield* chunks;
-    yield Buffer.of(LF);
+    for await (const chunk of chunks) {
+      for (let start = 0; start < chunk.length;) {
+        const newline = chunk.indexOf(LF, start);
+        const part = chunk.subarray(start, newline < 0 ? chunk.length : newline);
+        start += part.length + 1;
+
+        const wasWithinLimit = length <= maxBytes;
+        length += part.length;
+        if (length <= maxBytes) parts.push(part);
+        else if (wasWithinLimit) {
+          parts = [];
+          yield TOO_LONG;
+        }
+        const line = newline >= 0 && takeLine();
+        if (line) yield line;
+      }
+    }
   } catch {
-    // The unfinished line is lost with the stream.
+    // A stream that fails has ended as surely as one that closes, and its unfinished line is lost.
+    return;
   }
+  const last = takeLine();
+  if (last) yield last;
 }
