@@ -2,7 +2,8 @@ import { reasonOf } from "../base/text/phrases.js";
 import { errorLine, INTERNAL_ERROR, Refusal, type Request, type Response } from "./protocol/message.js";
 import type { LineWriter } from "./stdio/line-writer.js";
 
-export interface Sides {
+/** Where the gateway writes. */
+export interface Peers {
   readonly client: LineWriter;
   readonly server: LineWriter;
   readonly log: (message: string) => void;
@@ -15,7 +16,7 @@ export interface Sides {
 export class Exchange {
   /** Resolves when the client's next message may be read, so that messages keep their order where they can. */
   readonly released: Promise<void>;
-  /** For whoever is about to wait for a person or for the server. */
+  /** Resolves `released`. Call it before a wait for a person or the server, or no cancellation is read. */
   release: () => void = () => undefined;
   wasCancelled = false;
   #state: "undecided" | "forwarded" | "closed" = "undecided";
@@ -24,7 +25,7 @@ export class Exchange {
 
   constructor(
     readonly request: Request,
-    private readonly sides: Sides,
+    private readonly peers: Peers,
     private readonly onClose: () => void,
   ) {
     this.released = new Promise((resolve) => (this.release = resolve));
@@ -45,7 +46,7 @@ export class Exchange {
   forward(text = this.request.text): Promise<Response | undefined> {
     if (this.#state !== "undecided") return Promise.resolve(undefined);
     this.#state = "forwarded";
-    this.sides.server.write(text);
+    this.peers.server.write(text);
     this.release();
     return new Promise((resolve) => {
       this.#onResponse = resolve;
@@ -59,13 +60,13 @@ export class Exchange {
   }
 
   reply(line: string): void {
-    if (this.#state !== "closed" && this.request.id !== undefined) this.sides.client.write(line);
+    if (this.#state !== "closed" && this.request.id !== undefined) this.peers.client.write(line);
     this.#close();
   }
 
   /** Replies with an error. A notification can have no reply, so the log hears of it. */
   fail(code: number, message: string): void {
-    if (this.request.id === undefined) this.sides.log(`dropped a notification: ${message}`);
+    if (this.request.id === undefined) this.peers.log(`dropped a notification: ${message}`);
     this.reply(errorLine(this.request.id, code, message));
   }
 

@@ -29,7 +29,7 @@ export async function runGateway(options: GatewayOptions): Promise<void> {
   async function handle(exchange: Exchange): Promise<void> {
     const { request } = exchange;
     if (request.method === "tools/call") return tools.call(exchange);
-    if (request.method === "tools/list") return tools.offer.list(exchange);
+    if (request.method === "tools/list") return tools.offered.list(exchange);
     for (const permission of permissionsFor(request)) {
       const { error } = await enforcer.decide(permission, "permission");
       if (error)
@@ -46,8 +46,8 @@ export async function runGateway(options: GatewayOptions): Promise<void> {
   await relay.run(
     {
       handle,
-      overhear({ method }) {
-        if (method === "notifications/tools/list_changed") tools.offer.onChange();
+      onServerMessage({ method }) {
+        if (method === "notifications/tools/list_changed") tools.offered.onChange();
       },
       close: () => tools.close(),
     },

@@ -14,7 +14,7 @@ import {
 import { Requester } from "./protocol/requester.js";
 import { TOO_LONG } from "./stdio/lines.js";
 import { ServerProcess } from "./stdio/server-process.js";
-import { ANSWER_TIMEOUT_MS, fetchToolPages, succeeded, toolTextsOn } from "./tools/listing.js";
+import { ANSWER_TIMEOUT_MS, fetchToolPages, requireSuccess, toolTextsOn } from "./tools/listing.js";
 
 export interface ListOptions {
   readonly command: readonly string[];
@@ -30,7 +30,7 @@ export interface ListOptions {
 const CLIENT = { name: "aclint", version: VERSION };
 
 /** Starts a server, and gives all its tools as one `tools/list` result, laid out for review. */
-export async function listTools(options: ListOptions): Promise<string> {
+export async function listServerTools(options: ListOptions): Promise<string> {
   const server = await ServerProcess.start(options.command);
   if (options.signal.aborted) server.stop(0);
   options.signal.addEventListener("abort", () => server.stop(0));
@@ -41,7 +41,7 @@ export async function listTools(options: ListOptions): Promise<string> {
     requester.close();
   });
   try {
-    const pages = await fetchToolPages(requester, await greet(server, requester, options));
+    const pages = await fetchToolPages(requester, await negotiateEra(server, requester, options));
     const json = `{"tools":[${pages.flatMap(toolTextsOn).join()}]}`;
     return printableJson(
       applyEdits(json, format(json, undefined, { insertSpaces: true, tabSize: 2, eol: "\n" })),
@@ -55,7 +55,11 @@ export async function listTools(options: ListOptions): Promise<string> {
 }
 
 /** Settles on an era, and gives the params that each request then needs. */
-async function greet(server: ServerProcess, requester: Requester, options: ListOptions): Promise<Data> {
+async function negotiateEra(
+  server: ServerProcess,
+  requester: Requester,
+  options: ListOptions,
+): Promise<Data> {
   const capabilities = Object.fromEntries(options.capabilities.map((name) => [name, {}]));
   const modern = modernParams(MODERN_VERSION, capabilities, CLIENT);
   if (options.era === "modern") return modern;
@@ -66,7 +70,7 @@ async function greet(server: ServerProcess, requester: Requester, options: ListO
     const discovery = await requester.request("server/discover", modern, ANSWER_TIMEOUT_MS);
     if (valueAt(discovery?.result, ["supportedVersions"])) return modern;
   }
-  succeeded("initialize", answer);
+  requireSuccess("initialize", answer);
   server.input.write(requestLine(undefined, "notifications/initialized", {}));
   return {};
 }

@@ -1,7 +1,7 @@
 // The plumbing between one client and one server. What becomes of each request is for the handler to say.
 import type { Readable, Writable } from "node:stream";
 import { quote } from "../base/text/escape.js";
-import { Exchange, type Sides } from "./exchange.js";
+import { Exchange, type Peers } from "./exchange.js";
 import {
   errorLine,
   type Id,
@@ -22,14 +22,14 @@ import { MAX_SERVER_LINE_BYTES, type ServerProcess } from "./stdio/server-proces
 const MAX_CLIENT_LINE_BYTES = 10 * 2 ** 20;
 const MAX_OPEN_REQUESTS = 10_000;
 const MAX_OPEN_CHARACTERS = 128 * 2 ** 20;
-/** While the client is not being read its leaving cannot be seen, so that state must not last for ever. */
+/** While the gateway waits for the server to read, it cannot see the client leave. So the wait has an end. */
 const MAX_STALL_MS = 60_000;
 
 export interface Handler {
-  /** Sees one request through. If it throws, the client gets the error. */
+  /** Forwards or refuses one request, and replies to it. If it throws, the client gets the error. */
   handle(exchange: Exchange): Promise<void>;
   /** Hears of each request and notification from the server, before the client does. */
-  overhear(request: Request): void;
+  onServerMessage(request: Request): void;
   /** The client will send no more. */
   close(): void;
 }
@@ -43,8 +43,10 @@ export class Relay {
   /** For the gateway's own requests to each side. */
   readonly toClient: Requester;
   readonly toServer: Requester;
-  readonly #sides: Sides;
+  readonly #peers: Peers;
+  /** By id. A notification has none, and is its own key. */
   readonly #open = new Map<Id | Request | undefined, Exchange>();
+  /** The handlers still running. One outlasts its exchange while a modern call waits for its next round. */
   readonly #work = new Set<Promise<void>>();
   #openCharacters = 0;
   #isStalled = false;
@@ -54,11 +56,11 @@ export class Relay {
   constructor(
     private readonly client: ClientStreams,
     private readonly server: ServerProcess,
-    log: Sides["log"],
+    log: Peers["log"],
   ) {
-    const sides = (this.#sides = { client: new LineWriter(client.output), server: server.input, log });
-    this.toClient = new Requester((line) => sides.client.write(line));
-    this.toServer = new Requester((line) => sides.server.write(line));
+    const peers = (this.#peers = { client: new LineWriter(client.output), server: server.input, log });
+    this.toClient = new Requester((line) => peers.client.write(line));
+    this.toServer = new Requester((line) => peers.server.write(line));
   }
 
   /**
@@ -69,9 +71,9 @@ export class Relay {
     const stop = (graceMs?: number) => this.#stop(handler, graceMs);
     if (signal.aborted) stop(0);
     signal.addEventListener("abort", () => stop(0));
-    void this.#sides.client.broken.then(() => stop());
+    void this.#peers.client.broken.then(() => stop());
     // A server that has closed its input would leave every request unanswered.
-    void this.#sides.server.broken.then(() => this.server.stop());
+    void this.#peers.server.broken.then(() => this.server.stop());
     void this.#readClient(handler).then(() => stop());
 
     await this.#readServer(handler);
@@ -106,7 +108,7 @@ export class Relay {
   }
 
   async #readClient(handler: Handler): Promise<void> {
-    const { client, server } = this.#sides;
+    const { client, server } = this.#peers;
     for await (const line of readLines(this.client.input, MAX_CLIENT_LINE_BYTES)) {
       if (this.#isStopping) return;
       await this.#fromClient(line, handler);
@@ -121,7 +123,7 @@ export class Relay {
   }
 
   async #readServer(handler: Handler): Promise<void> {
-    const { client } = this.#sides;
+    const { client } = this.#peers;
     for await (const line of this.server.lines) {
       if (line === TOO_LONG) {
         // There is no telling which request it answered, and that one would wait for ever.
@@ -140,10 +142,10 @@ export class Relay {
       }
       const message = readClientLine(line);
       if (message.method !== undefined) return this.#begin(message, handler).released;
-      if (!this.toClient.take(message)) this.#sides.server.write(message.text);
+      if (!this.toClient.take(message)) this.#peers.server.write(message.text);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      this.#sides.client.write(errorLine(error.id, error.code, error.message));
+      this.#peers.client.write(errorLine(error.id, error.code, error.message));
     }
     return undefined;
   }
@@ -160,7 +162,7 @@ export class Relay {
     }
 
     const key = id ?? request;
-    const exchange = new Exchange(request, this.#sides, () => this.#open.delete(key));
+    const exchange = new Exchange(request, this.#peers, () => this.#open.delete(key));
     this.#open.set(key, exchange);
     this.#openCharacters += text.length;
     const work = handler
@@ -175,11 +177,11 @@ export class Relay {
   }
 
   #fromServer(line: Buffer, handler: Handler): void {
-    const { client, log } = this.#sides;
+    const { client, log } = this.#peers;
     const message = readServerLine(line, log);
     if (!message) return;
     if (message.method !== undefined) {
-      handler.overhear(message);
+      handler.onServerMessage(message);
       client.write(message.text);
     } else if (message.id === undefined) {
       log(`the server sent a response with no id: ${quote(message.text)}`);

@@ -31,10 +31,7 @@ const SHORT_NUMBER = /[\d.-]{1,15}(?![\d.eE+-])/y;
 const INTEGER = /^-?\d+$/;
 
 /** @throws SyntaxError if the text is not JSON. */
-export function readJson(
-  text: string,
-  { maxDepth = Infinity, roundedAsNaN }: ReadOptions = {},
-): JsonReading {
+export function readJson(text: string, { maxDepth = Infinity, roundedAsNaN }: ReadOptions = {}): JsonReading {
   const root: unknown[] = [JSON.parse(text)];
   const ambiguous = (ambiguity: string) => ({ value: root[0], ambiguity });
 

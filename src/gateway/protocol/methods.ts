@@ -6,7 +6,7 @@ const RESOURCES = "mcp:resources";
 const PROMPTS = "mcp:prompts";
 
 /** These give nothing that a tool call has not been judged for: a task was judged at the call that began it. */
-const FREE = [
+const NEED_NO_PERMISSION = [
   "initialize",
   "server/discover",
   "ping",
@@ -24,7 +24,7 @@ const FREE = [
 ];
 
 const PERMISSIONS = new Map<string, readonly string[]>([
-  ...FREE.map((method) => [method, []] as const),
+  ...NEED_NO_PERMISSION.map((method) => [method, []] as const),
   ...["list", "templates/list", "read", "subscribe", "unsubscribe"].map(
     (name) => [`resources/${name}`, [RESOURCES]] as const,
   ),

@@ -33,11 +33,11 @@ export class LineWriter {
     });
   }
 
-  /** Resolves once the other side has taken all that was written, or to false if it takes no line in `patienceMs`. */
-  drained(patienceMs?: number): Promise<boolean> {
+  /** Resolves once the other side has taken all that was written, or to false if it takes no line in `idleMs`. */
+  drained(idleMs?: number): Promise<boolean> {
     if (this.#lines === 0) return Promise.resolve(true);
     return new Promise((resolve) => {
-      const timer = patienceMs === undefined ? undefined : setTimeout(resolve, patienceMs, false).unref();
+      const timer = idleMs === undefined ? undefined : setTimeout(resolve, idleMs, false).unref();
       const onProgress = () => {
         timer?.refresh();
         if (this.#lines > 0) return;

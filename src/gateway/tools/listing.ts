@@ -21,12 +21,14 @@ export async function fetchToolPages(server: Requester, params: Data): Promise<R
   let cursor: string | undefined;
   let characters = 0;
   do {
-    const page = succeeded(
+    const page = requireSuccess(
       "tools/list",
       await server.request("tools/list", { ...params, cursor }, ANSWER_TIMEOUT_MS),
     );
     if (pages.push(page) > MAX_PAGES || (characters += page.text.length) > MAX_LIST_CHARACTERS) {
-      throw new Error(`the server's list of tools does not end within ${MAX_PAGES} pages and 64 MiB`);
+      throw new Error(
+        `the server's list of tools does not end within ${MAX_PAGES} pages and ${MAX_LIST_CHARACTERS / 2 ** 20} MiB`,
+      );
     }
     const next = valueAt(page.result, ["nextCursor"]);
     // An empty string is a cursor like any other.
@@ -36,7 +38,7 @@ export async function fetchToolPages(server: Requester, params: Data): Promise<R
 }
 
 /** @throws unless there is a response, and it is no error. */
-export function succeeded(method: string, response: Response | undefined): Response {
+export function requireSuccess(method: string, response: Response | undefined): Response {
   if (!response) throw new Error(`the server did not answer ${method}`);
   if (response.result !== undefined) return response;
   throw new Error(

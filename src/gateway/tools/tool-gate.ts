@@ -12,7 +12,7 @@ import type { Relay } from "../relay.js";
 import { deny, readCall, type ToolCall } from "./call.js";
 import { ask, formFor } from "./form.js";
 import { type GatedTool, gatedTools } from "./gated-tools.js";
-import { ToolOffer } from "./offer.js";
+import { OfferedTools } from "./offered-tools.js";
 import type { Pin } from "./pin.js";
 import { Rounds } from "./rounds.js";
 
@@ -22,7 +22,7 @@ export interface ToolGateOptions {
   readonly waitMs: number;
 }
 
-/** What comes before a call's decision. A call that was refused in the form has been replied to. */
+/** Where a call's approval stands before its decision. A call that was "refused" has had its reply. */
 type Approval = "not held" | "given in the form" | "awaited" | "refused";
 
 type Outcome = Parameters<RunningCall["finish"]>[0];
@@ -46,12 +46,12 @@ const withoutFormAnswer = (text: string) =>
 
 /** Takes each `tools/call` through the contract's table. */
 export class ToolGate {
-  readonly offer: ToolOffer;
+  readonly offered: OfferedTools;
   /** What a legacy client said that it can do. */
   legacyCapabilities: unknown;
   readonly #tools: ReadonlyMap<unknown, GatedTool>;
   /** The calls in progress that may have an approval request. */
-  readonly #holdable = new Map<ToolCall, Promise<void>>();
+  readonly #mayBeHeld = new Map<ToolCall, Promise<void>>();
   readonly #rounds = new Rounds();
 
   constructor(
@@ -60,7 +60,7 @@ export class ToolGate {
     private readonly options: ToolGateOptions,
   ) {
     this.#tools = gatedTools(calls);
-    this.offer = new ToolOffer((name) => this.#tools.has(name), options.pin, relay.toServer);
+    this.offered = new OfferedTools((name) => this.#tools.has(name), options.pin, relay.toServer);
   }
 
   async call(exchange: Exchange): Promise<void> {
@@ -70,10 +70,10 @@ export class ToolGate {
       return;
     }
     // An error may come when the call has come back under another id.
-    const work = this.#seeThrough(call).catch((error: unknown) => call.exchange.failWith(error));
-    if (this.#tools.get(call.name)?.mayBeHeld) this.#holdable.set(call, work);
+    const work = this.#process(call).catch((error: unknown) => call.exchange.failWith(error));
+    if (this.#tools.get(call.name)?.mayBeHeld) this.#mayBeHeld.set(call, work);
     await work;
-    this.#holdable.delete(call);
+    this.#mayBeHeld.delete(call);
   }
 
   close(): void {
@@ -81,11 +81,11 @@ export class ToolGate {
   }
 
   /** One decision and one outcome for a call, however many rounds it takes. */
-  async #seeThrough(call: ToolCall): Promise<void> {
+  async #process(call: ToolCall): Promise<void> {
     const first = call.exchange;
     const tool = this.#tools.get(call.name);
-    const doubt = tool?.check(call.args);
-    if (doubt) await this.#refuse(call, `was given arguments that a server could misread: ${doubt}`);
+    const flaw = tool?.check(call.args);
+    if (flaw) await this.#refuse(call, `was given arguments that a server could misread: ${flaw}`);
     if (tool) await this.#requireUnchanged(call);
 
     // Nobody would hear the result of a call with no id, so nobody is asked about it.
@@ -118,7 +118,7 @@ export class ToolGate {
   }
 
   async #requireUnchanged(call: ToolCall): Promise<void> {
-    if (await this.offer.isUnchanged(call.name, call.exchange)) return;
+    if (await this.offered.isUnchanged(call.name, call.exchange)) return;
     await this.#refuse(call, "is not offered by the server as it was pinned");
   }
 
@@ -132,7 +132,7 @@ export class ToolGate {
   async #seekApproval(call: ToolCall): Promise<Approval> {
     const { name, args, exchange } = call;
     // A call that is cancelled and at once made again must not find the request that is being withdrawn.
-    for (const [other, work] of this.#holdable) {
+    for (const [other, work] of this.#mayBeHeld) {
       // Only earlier calls are waited for, so that no two wait for each other.
       if (other === call) break;
       if (!other.exchange.wasCancelled) continue;

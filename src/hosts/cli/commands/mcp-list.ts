@@ -1,4 +1,4 @@
-import { listTools } from "../../../gateway/list.js";
+import { listServerTools } from "../../../gateway/list.js";
 import { defineCommand } from "../command.js";
 import { print, say } from "../output.js";
 import { stopSignal } from "../stop-signal.js";
@@ -15,7 +15,7 @@ export default defineCommand({
     },
   },
   async run({ era, capability }, command): Promise<0> {
-    print(await listTools({ command, era, capabilities: capability, log: say, signal: stopSignal() }));
+    print(await listServerTools({ command, era, capabilities: capability, log: say, signal: stopSignal() }));
     return 0;
   },
 });

@@ -7,19 +7,19 @@ import { fetchToolPages, filterPage, toolsOn } from "./listing.js";
 import type { Pin } from "./pin.js";
 
 /** The bound tools that the server has as they were pinned, as of one listing. */
-interface Survey {
+interface PinCheck {
   readonly unchanged: ReadonlySet<unknown>;
   readonly staleAt: number;
 }
 
-const MAX_SURVEY_ATTEMPTS = 5;
+const MAX_LIST_ATTEMPTS = 5;
 
 const nameOf = (tool: unknown) => valueAt(tool, ["name"]);
 
 /** Which of the server's tools the client is offered: those that are bound and, with a pin, unchanged. */
-export class ToolOffer {
-  #survey: Survey | undefined;
-  #surveying: Promise<Survey> | undefined;
+export class OfferedTools {
+  #lastCheck: PinCheck | undefined;
+  #pendingCheck: Promise<PinCheck> | undefined;
   #changes = 0;
 
   constructor(
@@ -33,7 +33,7 @@ export class ToolOffer {
     const page = await exchange.forward();
     if (!page) return;
     // The page may show a change that the server never announced.
-    this.#survey = undefined;
+    this.#lastCheck = undefined;
     const keep = (tool: unknown) => this.isBound(nameOf(tool)) && (this.pin?.matches(tool) ?? true);
     exchange.reply(
       page.result === undefined ? page.text : filterPage(page, keep, isModern(exchange.request)),
@@ -48,30 +48,31 @@ export class ToolOffer {
   async isUnchanged(name: string, exchange: Exchange): Promise<boolean> {
     const { pin } = this;
     if (!pin) return true;
-    if (this.#survey && performance.now() < this.#survey.staleAt) return this.#survey.unchanged.has(name);
+    if (this.#lastCheck && performance.now() < this.#lastCheck.staleAt)
+      return this.#lastCheck.unchanged.has(name);
     exchange.release();
-    this.#surveying ??= this.#takeSurvey(pin, paramsLike(exchange.request)).finally(() => {
-      this.#surveying = undefined;
+    this.#pendingCheck ??= this.#listAndCompare(pin, paramsLike(exchange.request)).finally(() => {
+      this.#pendingCheck = undefined;
     });
-    return (await this.#surveying).unchanged.has(name);
+    return (await this.#pendingCheck).unchanged.has(name);
   }
 
   /** The server has announced that its tools have changed. */
   onChange(): void {
-    this.#survey = undefined;
+    this.#lastCheck = undefined;
     this.#changes++;
   }
 
-  async #takeSurvey(pin: Pin, params: Data): Promise<Survey> {
-    for (let attempt = 0; attempt < MAX_SURVEY_ATTEMPTS; attempt++) {
+  async #listAndCompare(pin: Pin, params: Data): Promise<PinCheck> {
+    for (let attempt = 0; attempt < MAX_LIST_ATTEMPTS; attempt++) {
       const changes = this.#changes;
       const pages = await fetchToolPages(this.server, params);
-      if (changes === this.#changes) return (this.#survey = this.#surveyOf(pages, pin));
+      if (changes === this.#changes) return (this.#lastCheck = this.#compare(pages, pin));
     }
     throw new Error("the server's tools changed each time that they were listed");
   }
 
-  #surveyOf(pages: readonly Response[], pin: Pin): Survey {
+  #compare(pages: readonly Response[], pin: Pin): PinCheck {
     const tools = pages.flatMap(toolsOn).filter((tool) => this.isBound(nameOf(tool)));
     const unchanged = new Set(tools.map(nameOf));
     // Of two tools with one name, either may be the one that runs.
