@@ -24,6 +24,16 @@ export interface Classification {
   readonly stated?: boolean;
 }
 
+/** Whoever connects to an MCP server gets every tool, so all of a package's servers count as one agent. */
+export const MCP_CLIENTS = "MCP clients";
+
+export interface Agent {
+  /** Its own name, or else the variable or function that holds it. Never its file, so that a move is no change. */
+  readonly name: string;
+  /** Where it is given its list, which tells namesakes apart. None if each tool is declared on it separately. */
+  readonly at?: Place;
+}
+
 /** Something that a model can call. It is placed on its name, or on the smallest text that stands for it. */
 export interface Tool extends Place, Classification {
   /** As the model sees it. */
@@ -34,11 +44,8 @@ export interface Tool extends Place, Classification {
   readonly approval?: string;
   /** Whether code decides for each call if it is held, as when `needsApproval` is a function. */
   readonly approvalIsConditional?: boolean;
-  /**
-   * The agents that are given it; none if it is only seen defined. An agent goes by its own name, or else by
-   * the variable or function that holds it, and never by its file, so that moving it is no change.
-   */
-  readonly agents: readonly string[];
+  /** The agents that are given it; none if it is only seen defined. */
+  readonly agents: readonly Agent[];
   /** What the diff compares as a whole: an entry of a saved tool list, or an n8n node's type and operation. */
   readonly definition?: unknown;
 }

@@ -20,7 +20,9 @@ export function linesOf({ tools, open }) {
   const settingsOf = ({ command, args, url }) => [command, ...args, url].filter(Boolean).join(" ");
   return [
     ...tools.map((tool) =>
-      [tool.name, ...tool.agents.map((agent) => `@${agent}`).sort(), ...approvalOf(tool)].join(" "),
+      [tool.name, ...new Set(tool.agents.map(({ name }) => `@${name}`).sort()), ...approvalOf(tool)].join(
+        " ",
+      ),
     ),
     ...open.map(({ key, server }) => `open ${key}${server ? `: ${settingsOf(server)}` : ""}`),
   ].sort();

@@ -169,6 +169,52 @@ describe("in code", () => {
   });
 });
 
+describe("among agents of one name", () => {
+  const shared = {
+    "tools.ts":
+      'import { tool } from "ai";\nexport const wipe = tool({ needsApproval: true }), peek = tool({});',
+  };
+  const route = (tools, name = "POST") => `import { streamText } from "ai";
+import { peek, wipe } from "./tools";
+export const ${name} = () => streamText({ tools: { ${tools} } });`;
+  const routes = { ...shared, "admin.ts": route("peek, wipe"), "chat.ts": route("peek") };
+
+  test("a tool that a second one gets widens, even if the first loses it", async () => {
+    const gift = [
+      expect.stringContaining('widens: the tool "wipe" is now given to another agent called "POST"'),
+    ];
+    const both = { "chat.ts": route("peek, wipe") };
+    expect(await changes(routes, both)).toEqual(gift);
+    expect(await changes(routes, { ...both, "admin.ts": route("peek") })).toEqual(gift);
+    expect(await directions({ ...routes, ...both }, routes)).toEqual(["narrows"]);
+  });
+
+  test("one that never had an approval does not hide another's loss of it", async () => {
+    const free = route("wipe: { ...wipe, needsApproval: false }");
+    const before = { ...shared, "admin.ts": free, "chat.ts": route("wipe") };
+    expect(await directions(before, { "chat.ts": free })).toEqual(["widens"]);
+  });
+
+  test("moving them, or splitting one in two, is no change", async () => {
+    const moved = { "admin.ts": null, "chat.ts": null, "a.ts": route("peek"), "b.ts": route("peek, wipe") };
+    expect(await changes(routes, moved)).toEqual([]);
+    const split = { "a.ts": route("peek", "stream"), "b.ts": route("peek", "answer") };
+    expect(await changes({ ...shared, "a.ts": route("peek") }, split)).toEqual([]);
+  });
+
+  test("a tool that a second MCP server offers is unclear, and one that moves to it is not", async () => {
+    const server = (...names) => `import { McpServer } from "@modelcontextprotocol/server";
+const server = new McpServer({});
+${names.map((name) => `server.registerTool("${name}", {}, run);`).join("\n")}`;
+    const before = { "admin.ts": server("wipe", "add"), "public.ts": server("peek") };
+    const second = { "public.ts": server("peek", "wipe") };
+    expect(await changes(before, second)).toEqual([
+      'unclear: the tool "wipe" is now offered to "MCP clients" in one more place',
+    ]);
+    expect(await changes(before, { ...second, "admin.ts": server("add") })).toEqual([]);
+  });
+});
+
 describe("in a workflow", () => {
   const flow = (...args) => ({ "flow.json": workflow(...args) });
   const nodes = { Hook: ["webhook"], Ask: ["slack", { operation: "sendAndWait" }], Pay: ["stripe"] };

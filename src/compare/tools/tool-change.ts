@@ -1,4 +1,5 @@
-import type { Place } from "../../tools/model.js";
+import { quote } from "../../base/text/escape.js";
+import type { Place, Tool } from "../../tools/model.js";
 import type { Direction, Topic } from "../change.js";
 
 /** A change to a tool or an open place, before its place is turned into a file and a line. */
@@ -8,4 +9,9 @@ export interface ToolChange extends Topic {
   readonly place: Place;
   /** The place is on the old side. */
   readonly isGone?: boolean;
+}
+
+export function changeIn(direction: Direction, tool: Tool, predicate: string): ToolChange {
+  const message = `the tool ${quote(tool.name)} ${predicate}`;
+  return { direction, kind: "tool", subject: tool.name, message, place: tool };
 }

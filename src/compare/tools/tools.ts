@@ -1,25 +1,27 @@
-import { isDeepStrictEqual } from "node:util";
-import { isMap } from "../../base/data.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
-import { listed } from "../../base/text/phrases.js";
-import { describeEffect, harmOf, mostHarmful } from "../../tools/effect.js";
-import type { Tool } from "../../tools/model.js";
-import { type Direction, rising } from "../change.js";
+import { describeEffect, mostHarmful } from "../../tools/effect.js";
+import type { Place, Tool } from "../../tools/model.js";
 import { pairUp } from "../pairing.js";
 import { named } from "../wording.js";
 import { type Inventories, pairInScopes, type Scope, type Scoped } from "./scopes.js";
-import type { ToolChange } from "./tool-change.js";
+import { termsChanged } from "./terms.js";
+import { changeIn, type ToolChange } from "./tool-change.js";
 
 /** Stands for the agent of a tool that is only seen defined. */
 const NO_AGENT = "";
 
-/** The parts of a definition that a change of effect already speaks for. */
-const STATES_EFFECT = ["annotations", "resource", "operation"];
+/** One tool in the hands of one agent. */
+interface Grant {
+  readonly tool: Tool;
+  readonly agent: string;
+  /** Where the agent is given its list, if it has one. */
+  readonly at?: Place;
+}
 
 /** The tools of one name in one scope. The first stands for them all. */
 interface Namesakes extends Scoped<Tool> {
-  readonly byAgent: ReadonlyMap<string, readonly Tool[]>;
+  readonly byAgent: ReadonlyMap<string, readonly Grant[]>;
 }
 
 interface Pair {
@@ -33,118 +35,122 @@ export function toolChanges(sides: Inventories): ToolChange[] {
   const { partners, unpaired } = pairInScopes(sides, [old, current], ({ name }) => name);
   const added = current
     .filter((tool) => !partners.has(tool))
-    .map((tool) =>
-      change("widens", tool, `is new: ${describeEffect(tool)}, and ${bindingOf(tool.name, tool.scope)}`),
-    );
-  const removed = [...unpaired].map((tool) => ({ ...change("narrows", tool, "is removed"), isGone: true }));
+    .map((tool) => changeIn("widens", tool, `is new: ${described(tool, tool.scope)}`));
+  const removed = [...unpaired].map((tool) => ({ ...changeIn("narrows", tool, "is removed"), isGone: true }));
   const pairs = Array.from(partners, ([now, was]) => ({ was, now }));
+  const oldAgents = new Set(
+    sides.before.tools.flatMap(({ agents }) =>
+      agents.flatMap(({ name, at }) => (at ? idOf(name, at.file) : [])),
+    ),
+  );
   const kept = [...groupByKeys(pairs, ({ now }) => [now.scope.id]).values()].flatMap((inScope) => {
     const formerNames = renamedAgents(inScope);
-    return inScope.flatMap((pair) => changesIn(pair, formerNames));
+    return inScope.flatMap((pair) => changesIn(pair, formerNames, oldAgents));
   });
   return [...added, ...kept, ...removed];
 }
 
 function namesakesIn(tools: readonly Scoped<Tool>[]): Namesakes[] {
   return [...groupByKeys(tools, ({ scope, name }) => [`${scope.id}\0${name}`]).values()].map((all) => {
-    const given = groupByKeys(all, ({ agents }) => agents);
-    return { ...mostHarmful(all), byAgent: given.size > 0 ? given : new Map([[NO_AGENT, all]]) };
+    const given = all.flatMap((tool) => tool.agents.map(({ name, at }) => ({ tool, agent: name, at })));
+    const grants = given.length > 0 ? given : all.map((tool) => ({ tool, agent: NO_AGENT }));
+    return { ...mostHarmful(all), byAgent: groupByKeys<Grant>(grants, ({ agent }) => [agent]) };
   });
 }
 
-/** If one agent went and another came with the same tools, or they are the only two left, treat it as a rename. */
+/**
+ * The former name of each agent that seems renamed. One that comes with just the tools of one that went takes
+ * its place, even if several do. So does the last that came, if only one that went is left.
+ */
 function renamedAgents(pairs: readonly Pair[]): ReadonlyMap<string, string> {
   const toolsBy = (side: keyof Pair) => groupByKeys(pairs, (pair) => pair[side].byAgent.keys());
   const [before, after] = [toolsBy("was"), toolsBy("now")];
   const onlyIn = (one: typeof before, other: typeof before) =>
     [...one.keys()].filter((agent) => agent !== NO_AGENT && !other.has(agent));
   const [gone, come] = [onlyIn(before, after), onlyIn(after, before)];
-  const toolsOf = (agent: string) => (before.get(agent) ?? after.get(agent))?.map(({ now }) => now.name);
-  const { partners, unpaired } = pairUp(gone, come, [(agent) => JSON.stringify(toolsOf(agent))]);
+  const toolsOf = (agent: string) =>
+    JSON.stringify((before.get(agent) ?? after.get(agent))?.map(({ now }) => now.name));
+  const { partners, unpaired } = pairUp(gone, come, [toolsOf]);
+  const goneByTools = new Map(gone.map((agent) => [toolsOf(agent), agent]));
+  for (const agent of come) {
+    const whole = goneByTools.get(toolsOf(agent));
+    if (whole !== undefined && !partners.has(agent)) partners.set(agent, whole);
+  }
   const [[was], left] = [unpaired, come.filter((agent) => !partners.has(agent))];
   if (was !== undefined && unpaired.size === 1 && left.length === 1) partners.set(String(left[0]), was);
   return partners;
 }
 
-function changesIn({ was, now }: Pair, formerNames: ReadonlyMap<string, string>): ToolChange[] {
+function changesIn(
+  { was, now }: Pair,
+  formerNames: ReadonlyMap<string, string>,
+  oldAgents: ReadonlySet<string>,
+): ToolChange[] {
   const changes: ToolChange[] = [];
   const lost = new Set(was.byAgent.keys());
-  for (const [agent, tools] of now.byAgent) {
+  for (const [agent, after] of now.byAgent) {
     const former = formerNames.get(agent) ?? agent;
-    const before = agent === NO_AGENT ? [...was.byAgent.values()].flat() : was.byAgent.get(former);
+    const before = was.byAgent.get(former);
     lost.delete(former);
-    const tool = mostHarmful(tools);
-    const given = `is now given to ${quote(agent)}: ${describeEffect(tool)}, and ${bindingOf(now.name, now.scope)}`;
-    changes.push(...(before ? termsChanged(before, tools) : [change("widens", tool, given)]));
+    if (agent === NO_AGENT)
+      changes.push(...termsChanged(toolsIn([...was.byAgent.values()].flat()), toolsIn(after)));
+    else if (before) changes.push(...changesAmongNamesakes(before, after, now.scope, oldAgents));
+    else {
+      const tool = mostHarmful(toolsIn(after));
+      changes.push(
+        changeIn("widens", tool, `is now given to ${quote(agent)}: ${described(tool, now.scope)}`),
+      );
+    }
   }
   lost.delete(NO_AGENT);
-  for (const agent of lost) changes.push(change("narrows", now, `is no longer given to ${quote(agent)}`));
+  for (const agent of lost) changes.push(changeIn("narrows", now, `is no longer given to ${quote(agent)}`));
   // A tool that several agents share changes for each of them alike.
   return [...new Map(changes.map((one) => [one.message, one])).values()];
 }
 
-/** How freely a call runs: always held, held when code says so, or never held. */
-const freedomOf = ({ approval, approvalIsConditional }: Tool) =>
-  approval === undefined ? 2 : approvalIsConditional ? 1 : 0;
-
-/** With no hint a tool may do anything, which is also MCP's default. */
-const statedHarmOf = ({ stated, effect }: Tool) => harmOf(stated ? effect : "destructive");
-
-function termsChanged(before: readonly Tool[], after: readonly Tool[]): ToolChange[] {
-  /** The worst on each side by some measure, if they differ. */
-  function compared(measure: (tool: Tool) => number, say: (was: Tool, now: Tool) => string): ToolChange[] {
-    const worst = (tools: readonly Tool[]) => tools.reduce((a, b) => (measure(b) > measure(a) ? b : a));
-    const [was, now] = [worst(before), worst(after)];
-    return measure(was) === measure(now)
-      ? []
-      : [change(rising(measure(was), measure(now)), now, say(was, now))];
-  }
-  const approval = compared(freedomOf, (was, now) => {
-    if (now.approval === undefined)
-      return `was held by ${String(was.approval)}, and now runs without approval`;
-    return `is now held by ${now.approval}${now.approvalIsConditional ? " only when a condition says so" : ""}`;
-  });
-  const effect = compared(
-    statedHarmOf,
-    (was, now) => `${statedEffectOf("was", was)}, and ${statedEffectOf("is now", now)}`,
-  );
-  return [...approval, ...effect, ...redefinitions(before, after, effect.length > 0 ? STATES_EFFECT : [])];
-}
-
-function redefinitions(
-  before: readonly Tool[],
-  after: readonly Tool[],
-  reported: readonly string[],
+/**
+ * Agents often share a name, as two routes called `POST` do, and then only their files tell them apart. A tool
+ * that is in a new file has only moved, unless it is in more files than before, or that agent was there without it.
+ */
+function changesAmongNamesakes(
+  before: readonly Grant[],
+  after: readonly Grant[],
+  scope: Scope,
+  oldAgents: ReadonlySet<string>,
 ): ToolChange[] {
-  const known = before.map(({ definition }) => definition).filter(isMap);
-  const [was] = known;
-  return after.flatMap((tool) => {
-    const now = tool.definition;
-    if (!was || !isMap(now) || known.some((one) => isDeepStrictEqual(one, now))) return [];
-    const keys = Object.keys({ ...was, ...now }).filter(
-      (key) => !reported.includes(key) && !isDeepStrictEqual(was[key], now[key]),
-    );
-    return keys.length > 0
-      ? change("unclear", tool, `has a changed definition: its ${listed(keys.map(named), "and")}`)
-      : [];
+  const byFile = (grants: readonly Grant[]) => groupByKeys(grants, ({ tool, at }) => [(at ?? tool).file]);
+  const [was, now] = [byFile(before), byFile(after)];
+  const left = [...was].flatMap(([file, grants]) => (now.has(file) ? [] : grants));
+  const changes = [...now].flatMap(([file, grants]) => {
+    const [{ tool, agent, at }] = grants as [Grant];
+    const isGift = !was.has(file) && (now.size > was.size || (at && oldAgents.has(idOf(agent, file))));
+    if (!isGift)
+      return termsChanged(toolsIn(was.get(file) ?? (left.length > 0 ? left : before)), toolsIn(grants));
+    return at
+      ? {
+          ...changeIn(
+            "widens",
+            tool,
+            `is now given to another agent called ${quote(agent)}: ${described(tool, scope)}`,
+          ),
+          place: at,
+        }
+      : changeIn("unclear", tool, `is now offered to ${quote(agent)} in one more place`);
   });
+  const [first] = after;
+  return first?.at && now.size < was.size
+    ? [
+        ...changes,
+        changeIn("narrows", first.tool, `is now given to fewer agents called ${quote(first.agent)}`),
+      ]
+    : changes;
 }
 
-function change(direction: Direction, tool: Tool, predicate: string): ToolChange {
-  const message = `the tool ${quote(tool.name)} ${predicate}`;
-  return { direction, kind: "tool", subject: tool.name, message, place: tool };
-}
+const idOf = (agent: string, file: string) => `${agent}\0${file}`;
 
-function statedEffectOf(verb: "was" | "is now", tool: Tool): string {
-  if (!tool.stated) return `${verb} without a hint that limits it`;
-  const effect = {
-    read: "a read",
-    write: "a write",
-    destructive: "destructive",
-    unknown: "of unknown effect",
-  };
-  return `${verb} ${effect[tool.effect]} (${tool.evidence ?? "as stated"})`;
-}
+const toolsIn = (grants: readonly Grant[]) => grants.map(({ tool }) => tool);
+
+const described = (tool: Tool, scope: Scope) => `${describeEffect(tool)}, and ${bindingOf(tool.name, scope)}`;
 
 function bindingOf(tool: string, { actions }: Scope): string {
   const action = actions?.get(tool);

@@ -1,5 +1,5 @@
 /** Turns what the evaluator saw into tools and open places: first what agents are given, then what is only defined. */
-import type { Inventory, OpenPlace } from "../model.js";
+import { type Agent, type Inventory, MCP_CLIENTS, type OpenPlace } from "../model.js";
 import { implementationOf } from "./clues.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
@@ -101,7 +101,13 @@ export class Collector {
     else this.#owned.set(owner, [match]);
   }
 
-  #list(member: Member, agent?: string, attachedBy?: string): void {
+  /** Lists a tool that was in no agent's list, though it may be declared on one. */
+  #listAlone(member: Member): void {
+    const { agent } = member.match;
+    this.#list(member, agent ? { name: agent } : undefined);
+  }
+
+  #list(member: Member, agent?: Agent, attachedBy?: string): void {
     for (const hidden of this.#rows.add(member, agent, attachedBy)) {
       this.#openUnknown(hidden, member.match.value, "the name of a tool is worked out at run time");
     }
@@ -116,7 +122,9 @@ export class Collector {
         for (const { match } of members) this.#rows.account(match);
         continue;
       }
-      for (const member of members) this.#list(member, attachment.agent, attachment.framework.id);
+      const { agent: name, framework } = attachment;
+      const agent = name ? { name, at: name === MCP_CLIENTS ? undefined : placeOf(value) } : undefined;
+      for (const member of members) this.#list(member, agent, framework.id);
       // list(REGISTRY.values()), where whatever fills the registry was not seen
       const isDerived = (known: Known) =>
         known.kind === "list" && known.items.some(({ kind }) => kind === "spread");
@@ -135,8 +143,7 @@ export class Collector {
   #listToolsets(value: Seen): void {
     for (const toolset of recognise(value).toolsets) {
       const { members } = new Gatherer(toolset.framework, this.#owned, value).toolset(toolset);
-      for (const member of members.filter(({ match }) => !this.#rows.has(match)))
-        this.#list(member, member.match.agent);
+      for (const member of members.filter(({ match }) => !this.#rows.has(match))) this.#listAlone(member);
     }
   }
 
@@ -168,7 +175,7 @@ export class Collector {
         )
           continue;
         const isNameless = match.name === undefined && !value.source.isPython;
-        this.#list({ match, key: isNameless ? keys.get(value) : undefined, through: [] }, match.agent);
+        this.#listAlone({ match, key: isNameless ? keys.get(value) : undefined, through: [] });
       }
     });
   }
@@ -189,7 +196,7 @@ export class Collector {
         if (decorated && this.#rows.accountsFor(decorated)) continue;
         if (match.needsModel && !this.#talksToModel(value.source.path)) continue;
         for (const name of namesOf(match).filter(isNew))
-          this.#list({ match: { ...match, name }, through: [] }, match.agent);
+          this.#listAlone({ match: { ...match, name }, through: [] });
       }
     });
   }

@@ -1,7 +1,7 @@
 /** The tools found so far, one row for each, and what code they account for. */
 import type { Span } from "../../base/source/node.js";
 import { classify, mostHarmful } from "../effect.js";
-import type { Place, Tool } from "../model.js";
+import type { Agent, Place, Tool } from "../model.js";
 import { cluesOf, implementationOf } from "./clues.js";
 import {
   type Known,
@@ -47,7 +47,9 @@ export function namesOf({ name, value }: Match): Known[] {
 }
 
 export class Rows {
-  readonly #tools = new Map<string, Tool>();
+  readonly #tools = new Map<string, Omit<Tool, "agents">>();
+  /** For each row, its agents by their name and file. */
+  readonly #agents = new Map<string, Map<string, Agent>>();
   /** The row of a tool, by the place of its definition and by the place of its name. */
   readonly #keys = new Map<string, string>();
   /** Calls that take a name from another file, and the rows that each defines. */
@@ -63,7 +65,11 @@ export class Rows {
         rows.size === 1 ? [...rows].map((row) => [row, place] as const) : [],
       ),
     );
-    return Array.from(this.#tools, ([row, tool]) => ({ ...tool, ...moved.get(row) }));
+    return Array.from(this.#tools, ([row, tool]) => ({
+      ...tool,
+      ...moved.get(row),
+      agents: [...(this.#agents.get(row)?.values() ?? [])],
+    }));
   }
 
   has = ({ value }: Pick<Match, "value">) => this.#listed.has(value);
@@ -80,14 +86,14 @@ export class Rows {
   }
 
   /** Lists a tool under each name that it may have, and returns whatever hides another. */
-  add(member: Member, agent?: string, attachedBy?: string): Known[] {
+  add(member: Member, agent?: Agent, attachedBy?: string): Known[] {
     this.account(member.match);
     const names = member.key ? [member.key] : namesOf(member.match);
     for (const name of names) if (name.kind === "literal") this.#add(member, name, agent, attachedBy);
     return names.filter(({ kind }) => kind !== "literal");
   }
 
-  #add({ match, key, holder, through }: Member, written: Literal, agent?: string, attachedBy?: string): void {
+  #add({ match, key, holder, through }: Member, written: Literal, agent?: Agent, attachedBy?: string): void {
     const { value, framework } = match;
     let name = String(written.value);
     if (!key && framework.normalise) name = framework.normalise(name, value.source);
@@ -119,18 +125,18 @@ export class Rows {
       caller.rows.add(row);
     }
 
+    const agents = this.#agents.get(row) ?? new Map<string, Agent>();
+    if (agent) this.#agents.set(row, agents.set(`${agent.name}\0${agent.at?.file ?? ""}`, agent));
     const first = this.#tools.get(row);
-    const agents = [...new Set([...(first?.agents ?? []), ...(agent ? [agent] : [])])];
-    if (first && known) return void this.#tools.set(row, { ...first, agents });
-    const tool: Tool = {
+    if (first && known) return;
+    const tool = {
       name,
       ...placeOf(written),
       framework: framework.packages && !key ? framework.id : (attachedBy ?? framework.id),
       ...classify({ name, known: match.effect, ...cluesOf(value) }),
       ...(approval && { approval: approval.flag, approvalIsConditional: approval.isConditional }),
-      agents,
     };
     // One name may stand for any of several definitions.
-    this.#tools.set(row, { ...mostHarmful([first ?? tool, tool]), agents });
+    this.#tools.set(row, mostHarmful([first ?? tool, tool]));
   }
 }

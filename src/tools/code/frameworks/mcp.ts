@@ -1,3 +1,4 @@
+import { MCP_CLIENTS } from "../../model.js";
 import {
   argument,
   type Call,
@@ -16,8 +17,7 @@ import {
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
-/** Whoever connects gets every tool, so all of a package's servers count as one agent. */
-const agent = "MCP clients";
+const agent = MCP_CLIENTS;
 
 const isListRequest = (call: Call) =>
   optionsOf(argument(call, 0)).some(

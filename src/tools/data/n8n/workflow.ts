@@ -60,7 +60,10 @@ function toolsOf(node: WorkflowNode, graph: WorkflowGraph, title: string, file: 
     framework: "n8n",
     ...(gate !== undefined && { approval: `the node ${quote(gate)}` }),
     // Most workflows call their agent "AI Agent", so its name alone would not tell two apart.
-    agents: callers.length > 0 ? callers.map((caller) => `${title} / ${caller}`) : [title],
+    agents: (callers.length > 0 ? callers.map((caller) => `${title} / ${caller}`) : [title]).map((name) => ({
+      name,
+      at: { file, span: node.span },
+    })),
     definition: { type: `${node.package}.${node.type}` },
   };
   if (isAiNode(node) && isMcpClient(node) && callers.length > 0) {
