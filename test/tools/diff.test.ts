@@ -153,6 +153,44 @@ describe("in code", () => {
     ).toEqual(['widens: the tool "pay" is now held by needsApproval only when a condition says so']);
   });
 
+  test.each([
+    ['"args": [os.path.abspath("data")]}', '"args": [os.path.abspath("/")]}', "command line"],
+    ['"args": [str(Path("/srv").resolve())]}', '"args": [str(Path("/").resolve())]}', "command line"],
+    ['"cwd": "/srv"}', '"cwd": "/"}', 'setting "cwd"'],
+    ['}, require_approval="always"', "}", 'setting "approval"'],
+    ['}, tool_filter=only(names=["a"])', '}, tool_filter=only(names=["a", "b"])', 'setting "tool filter"'],
+  ])("a server's %s becoming %s is unclear", async (before, after, part) => {
+    const server = (rest) => ({
+      "a.py": `import os\nfrom pathlib import Path\nfrom agents.mcp import MCPServerStdio\nMCPServerStdio(params={"command": "x", ${rest})`,
+    });
+    expect(await changes(server(before), server(after))).toEqual([
+      expect.stringMatching(`^unclear: .* ${part}`),
+    ]);
+  });
+
+  test.each([
+    ["openai.tools.webSearch()", "openai.tools.shell()"],
+    ["tool({})", "openai.tools.shell()"],
+    [
+      'openai.tools.mcp({ serverUrl: "https://a.example" })',
+      'openai.tools.mcp({ serverUrl: "https://b.example" })',
+    ],
+  ])("%s becoming %s under one key is unclear", async (before, after) => {
+    const using = (tool) => ({
+      "a.ts": `import { openai } from "@ai-sdk/openai";\n${aiAgent(`helper: ${tool}`)}`,
+    });
+    expect(await directions(using(before), using(after))).toEqual(["unclear"]);
+  });
+
+  test("another URL in a URL object is unclear", async () => {
+    const client = (url) => ({
+      "a.ts": `import { MCPClient } from "@mastra/mcp";\nnew MCPClient({ servers: { docs: { url: new URL("${url}") } } });`,
+    });
+    expect(await changes(client("https://a.example"), client("https://b.example"))).toEqual([
+      'unclear: the MCP server "docs" has another URL, at "b.example"',
+    ]);
+  });
+
   test("a new suppression beside a tool is unclear, and a moved one is not", async () => {
     const suppressed = aiAgent("// aclint-disable-next-line AC901 -- later\n    wipe: tool({})");
     const before = { "contract.yaml": contract("src"), ...agent("wipe: tool({})") };

@@ -1,10 +1,10 @@
 /** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
 import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
-import { isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
+import { chainOf, isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
 import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
 import { type Framework, resultOf, type Toolset } from "./framework.js";
-import { chainOf, isRemoteServer, isSingleTool } from "./outside.js";
+import { isRemoteServer, isSingleTool } from "./outside.js";
 import { entryTool, frameworkOf, libraryTool, type Match, recognise } from "./recognise.js";
 
 export interface Member {

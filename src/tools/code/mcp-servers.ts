@@ -1,7 +1,18 @@
 /** An MCP server that code starts or connects to. Every framework spells its settings in much the same way. */
 import { quote } from "../../base/text/escape.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
-import { type Known, listOf, NOTHING, optionsOf, type Origin, union, type Value } from "./evaluate/values.js";
+import {
+  type Call,
+  chainOf,
+  type Opaque,
+  type Known,
+  listOf,
+  NOTHING,
+  optionsOf,
+  type Origin,
+  union,
+  type Value,
+} from "./evaluate/values.js";
 import type { Opening } from "./framework.js";
 
 const NESTED = [
@@ -16,16 +27,48 @@ const NESTED = [
 ];
 const MAX_PARTS = 20;
 
+/** The settings that limit what a server can do, with each way to spell them. */
+const LIMITS = {
+  cwd: ["cwd"],
+  approval: ["require_approval", "requireApproval", "requireToolApproval", "approval_mode"],
+  "tool filter": ["tool_filter", "toolFilter", "allowed_tools", "allowedTools", "tool_configuration"],
+};
+const MAX_LIMIT_DEPTH = 4;
+
+/** `new URL("https://…")`, `os.path.abspath("data")` and `path.join(root, "data")` stand for their parts. */
+const isAddress = ({ name, path }: Opaque | Call) =>
+  name === "URL" || /^(?:os\.path|path|pathlib)\./.test(path);
+
+function textOf(known: Known): string {
+  if (known.kind === "literal") return String(known.value);
+  if (known.kind !== "call" || !chainOf(known).some(isAddress)) return "?";
+  const parts = chainOf(known)
+    .reverse()
+    .flatMap((link) => (link.kind === "call" ? link.args : []));
+  return parts.map(shown).join("/") || "?";
+}
+
 /** A value that may be several strings is all of them, so that a change to any one is seen. */
 function shown(value: Value): string {
-  const texts = new Set(
-    optionsOf(value).map((known) => (known.kind === "literal" ? String(known.value) : "?")),
-  );
+  const texts = new Set(optionsOf(value).map(textOf));
   return [...texts].sort().join(" or ");
 }
 
 const shownMap = (value: Value) =>
   Object.fromEntries(entriesOf(value).map((entry) => [shown(entry.key), shown(entry.value)]));
+
+/** Enough of a setting of any shape to see that it changed. The order of a list does not count. */
+function outline(value: Value, at: Origin, depth = 0): string {
+  const inner = (part: Value) => outline(part, at, depth + 1);
+  const piecesOf = (known: Known): string[] => {
+    if (known.kind === "list") return elementsOf(known, at).map(inner);
+    if (known.kind === "dict")
+      return entriesOf(known).map((entry) => `${shown(entry.key)}: ${inner(entry.value)}`);
+    if (known.kind !== "call") return [textOf(known)];
+    return [...known.args, known.keywords ?? NOTHING].map(inner);
+  };
+  return depth > MAX_LIMIT_DEPTH ? "?" : `(${optionsOf(value).flatMap(piecesOf).sort().join()})`;
+}
 
 /** The call or object, and those inside it that hold its settings. */
 function partsOf(settings: Known): Known[] {
@@ -71,6 +114,9 @@ export function serverIn(settings: Known & Origin, name?: string): Opening {
       url: url || undefined,
       env: shownMap(setting("env")),
       headers: shownMap(setting("headers")),
+      other: Object.fromEntries(
+        Object.entries(LIMITS).map(([limit, names]) => [limit, outline(setting(...names), settings)]),
+      ),
     },
   };
 }

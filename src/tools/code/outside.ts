@@ -1,16 +1,9 @@
 /** What can be said, from its name alone, of a value that the repository does not define. */
 import { option } from "./evaluate/members.js";
-import type { Call, Dict, Opaque } from "./evaluate/values.js";
+import { type Call, chainOf, type Dict, type Opaque } from "./evaluate/values.js";
 import { type Opening, textOf, unknownToolkit } from "./framework.js";
 import { serverIn } from "./mcp-servers.js";
 import { frameworkOf } from "./recognise.js";
-
-/** A value, and all that it is a member or a result of. */
-export function chainOf(value: Opaque | Call): (Opaque | Call)[] {
-  const chain = [];
-  for (let link: Opaque | Call | undefined = value; link; link = link.parent) chain.push(link);
-  return chain;
-}
 
 /** A package's class, or a thing that it exports, whose name does not promise several tools. */
 export function isSingleTool({ kind, name, path }: Opaque | Call): boolean {

@@ -134,6 +134,10 @@ export class Rows {
       ...placeOf(written),
       framework: framework.packages && !key ? framework.id : (attachedBy ?? framework.id),
       ...classify({ name, known: match.effect, ...cluesOf(value) }),
+      // Under one key, a provider's search could give way to its shell.
+      ...(key && {
+        definition: { type: typeof match.name === "string" && match.effect ? match.name : "function" },
+      }),
       ...(approval && { approval: approval.flag, approvalIsConditional: approval.isConditional }),
     };
     // One name may stand for any of several definitions.

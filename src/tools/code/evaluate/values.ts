@@ -174,6 +174,13 @@ export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Cl
 export const isOutside = (value: Value): value is Opaque | Call =>
   value.kind === "opaque" || value.kind === "call";
 
+/** A value, and all that it is a member or a result of. */
+export function chainOf(value: Opaque | Call): (Opaque | Call)[] {
+  const chain = [];
+  for (let link: Opaque | Call | undefined = value; link; link = link.parent) chain.push(link);
+  return chain;
+}
+
 /** An unknown value. It remembers what it came from, so that an open place can name its cause. */
 export function opaque({ source, span }: Origin, name = "", parent?: Opaque | Call): Opaque {
   spend();

@@ -63,5 +63,6 @@ export const vercelAi: Framework = {
   },
 
   // createMCPClient({ transport })
-  open: (call) => call.name.endsWith("createMCPClient") && serverIn(call),
+  // openai.tools.mcp({ serverUrl })
+  open: (call) => /createMCPClient$|\.tools\.mcp(Server)?$/.test(call.path) && serverIn(call),
 };
