@@ -122,9 +122,10 @@ export class Collector {
         for (const { match } of members) this.#rows.account(match);
         continue;
       }
-      const { agent: name, framework } = attachment;
+      const { agent: name, framework, granted = [] } = attachment;
       const agent = name ? { name, at: name === MCP_CLIENTS ? undefined : placeOf(value) } : undefined;
       for (const member of members) this.#list(member, agent, framework.id);
+      for (const tool of granted) this.#list({ match: { ...tool, framework, value }, through: [] }, agent);
       // list(REGISTRY.values()), where whatever fills the registry was not seen
       const isDerived = (known: Known) =>
         known.kind === "list" && known.items.some(({ kind }) => kind === "spread");

@@ -46,6 +46,8 @@ export interface Toolset {
 export interface Attachment extends Toolset {
   /** None if the call only passes the tools on. */
   readonly agent: string | undefined;
+  /** What the agent gets with no entry in its list, such as by a flag. */
+  readonly granted?: readonly Definition[];
   /** They only shape the model's answer, and so are not tools at all. */
   readonly isOutputFormat?: boolean;
 }

@@ -58,22 +58,16 @@ export const crewai: Framework = {
       .replace(/^_|_$/g, "")
       .slice(0, 64),
 
-  tool(call) {
-    // @tool("Wipe the Disk")
-    if (isNamed(call, "tool")) return !call.path.includes(".project.") && { name: nameOf(call) };
-    // Agent(allow_code_execution=True)
-    const granted = Object.entries(GRANTED).flatMap(([flag, tools]) =>
-      isNamed(call, "Agent") && isOn(option(call, flag)) ? tools : [],
-    );
-    return granted.map((tool) => ({ ...tool, agent: agentName(call, "role") }));
-  },
+  // @tool("Wipe the Disk")
+  tool: (call) => isNamed(call, "tool") && !call.path.includes(".project.") && { name: nameOf(call) },
 
-  // Agent(role="Analyst", tools=[Peek()])
+  // Agent(role="Analyst", tools=[Peek()], allow_code_execution=True)
   // Task(tools=[Peek()])
   agent: (call) =>
     isNamed(call, "Agent", "Task") && {
       agent: isNamed(call, "Agent") ? agentName(call, "role") : callerName(call),
       tools: option(call, "tools"),
+      granted: Object.entries(GRANTED).flatMap(([flag, tools]) => (isOn(option(call, flag)) ? tools : [])),
     },
 
   open(call) {
