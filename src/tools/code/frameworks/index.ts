@@ -10,6 +10,7 @@ import { mcp } from "./mcp.js";
 import { openaiAgents } from "./openai-agents.js";
 import { pydanticAi } from "./pydantic-ai.js";
 import { rawSchema } from "./raw-schema.js";
+import { smolagents } from "./smolagents.js";
 import { vercelAi } from "./vercel-ai.js";
 
 /** Where two could claim the same code, the earlier one does. */
@@ -24,6 +25,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   pydanticAi,
   claudeAgentSdk,
   llamaindex,
+  smolagents,
   rawSchema,
   homeMade,
 ];
