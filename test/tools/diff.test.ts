@@ -270,6 +270,12 @@ describe("in a workflow", () => {
     expect(await directions(bypassed, held)).toEqual(["narrows"]);
   });
 
+  test("an approval that may now fail and go on widens", async () => {
+    const edges = ["Hook > Ask", "Ask > Pay"];
+    const careless = { ...nodes, Ask: [...nodes.Ask, { onError: "continueRegularOutput" }] };
+    expect(await directions(flow(nodes, edges), flow(careless, edges))).toEqual(["widens"]);
+  });
+
   test("a more harmful operation widens, and another service is unclear", async () => {
     const db = (type, operation) => flow({ Db: [type, { operation }] });
     expect(await changes(db("postgres", "select"), db("postgres", "deleteTable"))).toEqual([

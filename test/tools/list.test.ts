@@ -168,16 +168,19 @@ test("a server in TOML is placed on its name, and a mistake on its line", async 
   ]);
 });
 
-test("JSON that is too large, or in UTF-16, is open only if it may hold tools", async () => {
+test("a file that is too large, or in UTF-16, is open only if it may hold tools", async () => {
   const padding = `"pinData": "${"x".repeat(2 ** 21)}"`;
   const { open } = await listed({
     "flow.json": `{ ${padding}, "nodes": [{ "name": "Pay", "type" : "n8n-nodes-base.stripe" }] }`,
     "lock.json": `{ "bin": { "mcp": "cli.js" }, "n8n-nodes-base": "1.0.0", ${padding} }`,
+    "types.ts": `export const data = { ${padding} };`,
+    "worker.ts": `export const data = { ${padding} }; streamText({ tools });`,
     "saved.json": Buffer.from(`\ufeff${toolList("wipe")}`, "utf16le"),
   });
   expect(open.map(({ file, reason }) => `${file}: ${reason}`)).toEqual([
     "flow.json: only the first 2 MiB of the file were read",
     "saved.json: the file is not UTF-8 text",
+    "worker.ts: the file is larger than the limit of 2 MiB",
   ]);
 });
 

@@ -1,21 +1,15 @@
 /** Finds tools in JavaScript, TypeScript and Python, without running any of it. */
 import { basename } from "node:path";
-import { MAX_BYTES } from "../../base/source/faults.js";
 import type { Comment } from "../../base/source/node.js";
 import type { RepositoryView } from "../../repository/view.js";
 import type { Inventory } from "../model.js";
 import { readerFor } from "./scripts.js";
 import { hasSchemaKeys, TOOL_WORDS } from "./words.js";
 
-/** A quick look at a file's text. One that fails it is parsed only if a tool is imported from it. */
+/** A quick look at a file's whole text. One that fails it is parsed only if a tool is imported from it. */
 export function mayHoldTools(file: string, content: Buffer): boolean {
   const text = content.toString("latin1");
-  return (
-    text.search(TOOL_WORDS) >= 0 ||
-    hasSchemaKeys(text) ||
-    content.length > MAX_BYTES ||
-    /tool/i.test(basename(file))
-  );
+  return text.search(TOOL_WORDS) >= 0 || hasSchemaKeys(text) || /tool/i.test(basename(file));
 }
 
 /** The tools that some files define or attach. Imports are followed anywhere below `root`. Paths are absolute. */

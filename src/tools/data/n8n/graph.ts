@@ -15,6 +15,8 @@ export interface WorkflowNode {
   readonly parameters: Data;
   /** A disabled node does nothing, and passes its input on. */
   readonly disabled: boolean;
+  /** If it fails, the workflow goes on as if it had not. */
+  readonly ignoresErrors: boolean;
 }
 
 interface Edge {
@@ -47,7 +49,9 @@ export class WorkflowGraph {
 
     const gates = new Set(
       active
-        .filter((node) => isReviewer(node) || node.parameters.operation === "sendAndWait")
+        .filter(
+          (node) => isReviewer(node) || (node.parameters.operation === "sendAndWait" && !node.ignoresErrors),
+        )
         .map(({ name }) => name),
     );
     const entered = new Set(edges.map(({ to }) => to));
@@ -96,6 +100,8 @@ function nodeOf(node: Node): WorkflowNode | undefined {
     version: Number(childOf(node, "typeVersion")?.value ?? 1),
     parameters: isMap(parameters) ? parameters : {},
     disabled: childOf(node, "disabled")?.value === true,
+    ignoresErrors:
+      textAt(node, "onError") === "continueRegularOutput" || childOf(node, "continueOnFail")?.value === true,
   };
 }
 
