@@ -9,6 +9,7 @@ import { isDataFile, mayHoldTools as dataMayHoldTools, toolsInData } from "./dat
 import { type Inventory, merged, type OpenPlace, type Place } from "./model.js";
 import { isSearchable, outsideLink, type Search, search, unreadable } from "./search.js";
 
+/** How many files `findsAny` tries first. Each batch is twice the last. */
 const FIRST_BATCH = 64;
 
 /** The other side of a diff. What it has learnt of an unchanged file holds here too. */

@@ -1,12 +1,11 @@
 import { dirname, join } from "node:path";
 import { isWithin } from "../../repository/paths.js";
 import type { ToolFinder } from "../../tools/finder.js";
-import type { Inventory, Place } from "../../tools/model.js";
+import { MANIFESTS } from "../../tools/manifests.js";
+import type { Inventory, OpenPlace, Place, Tool } from "../../tools/model.js";
 import type { Search } from "../../tools/search.js";
 import { actionsOf, type PlacedContract, searchContract } from "../../tools/sources.js";
 import { pairUp } from "../pairing.js";
-
-const PACKAGE_MARKERS = ["package.json", "deno.json", "pyproject.toml", "setup.py", "requirements.txt"];
 
 /** Within what tools are compared by name: a contract's sources, or else a package. */
 export interface Scope {
@@ -19,8 +18,8 @@ export type Scoped<Item> = Item & { readonly scope: Scope };
 
 /** The tools and open places of a whole repository at one moment, each in its scope. */
 export class ScopedInventory {
-  readonly tools: Scoped<Inventory["tools"][number]>[] = [];
-  readonly open: Scoped<Inventory["open"][number]>[] = [];
+  readonly tools: Scoped<Tool>[] = [];
+  readonly open: Scoped<OpenPlace>[] = [];
   readonly finder: ToolFinder;
   readonly #contracts = new Set<string>();
   readonly #packages = new Map<string, Scope>();
@@ -72,7 +71,7 @@ export class ScopedInventory {
     const known = this.#packages.get(folder);
     if (known) return known;
     const { root, view } = this.finder;
-    const isPackage = () => PACKAGE_MARKERS.some((name) => view.kindOf(join(folder, name)) === "file");
+    const isPackage = () => MANIFESTS.some((name) => view.kindOf(join(folder, name)) === "file");
     const isTop = folder === root || !isWithin(root, folder);
     const scope = isTop || isPackage() ? { id: folder } : this.#packageOf(dirname(folder));
     this.#packages.set(folder, scope);

@@ -148,14 +148,16 @@ export class Collector {
     }
   }
 
-  #waiting(value: Seen, isGuess: boolean): Match[] {
+  /** The tools that a value defines, if none of them is listed yet. */
+  #unlistedIn(value: Seen, isGuess: boolean): Match[] {
     return this.#rows.has({ value })
       ? []
       : recognise(value).tools.filter((match) => Boolean(match.isGuess) === isGuess);
   }
 
+  /** What is plainly defined counts, even if no agent is seen to get it. */
   #listDefined(recognised: readonly Seen[], seen: readonly Seen[]): void {
-    const waiting = recognised.filter((value) => this.#waiting(value, false).length > 0);
+    const waiting = recognised.filter((value) => this.#unlistedIn(value, false).length > 0);
     if (waiting.length === 0) return;
     /** A tool with no name of its own is best called by the key that some object keeps it under. */
     const keys = new Map<Known, Literal>();
@@ -168,7 +170,7 @@ export class Collector {
       }
     }
     this.#each(waiting, (value) => {
-      for (const match of this.#waiting(value, false)) {
+      for (const match of this.#unlistedIn(value, false)) {
         if (
           (value.kind === "call" && !implementationOf(value) && isRunDirectly(value)) ||
           this.#isAbstract(match) ||
@@ -183,7 +185,7 @@ export class Collector {
 
   /** What only has the shape of a tool counts if no other tool accounts for it. */
   #listGuesses(recognised: readonly Seen[]): void {
-    const guesses = recognised.filter((value) => this.#waiting(value, true).length > 0);
+    const guesses = recognised.filter((value) => this.#unlistedIn(value, true).length > 0);
     if (guesses.length === 0) return;
     const names = new Set(this.#rows.tools.map((tool) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
@@ -192,7 +194,7 @@ export class Collector {
       !this.#rows.accountsFor(name) &&
       !names.has(`${String(name.value)}:${name.source.path}`);
     this.#each(guesses, (value) => {
-      for (const match of this.#waiting(value, true)) {
+      for (const match of this.#unlistedIn(value, true)) {
         const decorated = value.kind === "call" && value.decorates && implementationOf(value);
         if (decorated && this.#rows.accountsFor(decorated)) continue;
         if (match.needsModel && !this.#talksToModel(value.source.path)) continue;

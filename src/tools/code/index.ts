@@ -19,8 +19,8 @@ export async function toolsInCode(
   root: string,
 ): Promise<Inventory> {
   if (files.length === 0) return { tools: [], open: [] };
-  const [{ search }, read] = await Promise.all([import("./search.js"), readerFor(files)]);
-  return search(files, view, root, read);
+  const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(files)]);
+  return inventoryOf(files, view, root, read);
 }
 
 /** A source file's comments, for suppressions. */

@@ -27,6 +27,7 @@ export const placeOf = ({ source, span }: Origin): Place => ({
 export const idOf = (origin: Origin | Literal) =>
   `${origin.source.id}:${origin.span.start}:${origin.span.end}:${"value" in origin ? String(origin.value) : ""}`;
 
+/** What stands for a value among those that are accounted for. A span is cheaper than an id, where it is enough. */
 const markOf = (value: Known & Origin) =>
   value.kind === "literal" && value.madeOf ? idOf(value) : value.span;
 
@@ -44,6 +45,12 @@ export function namesOf({ name, value }: Match): Known[] {
       ? [code.node.name, code]
       : [value.variable ?? value.within, value];
   return holder ? [literalAt({ source, span: holder }, holder.name)] : [value];
+}
+
+/** `server.tool(NAMES.peek, …)`, where the name is kept in another file. */
+function isNamedElsewhere({ name, value }: Match, written: Literal): boolean {
+  const isGiven = name !== undefined && name !== NOTHING;
+  return isGiven && value.kind === "call" && !value.decorates && written.source !== value.source;
 }
 
 export class Rows {
@@ -112,14 +119,7 @@ export class Rows {
     const known = this.#keys.get(byDefinition);
     const row = known ?? this.#keys.get(byName) ?? byName;
     this.#keys.set(byDefinition, row).set(byName, row);
-    if (
-      !key &&
-      value.kind === "call" &&
-      !value.decorates &&
-      written.source !== value.source &&
-      match.name !== NOTHING &&
-      match.name
-    ) {
+    if (!key && isNamedElsewhere(match, written)) {
       const caller = this.#callers.get(value.span) ?? { place: placeOf(value), rows: new Set<string>() };
       this.#callers.set(value.span, caller);
       caller.rows.add(row);

@@ -4,7 +4,7 @@
  */
 
 /** Steps that may still be spent. It is made once and thrown as it is, since a stack trace costs more than they do. */
-export class Allowance extends Error {
+class Allowance extends Error {
   left = Infinity;
   readonly steps: number;
 

@@ -108,7 +108,7 @@ const flattened = (items: readonly Value[]) =>
   );
 
 /** These apply to a list that cannot be known too, so that their callbacks meet its unknown element. */
-export const ITERATING: Methods<Value> = table({
+const ITERATING: Methods<Value> = table({
   "map forEach": (list, call) => listOf(mapped(list, call)),
   flatMap: (list, call) => flattened(mapped(list, call)),
   reduce: (list, { first, second, site, apply }) =>

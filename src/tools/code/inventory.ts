@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import type { RepositoryView } from "../../repository/view.js";
-import type { Inventory } from "../model.js";
+import { type Inventory, UNPARSED } from "../model.js";
+import { MANIFESTS } from "../manifests.js";
 import { Collector } from "./collect.js";
 import { Modules } from "./evaluate/modules.js";
 import { visitUncalled } from "./evaluate/uncalled.js";
@@ -8,8 +9,6 @@ import { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
 import { MODEL_WORDS, TOOL_WORDS } from "./words.js";
-
-const MANIFESTS = ["package.json", "deno.json", "pyproject.toml", "requirements.txt", "setup.py", "Pipfile"];
 
 /** Whether a file is in a package whose manifest, or one of whose searched files, names a model's provider. */
 function modelTest(project: Project, files: readonly string[]): (file: string) => boolean {
@@ -29,7 +28,8 @@ function modelTest(project: Project, files: readonly string[]): (file: string) =
   };
 }
 
-export function search(
+/** Evaluates the files, and lists what was seen. */
+export function inventoryOf(
   files: readonly string[],
   view: RepositoryView,
   root: string,
@@ -50,7 +50,7 @@ export function search(
 
   const collector = new Collector(run, modelTest(project, files));
   collector.collect();
-  for (const origin of modules.unparsed) collector.open({ reason: origin.reason, key: "unparsed" }, origin);
+  for (const origin of modules.unparsed) collector.open({ reason: origin.reason, key: UNPARSED }, origin);
   for (const origin of [...run.abandoned.values()].filter(({ source }) => source.isSearched)) {
     collector.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
   }
