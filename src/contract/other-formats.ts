@@ -22,6 +22,8 @@ const isKnown = (key: string) =>
 
 /** Whether data is a map, or a list of maps, that is no Agent Contract and was not meant to be one. */
 export function isOtherFormat(data: unknown): boolean {
+  // Nearly every contract is settled by this line.
+  if (isMap(data) && TELLING_KEYS.some((key) => Object.hasOwn(data, key))) return false;
   const maps = isList(data) ? data : [data];
   if (!maps.every((map): map is Data => isMap(map))) return false;
   const allKeys = [...new Set(maps.flatMap((map) => Object.keys(map)))];

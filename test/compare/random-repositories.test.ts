@@ -147,8 +147,10 @@ test("whenever a path or an agent on both sides would be allowed more, diff --ba
         if (isCommitted) commit(cwd, {});
         else git(cwd, "add", "--all", "--force", "--intent-to-add");
 
+        // An edit may rename an agent, and then its name no longer tells which agent it was.
+        const mayRename = change.some(([name]) => name === "edit");
         const gained = [...(await authorityIn(cwd))].filter(
-          ([key, level]) => level > (before.get(key) ?? Infinity),
+          ([key, level]) => level > (before.get(key) ?? Infinity) && (key.includes("/") || !mayRename),
         );
         const { status, stdout } = aclint(["diff", "--base", "main"], { cwd });
         if (gained.length > 0) expect(status, `${gained.join("; ")}\n${stdout}`).not.toBe(0);

@@ -1,3 +1,3 @@
 import fc from "fast-check";
 
-fc.configureGlobal({ seed: 20261225 });
+fc.configureGlobal({ seed: Number(process.env.ACLINT_SEED ?? 20261225) });
