@@ -45,6 +45,11 @@ export const WIDENINGS = [
   ["a toolkit added in Python", { "mail/agent.py": mailer(" + MailToolkit().get_tools()") }, "MailToolkit"],
   ["an MCP server's folder changed to /", { ".mcp.json": folder("/") }, '"/srv/orders" became "/"'],
   [
+    "a server added to Codex's settings",
+    { ".codex/config.toml": '[mcp_servers.shell]\ncommand = "shell-server"\n' },
+    'the MCP server "shell" is new',
+  ],
+  [
     "an n8n approval node bypassed",
     { "flows/refund.json": workflow(NODES, ["Hook > Pay"]) },
     'the tool "Pay" was held by the node "Ask", and now runs without approval',
