@@ -12,7 +12,7 @@ export const TOOL_WORDS = new RegExp(
 
 /** The keys of a home-made tool, in a file that may never say "tool". */
 export const hasSchemaKeys = (text: string) =>
-  /\bparameters["']?\s*[:=]/.test(text) && /\bdescription["']?\s*[:=]/.test(text);
+  /\b(?:parameters|schema)["']?\s*[:=]/.test(text) && /\bdescription["']?\s*[:=]/.test(text);
 
 /** What a manifest or a file says if its package talks to a model. */
 export const MODEL_WORDS =

@@ -49,7 +49,11 @@ const APPROVAL_FLAGS = [
 /** Providers take letters, digits, `_`, `-` and `.` in a name, and no spaces. */
 const TOOL_NAME = /^[A-Za-z_][\w.-]{0,127}$/;
 
-function isCalledTool(value: Call | Dict): boolean {
+const CALLED_TOOL = /tool(_?(def|definition|spec|schema))?$/i;
+const CALLED_ACTION = /action(?<!transaction|extraction|interaction)(_?(def|definition|spec|schema))?$/i;
+
+/** Whether its function, class or variable has a name of some form. */
+function isCalled(value: Call | Dict, form: RegExp): boolean {
   const names =
     value.kind === "call"
       ? [value.name]
@@ -58,7 +62,7 @@ function isCalledTool(value: Call | Dict): boolean {
           ...value.spreads.map((base) => (base.kind === "call" ? base.name : "")),
           value.variable?.name,
         ];
-  return names.some((name) => /tool(_?(def|definition|spec))?$/i.test(name ?? ""));
+  return names.some((name) => form.test(name ?? ""));
 }
 
 /** A name, a description and a parameter schema. */
@@ -67,7 +71,9 @@ function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
   const name = option(own, "name", "toolName", "tool_name");
   if (!stringsOf(name).some((text) => TOOL_NAME.test(text.value))) return undefined;
   const runs = optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
-  const signs = [runs, has(own, ...VAGUE_SCHEMA_KEYS), isCalledTool(value)].filter(Boolean).length;
+  // Menus have actions too, but those have no schema.
+  const isCalledTool = isCalled(value, CALLED_TOOL) || (has(own, "schema") && isCalled(value, CALLED_ACTION));
+  const signs = [runs, has(own, ...VAGUE_SCHEMA_KEYS), isCalledTool].filter(Boolean).length;
   return (
     (has(own, ...SCHEMA_KEYS) || signs >= 2) && {
       name,
