@@ -378,6 +378,16 @@ describe("in a client's settings", () => {
     ).toEqual([]);
   });
 
+  test("a type is no change, unless it chooses between a command and a URL", async () => {
+    const url = "https://example.com/mcp";
+    const remote = { command: undefined, args: undefined, url };
+    expect(await changes(files(), files({ type: "stdio" }))).toEqual([]);
+    expect(await changes(files(remote), files({ ...remote, type: "http" }))).toEqual([]);
+    expect(await changes(files({ url, type: "http" }), files({ url, type: "stdio" }))).toEqual([
+      'unclear: the MCP server "files" has a change in the setting "type"',
+    ]);
+  });
+
   test.each(["npx github:other/aclint", "./scripts/aclint", "npx -p other aclint", "env A=b aclint"])(
     "a gateway that is started by %s may be another program",
     async (start) => {

@@ -15,6 +15,9 @@ const SERVERS_KEY =
 const isReference = ({ uses, source, settings }: Data) =>
   typeof uses === "string" || source === "extension" || isMap(settings);
 const URL_KEYS = ["url", "serverUrl", "httpUrl"];
+/** What clients write in `type` for a server that they start, and for one that they connect to. */
+const LOCAL_TYPE = /^(?:stdio|local)$/;
+const REMOTE_TYPE = /^(?:http|sse|remote|streamable[-_]?http)$/i;
 
 /** Whether a file's name alone says that it lists MCP servers: `.mcp.json`, `.vscode/mcp.json`. */
 export const isSettingsFile = (file: string) =>
@@ -75,8 +78,12 @@ function serverOf(name: string, written: Data): McpServer | undefined {
   const url = URL_KEYS.map((key) => fields[key]).find((value) => typeof value === "string");
   if (typeof start !== "string" && !isList(start) && url === undefined && !isReference(fields))
     return undefined;
+  // A type only repeats the command or the URL, unless there are both and it chooses between them.
+  const isTypeImplied =
+    (command === undefined) !== (url === undefined) &&
+    (url === undefined ? LOCAL_TYPE : REMOTE_TYPE).test(asText(fields.type ?? ""));
   const isOther = ([key, value]: [string, unknown]) =>
-    key !== "description" && !(URL_KEYS.includes(key) && value === url);
+    key !== "description" && !(key === "type" && isTypeImplied) && !(URL_KEYS.includes(key) && value === url);
   return {
     name,
     command,
