@@ -16,7 +16,7 @@ const GLOB = "agents/*/contract.yaml";
 const SIZES = [
   { files: 1, rounds: 31, targets: { "ajv-cli": 2.5 } },
   { files: 200, rounds: 9, targets: { Spectral: 2.5 } },
-  { files: 1000, rounds: 7, targets: { Spectral: 2 } },
+  { files: 1000, rounds: 7, targets: { Spectral: 2.5 } },
   { files: 10_000, rounds: 5, targets: { Spectral: 3 } },
 ];
 
@@ -107,7 +107,7 @@ table(
   "aclint against itself:",
   ["Measure", "Result", "At most"],
   [
-    atMost("1 file ÷ `node -e 0`", one.ratio("aclint", "node"), 2),
+    atMost("1 file ÷ `node -e 0`", one.ratio("aclint", "node"), 1.6),
     atMost("10,000 files ÷ 1,000 files", tenThousand.time("aclint") / thousand.time("aclint"), 11),
     atMost("MiB at 10,000 files", tenThousand.peaks.aclint, 300),
   ],

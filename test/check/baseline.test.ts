@@ -127,9 +127,11 @@ test.each([
 
   lint(cwd, "--update-baseline");
   expect(JSON.parse(stored(cwd)).files[file]).toEqual({ AC302: ["b: drop", "drop", "purge"] });
-  writeFiles(cwd, { [file]: carry(second) });
-  expect(lint(cwd, "--prune-baseline").status).toBe(0);
-  expect(JSON.parse(stored(cwd)).files[file]).toEqual({ AC302: ["b: drop"] });
+
+  const both = baselined({ [file]: carry(first, second) });
+  writeFiles(both, { [file]: carry(second) });
+  expect(lint(both, "--prune-baseline").status).toBe(0);
+  expect(JSON.parse(stored(both)).files[file]).toEqual({ AC302: ["b: drop"] });
 });
 
 test("a schema error that is turned down does not speak for a graver finding", () => {
