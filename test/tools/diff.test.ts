@@ -207,6 +207,22 @@ describe("in code", () => {
   });
 });
 
+test.each([
+  ["from agents import Agent, handoff", "handoffs=[«|handoff(billing)»])"],
+  ["from agents import Agent", "handoffs=[])\nbilling.handoffs.append(triage)\n«|triage.handoffs.append(billing)»"],
+  ["from google.adk.agents import Agent", 'sub_agents=[«|Agent(name="desk", sub_agents=[billing])»])'],
+])("a handoff gives an agent the tools of the next: %s, %s", async (imports, rest) => {
+  const code = `${imports}
+def refund(order): ...
+billing = Agent(name="billing", tools=[refund], handoffs=[])
+triage = Agent(name="triage", tools=[], ${rest}`;
+  const [apart, joined] = ["$1", "$2"].map((side) => ({ "a.py": code.replace(/«(.*)\|(.*)»/, side) }));
+  expect(await changes(apart, joined)).toContainEqual(
+    expect.stringContaining('widens: the tool "refund" is now given to "triage"'),
+  );
+  expect(new Set(await directions(joined, apart))).toEqual(new Set(["narrows"]));
+});
+
 describe("among agents of one name", () => {
   const shared = {
     "tools.ts":

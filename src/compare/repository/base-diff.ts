@@ -78,7 +78,7 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
       compared: { hasContracts: contracts.files.some(holdsContracts), tools: tools.tools, open: tools.open },
     }),
     failures: [
-      ...emptyPaths.map((path) => `no contracts in ${quote(path)} on either side`),
+      ...emptyPaths.map((path) => `no contracts${tools ? " or tools" : ""} in ${quote(path)} on either side`),
       ...scope.failures,
       ...before.failures,
       ...after.failures,

@@ -148,6 +148,23 @@ export function agentName(agent: Value, ...keys: string[]): string {
   return holder?.name ?? "agent";
 }
 
+/**
+ * An agent and each that it can pass the conversation to, directly or through others. Whoever talks to the
+ * first can reach the tools of them all, so they all count as given to it.
+ */
+export function withHandoffs(agent: Call, ...keys: string[]): Call[] {
+  const reached = new Set([agent]);
+  for (const one of reached) {
+    // handoff(billing, on_handoff=log)
+    const targets = isNamed(one, "handoff", "realtime_handoff") ? [argument(one, 0, "agent")] : elementsOf(option(one, ...keys), one);
+    for (const target of optionsOf(union(targets))) {
+      // An agent outside a contract's sources answers to a contract of its own.
+      if (target.kind === "call" && target.source.isSearched) reached.add(target);
+    }
+  }
+  return [...reached];
+}
+
 /** For a call such as `streamText`, whose variable holds an answer and not an agent. */
 export const callerName = (call: Call) => call.within?.name ?? "agent";
 

@@ -11,6 +11,7 @@ import {
   option,
   optionsOf,
   union,
+  withHandoffs,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
@@ -54,11 +55,11 @@ export const googleAdk: Framework = {
   // LangchainTool(tool=wikipedia)
   toolset: (call) => isNamed(call, "LangchainTool", "CrewaiTool") && { tools: argument(call, 0, "tool") },
 
-  // Agent(name="support", tools=[peek], code_executor=BuiltInCodeExecutor())
+  // Agent(name="support", tools=[peek], code_executor=BuiltInCodeExecutor(), sub_agents=[billing])
   agent: (call) =>
     call.name.endsWith("Agent") && {
       agent: agentName(call, "name"),
-      tools: union([option(call, "tools"), option(call, "code_executor", "codeExecutor")]),
+      tools: union(withHandoffs(call, "sub_agents", "subAgents").flatMap((agent) => [option(agent, "tools"), option(agent, "code_executor", "codeExecutor")])),
     },
 
   // McpToolset(connection_params=StdioServerParameters(command="npx"))

@@ -1,4 +1,4 @@
-import { agentName, flagOf, type Framework, has, isNamed, nameOf, option, receiverOf } from "../framework.js";
+import { agentName, flagOf, type Framework, has, isNamed, nameOf, option, receiverOf, union, withHandoffs } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
 const HOSTED = [
@@ -52,14 +52,14 @@ export const openaiAgents: Framework = {
   // toolNamespace({ name: "crm", tools: [peek] })
   toolset: (call) => isNamed(call, "toolNamespace", "tool_namespace") && { tools: option(call, "tools") },
 
-  // Agent(name="triage", tools=[wipe])
+  // Agent(name="triage", tools=[wipe], handoffs=[billing])
   // triage.clone(tools=[wipe])
   agent(call) {
-    if (!/Agent$|^(clone|create)$/.test(call.name) || !has(call, "tools")) return undefined;
+    if (!/Agent$|^(clone|create)$/.test(call.name) || !has(call, "tools", "handoffs")) return undefined;
     const isUnnamedClone = call.name === "clone" && !has(call, "name");
     return {
       agent: agentName(isUnnamedClone ? receiverOf(call) : call, "name"),
-      tools: option(call, "tools"),
+      tools: union(withHandoffs(call, "handoffs").map((agent) => option(agent, "tools"))),
     };
   },
 
