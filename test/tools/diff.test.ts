@@ -209,7 +209,10 @@ describe("in code", () => {
 
 test.each([
   ["from agents import Agent, handoff", "handoffs=[«|handoff(billing)»])"],
-  ["from agents import Agent", "handoffs=[])\nbilling.handoffs.append(triage)\n«|triage.handoffs.append(billing)»"],
+  [
+    "from agents import Agent",
+    "handoffs=[])\nbilling.handoffs.append(triage)\n«|triage.handoffs.append(billing)»",
+  ],
   ["from google.adk.agents import Agent", 'sub_agents=[«|Agent(name="desk", sub_agents=[billing])»])'],
 ])("a handoff gives an agent the tools of the next: %s, %s", async (imports, rest) => {
   const code = `${imports}

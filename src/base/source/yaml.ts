@@ -28,39 +28,8 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
   const tree = new YamlTree(yaml, faults, embedding);
   const comments: Comment[] = [];
 
-  function refuseIfTooManyTokens(): void {
-    const offset = offsetOfExcessToken(yaml);
-    if (offset === undefined) return;
-    const message = `the file has more than the limit of ${MAX_TOKENS} YAML tokens`;
-    faults.stop(message, tree.span(offset, offset + 1), "keep bulky data in a file of its own");
-  }
-
-  function* tokens(): Generator<CST.Token> {
-    const parser = new Parser();
-    let previous = "";
-    let lexemes = 0;
-    for (const lexeme of new Lexer().lex(yaml)) {
-      if (++lexemes === COUNT_TOKENS_AFTER) refuseIfTooManyTokens();
-      const start = parser.offset;
-      if (lexeme.startsWith("#") && previous !== CST.SCALAR) {
-        const span = tree.span(start, start + lexeme.length);
-        if (HIDDEN_BREAK.test(lexeme))
-          faults.stop("this comment holds a line break that only YAML 1.1 sees", span);
-        comments.push({ text: lexeme.slice(1), span });
-      }
-      previous = lexeme;
-      for (const token of parser.next(lexeme)) {
-        yield token;
-        // All that follows would be noise.
-        if (token.type === "error") return;
-      }
-      if (parser.stack.length > MAX_STACK) faults.tooDeep(tree.span(start, start + 1));
-    }
-    yield* parser.end();
-  }
-
   faults.collect(() => {
-    for (const document of composer().compose(tokens(), true, yaml.length)) {
+    for (const document of composer().compose(tokensOf(yaml, tree, faults, comments), true, yaml.length)) {
       const fault = faultIn(yaml, document.errors);
       if (fault) faults.stop(fault.message, tree.span(fault.span.start, fault.span.end), fault.help);
       tree.add(document.contents);
@@ -69,6 +38,38 @@ export function parseYaml(text: string, embedding?: Embedding): Source {
   if (faults.found.length > 0) return unreadable(text, faults.found);
   const documents = tree.documents.length > 0 ? tree.documents : [{ value: null, span: tree.span(0, 0) }];
   return { text, documents, comments, faults: [] };
+}
+
+/**
+ * The parser's tokens, within the limits. It adds to `comments` as it goes. It is not nested in `parseYaml`:
+ * V8 would keep each file's whole tree until a full collection, which slows a large run.
+ */
+function* tokensOf(yaml: string, tree: YamlTree, faults: Faults, comments: Comment[]): Generator<CST.Token> {
+  const parser = new Parser();
+  let previous = "";
+  let lexemes = 0;
+  for (const lexeme of new Lexer().lex(yaml)) {
+    const excess = ++lexemes === COUNT_TOKENS_AFTER ? offsetOfExcessToken(yaml) : undefined;
+    if (excess !== undefined) {
+      const message = `the file has more than the limit of ${MAX_TOKENS} YAML tokens`;
+      faults.stop(message, tree.span(excess, excess + 1), "keep bulky data in a file of its own");
+    }
+    const start = parser.offset;
+    if (lexeme.startsWith("#") && previous !== CST.SCALAR) {
+      const span = tree.span(start, start + lexeme.length);
+      if (HIDDEN_BREAK.test(lexeme))
+        faults.stop("this comment holds a line break that only YAML 1.1 sees", span);
+      comments.push({ text: lexeme.slice(1), span });
+    }
+    previous = lexeme;
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      // All that follows would be noise.
+      if (token.type === "error") return;
+    }
+    if (parser.stack.length > MAX_STACK) faults.tooDeep(tree.span(start, start + 1));
+  }
+  yield* parser.end();
 }
 
 /** Where the first token past the limit starts. Counting takes a fraction of the time to parse, and no memory. */

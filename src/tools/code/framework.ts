@@ -156,7 +156,9 @@ export function withHandoffs(agent: Call, ...keys: string[]): Call[] {
   const reached = new Set([agent]);
   for (const one of reached) {
     // handoff(billing, on_handoff=log)
-    const targets = isNamed(one, "handoff", "realtime_handoff") ? [argument(one, 0, "agent")] : elementsOf(option(one, ...keys), one);
+    const targets = isNamed(one, "handoff", "realtime_handoff")
+      ? [argument(one, 0, "agent")]
+      : elementsOf(option(one, ...keys), one);
     for (const target of optionsOf(union(targets))) {
       // An agent outside a contract's sources answers to a contract of its own.
       if (target.kind === "call" && target.source.isSearched) reached.add(target);

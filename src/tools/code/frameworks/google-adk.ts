@@ -59,7 +59,12 @@ export const googleAdk: Framework = {
   agent: (call) =>
     call.name.endsWith("Agent") && {
       agent: agentName(call, "name"),
-      tools: union(withHandoffs(call, "sub_agents", "subAgents").flatMap((agent) => [option(agent, "tools"), option(agent, "code_executor", "codeExecutor")])),
+      tools: union(
+        withHandoffs(call, "sub_agents", "subAgents").flatMap((agent) => [
+          option(agent, "tools"),
+          option(agent, "code_executor", "codeExecutor"),
+        ]),
+      ),
     },
 
   // McpToolset(connection_params=StdioServerParameters(command="npx"))

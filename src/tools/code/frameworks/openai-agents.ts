@@ -1,4 +1,15 @@
-import { agentName, flagOf, type Framework, has, isNamed, nameOf, option, receiverOf, union, withHandoffs } from "../framework.js";
+import {
+  agentName,
+  flagOf,
+  type Framework,
+  has,
+  isNamed,
+  nameOf,
+  option,
+  receiverOf,
+  union,
+  withHandoffs,
+} from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
 const HOSTED = [
