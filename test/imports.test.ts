@@ -6,7 +6,7 @@ import { ROOT } from "./support/project.js";
 
 const BASE = ["text", "data", "group", "package", "source", "schema", "options"];
 const CORE = [...BASE, "contract"];
-const LINTER = [...CORE, "repository", "carriers", "tools", "check", "report"];
+const LINTER = [...CORE, "repository", "carriers", "agents", "check", "report"];
 
 /** What each folder may import at run time. docs/architecture.md draws the same. */
 const ALLOWED = {
@@ -19,17 +19,17 @@ const ALLOWED = {
   options: ["text", "data"],
   contract: BASE,
   repository: BASE,
-  tools: [...CORE, "repository"],
+  agents: [...CORE, "repository"],
   carriers: [...CORE, "repository"],
   store: BASE,
-  check: [...CORE, "repository", "carriers", "tools"],
-  rules: [...CORE, "tools", "check"],
-  compare: [...CORE, "repository", "carriers", "tools", "check"],
+  check: [...CORE, "repository", "carriers", "agents"],
+  rules: [...CORE, "agents", "check"],
+  compare: [...CORE, "repository", "carriers", "agents", "check"],
   guard: [...BASE, "store"],
   enforce: [...CORE, "store", "guard"],
   gateway: [...CORE, "enforce"],
   harness: [...CORE, "guard", "enforce"],
-  report: [...CORE, "tools", "check", "compare"],
+  report: [...CORE, "agents", "check", "compare"],
   adapters: [...CORE, "enforce"],
   library: [...LINTER, "rules", "compare"],
   eslint: [...LINTER, "rules"],

@@ -1,6 +1,6 @@
 import { defineRule } from "../../src/check/rule.js";
 import { TABLE_KEY } from "../../src/contract/model.js";
-import { gatewayOf } from "../../src/tools/gateway.js";
+import { gatewayOf } from "../../src/agents/gateway.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -3,8 +3,8 @@ import { quote, shorten } from "../../src/base/text/escape.js";
 import { defineRule } from "../../src/check/rule.js";
 import { TABLE_KEY } from "../../src/contract/model.js";
 import { read } from "../../src/contract/read.js";
-import { actionFor, keyOf, resourceFor } from "../../src/tools/action-names.js";
-import { describeEffect, mostHarmful } from "../../src/tools/effect.js";
+import { actionFor, keyOf, resourceFor } from "../../src/agents/action-names.js";
+import { describeEffect, mostHarmful } from "../../src/agents/effect.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -2,7 +2,7 @@ import { groupByKeys } from "../../src/base/group.js";
 import { quote } from "../../src/base/text/escape.js";
 import { defineRule } from "../../src/check/rule.js";
 import { Policy } from "../../src/contract/policy.js";
-import { describeEffect, mostHarmful } from "../../src/tools/effect.js";
+import { describeEffect, mostHarmful } from "../../src/agents/effect.js";
 import page from "./README.md";
 
 export default defineRule({

@@ -5,7 +5,7 @@ import type { Place } from "../base/source/locate.js";
 import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
-import type { OpenPlace, Tool } from "../tools/model.js";
+import type { OpenPlace, Tool } from "../agents/model.js";
 import type { Judged } from "./suppressions.js";
 
 /** From worst to least. */

@@ -13,7 +13,7 @@ import { type Enforceable, loadEmbedded, loadFile, requireMode } from "./loading
 import { setupWarnings } from "./loading/setup-warnings.js";
 import { type EnforcerOptions, settingsOf, userOf } from "./options.js";
 import { answerRequest } from "./requests/answer-request.js";
-import { type ToolCallOptions, ToolCalls } from "./tools/tool-calls.js";
+import { type ToolCallOptions, ToolCalls } from "./tool-calls/tool-calls.js";
 
 type Measures = Readonly<Record<string, unknown>>;
 

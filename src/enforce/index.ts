@@ -16,5 +16,5 @@ export type { EnforcerOptions } from "./options.js";
 export type { Decision } from "./calls/decisions.js";
 export { formatTrace, parseTrace, type TraceEntry } from "./audit/trace.js";
 export type { ApprovalRequest } from "./requests/approval-request.js";
-export type { ToolCallOptions } from "./tools/tool-calls.js";
+export type { ToolCallOptions } from "./tool-calls/tool-calls.js";
 export type { Warning } from "./warnings.js";

@@ -5,7 +5,7 @@ import { DENIED, Refusal } from "./protocol/message.js";
 import { permissionsFor } from "./protocol/methods.js";
 import { type ClientStreams, Relay } from "./relay.js";
 import { ServerProcess } from "./stdio/server-process.js";
-import { ToolGate, type ToolGateOptions } from "./tools/tool-gate.js";
+import { ToolGate, type ToolGateOptions } from "./gate/tool-gate.js";
 
 export interface GatewayOptions extends ToolGateOptions {
   readonly enforcer: ContractEnforcer;

@@ -14,7 +14,7 @@ import {
 import { Requester } from "./protocol/requester.js";
 import { TOO_LONG } from "./stdio/lines.js";
 import { ServerProcess } from "./stdio/server-process.js";
-import { ANSWER_TIMEOUT_MS, fetchToolPages, requireSuccess, toolTextsOn } from "./tools/listing.js";
+import { ANSWER_TIMEOUT_MS, fetchToolPages, requireSuccess, toolTextsOn } from "./gate/listing.js";
 
 export interface ListOptions {
   readonly command: readonly string[];

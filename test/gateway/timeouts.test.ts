@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { PassThrough } from "node:stream";
 import { Exchange } from "../../src/gateway/exchange.js";
 import { LineWriter } from "../../src/gateway/stdio/line-writer.js";
-import { Rounds } from "../../src/gateway/tools/rounds.js";
+import { Rounds } from "../../src/gateway/gate/rounds.js";
 
 function fakeClock() {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });

@@ -4,16 +4,16 @@ import { groupByKeys } from "../../base/group.js";
 import type { Span } from "../../base/source/node.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
-import { ToolFinder } from "../../tools/finder.js";
-import { isDataFile } from "../../tools/data/index.js";
-import type { OpenPlace, Place } from "../../tools/model.js";
-import { rootOfSources, searchSources, sourcesOf } from "../../tools/sources.js";
+import { Finder } from "../../agents/finder.js";
+import { isDataFile } from "../../agents/data/index.js";
+import type { OpenPlace, Place } from "../../agents/model.js";
+import { rootOfSources, searchSources, sourcesOf } from "../../agents/sources.js";
 import type { Examined } from "../examine.js";
 import type { SourceText, SourceTools } from "../rule.js";
 
 /** Finds the tools in contracts' `sources`, for the rules. Contracts that share a file share its reading. */
 export class SourceReader {
-  readonly #finders = new Map<string, ToolFinder>();
+  readonly #finders = new Map<string, Finder>();
 
   constructor(
     private readonly view: RepositoryView,
@@ -35,7 +35,7 @@ export class SourceReader {
 
   async #read(patterns: readonly string[], folder: string): Promise<SourceTools> {
     const root = rootOfSources(patterns, folder, this.cwd, this.view);
-    const finder = this.#finders.get(root) ?? new ToolFinder(this.view, root);
+    const finder = this.#finders.get(root) ?? new Finder(this.view, root);
     this.#finders.set(root, finder);
     const search = searchSources(finder, patterns, folder);
     const { tools, open } = await finder.find(search);

@@ -4,11 +4,11 @@ import { TABLE_KEY } from "../../contract/model.js";
 import { read } from "../../contract/read.js";
 import { isWithin } from "../../repository/paths.js";
 import { WorkingTree } from "../../repository/working-tree.js";
-import { ToolFinder } from "../../tools/finder.js";
-import { toToolList } from "../../tools/listing.js";
-import type { ToolList } from "../../tools/model.js";
-import { rootFor, startOf } from "../../tools/search.js";
-import { type PlacedContract, sourcesOf } from "../../tools/sources.js";
+import { Finder } from "../../agents/finder.js";
+import { toToolList } from "../../agents/listing.js";
+import type { ToolList } from "../../agents/model.js";
+import { rootFor, startOf } from "../../agents/search.js";
+import { type PlacedContract, sourcesOf } from "../../agents/sources.js";
 import { wouldBeSearched } from "./discover.js";
 import type { Workspace } from "./workspace.js";
 
@@ -22,7 +22,7 @@ function searchGiven(given: readonly string[], cwd: string) {
   const starts = paths.map((path) => startOf(path, cwd, view));
   const away = starts.find((start) => !isWithin(cwd, start));
   const home = away === undefined ? cwd : view.kindOf(away) === "file" ? dirname(away) : away;
-  const finder = new ToolFinder(view, rootFor(home, starts));
+  const finder = new Finder(view, rootFor(home, starts));
 
   const search = finder.search(paths, cwd);
   const missing = search.unmatched.find(({ exists }) => !exists);
@@ -44,7 +44,7 @@ export async function hasTools(paths: readonly string[], { cwd }: Workspace): Pr
 
 /** The contracts that have `sources`: those in the repository's contract files, and those in the searched code. */
 export function contractsWithSources(
-  finder: ToolFinder,
+  finder: Finder,
   searched: readonly string[],
   workspace: Workspace,
 ): PlacedContract[] {

@@ -7,7 +7,7 @@ import type { Git } from "../../repository/git.js";
 import { openSides } from "../../repository/sides.js";
 import { merged, widestFirst } from "../change.js";
 import type { Comparison } from "../files.js";
-import { compareTools, findersFor } from "../tools/compare.js";
+import { compareTools, findersFor } from "../inventory/compare.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { scopeOf } from "./scope.js";

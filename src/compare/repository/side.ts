@@ -9,8 +9,8 @@ import type { Workspace } from "../../check/workspace/workspace.js";
 import { readNamed } from "../../repository/files.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
-import { ScriptResolver } from "../../tools/code/javascript/resolve.js";
-import { Project } from "../../tools/code/project.js";
+import { ScriptResolver } from "../../agents/code/javascript/resolve.js";
+import { Project } from "../../agents/code/project.js";
 import type { OtherFiles } from "../code.js";
 import type { ParsedFile } from "../documents.js";
 

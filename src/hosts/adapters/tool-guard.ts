@@ -6,7 +6,7 @@ import { TABLE_KEY } from "../../contract/model.js";
 import type { ContractEnforcer } from "../../enforce/enforcer.js";
 import { ContractValidationError, ContractViolationError } from "../../enforce/errors.js";
 import { waitOf } from "../../enforce/options.js";
-import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+import type { ToolCalls } from "../../enforce/tool-calls/tool-calls.js";
 
 /** One call, as the framework's hooks see it. */
 export interface ToolCall {

@@ -9,7 +9,7 @@ import { parseFile } from "../../base/source/parse.js";
 import { count, reasonOf } from "../../base/text/phrases.js";
 import { loadFile } from "../../enforce/loading/loading.js";
 import type { EnforcerOptions } from "../../enforce/options.js";
-import { Pin } from "../../gateway/tools/pin.js";
+import { Pin } from "../../gateway/gate/pin.js";
 import { lintText } from "../library/lint.js";
 import { say } from "./output.js";
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
-import type { ToolList } from "../../tools/model.js";
+import type { ToolList } from "../../agents/model.js";
 
 export interface ListToolsOptions {
   readonly cwd?: string;

@@ -7,10 +7,10 @@ import { starter } from "../../../contract/starter.js";
 import { replaceFile } from "../../../repository/files.js";
 import { relativeTo } from "../../../repository/paths.js";
 import { WorkingTree } from "../../../repository/working-tree.js";
-import { draft, type DraftOptions } from "../../../tools/draft.js";
-import { ToolFinder } from "../../../tools/finder.js";
-import { toToolList } from "../../../tools/listing.js";
-import { rootOfSources, searchSources } from "../../../tools/sources.js";
+import { draft, type DraftOptions } from "../../../agents/draft.js";
+import { Finder } from "../../../agents/finder.js";
+import { toToolList } from "../../../agents/listing.js";
+import { rootOfSources, searchSources } from "../../../agents/sources.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { say } from "../output.js";
 
@@ -60,7 +60,7 @@ async function draftFrom(paths: readonly string[], folder: string, options: Omit
     return not + (relativeTo(folder, resolve(rest)) || ".");
   });
   const view = new WorkingTree();
-  const finder = new ToolFinder(view, rootOfSources(sources, folder, process.cwd(), view));
+  const finder = new Finder(view, rootOfSources(sources, folder, process.cwd(), view));
   const search = searchSources(finder, sources, folder);
   const [unmatched] = search.unmatched;
   if (unmatched) throw new Error(unmatched.reason);

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listTools } from "../../lib/index.js";
-import { gatewayOf } from "../../src/tools/gateway.js";
+import { gatewayOf } from "../../src/agents/gateway.js";
 import { aclint, project } from "../support/project.js";
 import { json, listed, settings, toolList } from "../support/tools.js";
 

@@ -1,4 +1,4 @@
-import { type OpenPlace, UNPARSED } from "../../tools/model.js";
+import { type OpenPlace, UNPARSED } from "../../agents/model.js";
 import { type Inventories, pairInScopes } from "./scopes.js";
 import { newServer, removedServer, serverChanges } from "./servers.js";
 import type { ToolChange } from "./tool-change.js";

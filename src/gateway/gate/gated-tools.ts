@@ -1,5 +1,5 @@
 import { check, type Use } from "../../contract/cel/check.js";
-import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+import type { ToolCalls } from "../../enforce/tool-calls/tool-calls.js";
 import { type ArgumentCheck, argumentCheck } from "./arguments.js";
 import { namesRead } from "./names-read.js";
 

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { WorkingTree } from "../../src/repository/working-tree.js";
-import { ToolFinder } from "../../src/tools/finder.js";
+import { Finder } from "../../src/agents/finder.js";
 import { project } from "../support/project.js";
 
 /** Searches a project made of `files`, or some paths in it. */
 export async function inventoryOf(files, paths = ["."], root = project(files)) {
-  const finder = new ToolFinder(new WorkingTree(), root);
+  const finder = new Finder(new WorkingTree(), root);
   return { root, ...(await finder.find(finder.search(paths, root))) };
 }
 

@@ -14,12 +14,12 @@ const FIRST_BATCH = 64;
 
 /** The other side of a diff. What it has learnt of an unchanged file holds here too. */
 interface Twin {
-  readonly finder: ToolFinder;
+  readonly finder: Finder;
   readonly isUnchanged: (file: string) => boolean;
 }
 
 /** Finds tools in one view of a repository. It remembers what it reads, so make a new one for each run. */
-export class ToolFinder {
+export class Finder {
   readonly root: string;
   /** Gives the same buffer each time, which lets the evaluators keep what they parsed from it. */
   readonly view: RepositoryView;
@@ -135,7 +135,7 @@ export class ToolFinder {
     return content;
   }
 
-  #twinFor(file: string): ToolFinder | undefined {
+  #twinFor(file: string): Finder | undefined {
     return this.#twin?.isUnchanged(file) ? this.#twin.finder : undefined;
   }
 }

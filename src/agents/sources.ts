@@ -3,7 +3,7 @@ import { quote } from "../base/text/escape.js";
 import { isWithin } from "../repository/paths.js";
 import type { RepositoryView } from "../repository/view.js";
 import type { Contract } from "../contract/model.js";
-import type { ToolFinder } from "./finder.js";
+import type { Finder } from "./finder.js";
 import { rootFor, type Search, startOf } from "./search.js";
 
 /** A contract that has `sources`, and the absolute path of its file, from whose folder they start. */
@@ -23,7 +23,7 @@ export function rootOfSources(
 }
 
 /** Searches `sources` from a folder. One that leads out of the repository matches nothing, and is not entered. */
-export function searchSources(finder: ToolFinder, sources: readonly string[], folder: string): Search {
+export function searchSources(finder: Finder, sources: readonly string[], folder: string): Search {
   const { view, root } = finder;
   const realOf = (path: string) => view.realPath(path);
   const leadsOut = (source: string) => {
@@ -42,7 +42,7 @@ export function searchSources(finder: ToolFinder, sources: readonly string[], fo
 
 export const sourcesOf = ({ table }: PlacedContract["contract"]) => table.sources.map(({ value }) => value);
 
-export const searchContract = (finder: ToolFinder, { file, contract }: PlacedContract): Search =>
+export const searchContract = (finder: Finder, { file, contract }: PlacedContract): Search =>
   searchSources(finder, sourcesOf(contract), dirname(file));
 
 /** By each tool's name: its action, or `false` if it is refused. */

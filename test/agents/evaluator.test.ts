@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { commentsIn } from "../../src/tools/code/index.js";
+import { commentsIn } from "../../src/agents/code/index.js";
 import { project } from "../support/project.js";
 import { inventoryOf, linesOf, testCasesIn } from "./cases.js";
 
@@ -144,7 +144,7 @@ test("a long chain of imports is followed to its end", async () => {
 
 test("no damage to a file makes the search fail, or hides a tool of another file", async () => {
   const pages = ["mcp", "langchain", "vercel-ai", "pydantic-ai", "claude-agent-sdk", "raw-schema"].map((id) =>
-    readFileSync(join(import.meta.dirname, `../../src/tools/code/frameworks/${id}.cases.md`), "utf8"),
+    readFileSync(join(import.meta.dirname, `../../src/agents/code/frameworks/${id}.cases.md`), "utf8"),
   );
   const samples = pages.flatMap((page) => [...page.matchAll(/^```\w+ \S+\.(ts|py)\n([^]*?)^```$/gm)]);
   await fc.assert(

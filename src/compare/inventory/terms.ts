@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { isMap } from "../../base/data.js";
 import { listed } from "../../base/text/phrases.js";
-import { harmOf } from "../../tools/effect.js";
-import type { Tool } from "../../tools/model.js";
+import { harmOf } from "../../agents/effect.js";
+import type { Tool } from "../../agents/model.js";
 import { rising } from "../change.js";
 import { named } from "../wording.js";
 import { changeIn, type ToolChange } from "./tool-change.js";

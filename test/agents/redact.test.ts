@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { serverChanges } from "../../src/compare/tools/servers.js";
+import { serverChanges } from "../../src/compare/inventory/servers.js";
 
 const SERVER = {
   name: "db",

@@ -2,8 +2,8 @@ import { contractsWithSources } from "../../check/workspace/tools.js";
 import type { Workspace } from "../../check/workspace/workspace.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { Sides } from "../../repository/sides.js";
-import { ToolFinder } from "../../tools/finder.js";
-import { locator } from "../../tools/listing.js";
+import { Finder } from "../../agents/finder.js";
+import { locator } from "../../agents/listing.js";
 import type { Change } from "../change.js";
 import { newSuppressions } from "../suppressions.js";
 import { openPlaceChanges } from "./open-places.js";
@@ -20,19 +20,19 @@ export interface ToolComparison {
 type BothSides<Value> = Readonly<Record<keyof Inventories, Value>>;
 
 /** A finder for each side. The old side's takes what is unchanged from the new side's. */
-export function findersFor({ root, before, after, isUnchanged }: Sides): BothSides<ToolFinder> {
-  const finder = new ToolFinder(after, root);
-  return { before: new ToolFinder(before, root, { finder, isUnchanged }), after: finder };
+export function findersFor({ root, before, after, isUnchanged }: Sides): BothSides<Finder> {
+  const finder = new Finder(after, root);
+  return { before: new Finder(before, root, { finder, isUnchanged }), after: finder };
 }
 
 /** Compares the tools of a whole repository. The contracts of each side say which of them are bound. */
 export async function compareTools(
   { root, isUnchanged }: Sides,
-  { before: then, after: now }: BothSides<ToolFinder>,
+  { before: then, after: now }: BothSides<Finder>,
   workspaces: BothSides<Workspace>,
 ): Promise<ToolComparison> {
   const { cwd } = workspaces.after;
-  function inventoryOf(finder: ToolFinder, workspace: Workspace) {
+  function inventoryOf(finder: Finder, workspace: Workspace) {
     const everything = finder.search(["."], root);
     return ScopedInventory.of(finder, everything, contractsWithSources(finder, everything.files, workspace));
   }

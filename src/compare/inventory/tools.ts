@@ -1,7 +1,7 @@
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
-import { describeEffect, mostHarmful } from "../../tools/effect.js";
-import type { Place, Tool } from "../../tools/model.js";
+import { describeEffect, mostHarmful } from "../../agents/effect.js";
+import type { Place, Tool } from "../../agents/model.js";
 import { pairUp } from "../pairing.js";
 import { named } from "../wording.js";
 import { type Inventories, pairInScopes, type Scope, type Scoped } from "./scopes.js";

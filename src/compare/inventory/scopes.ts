@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { isWithin } from "../../repository/paths.js";
-import type { ToolFinder } from "../../tools/finder.js";
-import { MANIFESTS } from "../../tools/manifests.js";
-import type { Inventory, OpenPlace, Place, Tool } from "../../tools/model.js";
-import type { Search } from "../../tools/search.js";
-import { actionsOf, type PlacedContract, searchContract } from "../../tools/sources.js";
+import type { Finder } from "../../agents/finder.js";
+import { MANIFESTS } from "../../agents/manifests.js";
+import type { Inventory, OpenPlace, Place, Tool } from "../../agents/model.js";
+import type { Search } from "../../agents/search.js";
+import { actionsOf, type PlacedContract, searchContract } from "../../agents/sources.js";
 import { pairUp } from "../pairing.js";
 
 /** Within what tools are compared by name: a contract's sources, or else a package. */
@@ -20,16 +20,16 @@ export type Scoped<Item> = Item & { readonly scope: Scope };
 export class ScopedInventory {
   readonly tools: Scoped<Tool>[] = [];
   readonly open: Scoped<OpenPlace>[] = [];
-  readonly finder: ToolFinder;
+  readonly finder: Finder;
   readonly #contracts = new Set<string>();
   readonly #packages = new Map<string, Scope>();
 
-  private constructor(finder: ToolFinder) {
+  private constructor(finder: Finder) {
     this.finder = finder;
   }
 
   static async of(
-    finder: ToolFinder,
+    finder: Finder,
     everything: Search,
     contracts: readonly PlacedContract[],
   ): Promise<ScopedInventory> {

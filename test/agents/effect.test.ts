@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { classify } from "../../src/tools/effect.js";
-import { effectOfRequest, effectOfSql } from "../../src/tools/evidence/operations.js";
+import { classify } from "../../src/agents/effect.js";
+import { effectOfRequest, effectOfSql } from "../../src/agents/evidence/operations.js";
 
 test.each(
   Object.entries({

@@ -1,5 +1,5 @@
 import { quote } from "../../base/text/escape.js";
-import type { Place, Tool } from "../../tools/model.js";
+import type { Place, Tool } from "../../agents/model.js";
 import type { Direction, Topic } from "../change.js";
 
 /** A change to a tool or an open place, before its place is turned into a file and a line. */

@@ -1,11 +1,11 @@
 import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
-import type { ToolFinder } from "./finder.js";
+import type { Finder } from "./finder.js";
 import type { Inventory, Place, Tool, ToolList } from "./model.js";
 import { actionsOf, type PlacedContract, searchContract } from "./sources.js";
 
 /** Turns places into a file from `cwd` and a line. */
-export function locator(finder: ToolFinder, cwd: string): (place: Place) => { file: string; line: number } {
+export function locator(finder: Finder, cwd: string): (place: Place) => { file: string; line: number } {
   const files = new Map<string, { name: string; lines: Lines }>();
   return ({ file, span }) => {
     const known = files.get(file) ?? {
@@ -20,7 +20,7 @@ export function locator(finder: ToolFinder, cwd: string): (place: Place) => { fi
 /** An inventory in its public form, with the action that one of the contracts binds each tool to. */
 export async function toToolList(
   { tools, open }: Inventory,
-  finder: ToolFinder,
+  finder: Finder,
   contracts: readonly PlacedContract[],
   cwd: string,
 ): Promise<ToolList> {

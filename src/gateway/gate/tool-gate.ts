@@ -3,7 +3,7 @@ import { valueAt } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import type { RunningCall } from "../../enforce/calls/running-call.js";
-import type { ToolCalls } from "../../enforce/tools/tool-calls.js";
+import type { ToolCalls } from "../../enforce/tool-calls/tool-calls.js";
 import type { Exchange } from "../exchange.js";
 import { capabilitiesIn, isModern, showsForms } from "../protocol/era.js";
 import { withMember } from "../protocol/json.js";
