@@ -10,7 +10,7 @@ export const ENTRY_POINTS = {
   index: "src/hosts/library/index.ts",
   "eslint/index": "src/hosts/eslint/index.ts",
   "runtime/index": "src/enforce/index.ts",
-  "beacon/index": "src/guard/index.ts",
+  "beacon/index": "src/beacon/index.ts",
   "ai-sdk/index": "src/hosts/adapters/ai-sdk.ts",
   "openai-agents/index": "src/hosts/adapters/openai-agents.ts",
   "cli/dispatch": "src/hosts/cli/dispatch.ts",

@@ -1,8 +1,8 @@
-import { signEnvelope, withSignature } from "../guard/envelope.js";
-import { MAX_AGE_SECONDS, MAX_SKEW_SECONDS } from "../guard/guard.js";
-import { createIdentity, type Identity } from "../guard/identity.js";
-import { readJson } from "../guard/json-reader.js";
-import type { Reason } from "../guard/reply.js";
+import { signEnvelope, withSignature } from "../signing/envelope.js";
+import { MAX_AGE_SECONDS, MAX_SKEW_SECONDS } from "../beacon/guard.js";
+import { createIdentity, type Identity } from "../signing/identity.js";
+import { readJson } from "../signing/json-reader.js";
+import type { Reason } from "../beacon/reply.js";
 import type { Claim } from "./check.js";
 
 /** An envelope and its expected result. With "refused", any reason for the refusal will do. */

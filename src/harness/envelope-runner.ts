@@ -1,8 +1,8 @@
-import { canonicalJson } from "../guard/canonical-json.js";
-import type { Identity } from "../guard/identity.js";
-import { acceptanceOf, type InboxResponse } from "../guard/post.js";
-import { REASONS } from "../guard/reply.js";
-import { INBOX_PATH } from "../guard/webhook.js";
+import { canonicalJson } from "../signing/canonical-json.js";
+import type { Identity } from "../signing/identity.js";
+import { acceptanceOf, type InboxResponse } from "../beacon/post.js";
+import { REASONS } from "../beacon/reply.js";
+import { INBOX_PATH } from "../beacon/webhook.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { type Check, type CheckResult, tallied } from "./check.js";
 import { type Delivery, ENVELOPE_CLAIMS, type EnvelopeClaim, probe } from "./envelope-claims.js";

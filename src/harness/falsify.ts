@@ -1,7 +1,7 @@
-import { createGuard } from "../guard/guard.js";
-import { hasIdentity, type IdentityFileOptions, loadIdentity } from "../guard/identity-file.js";
-import { createIdentity } from "../guard/identity.js";
-import { inboxUrl, post, shownUrl } from "../guard/post.js";
+import { createGuard } from "../beacon/guard.js";
+import { hasIdentity, type IdentityFileOptions, loadIdentity } from "../beacon/identity-file.js";
+import { createIdentity } from "../signing/identity.js";
+import { inboxUrl, post, shownUrl } from "../beacon/post.js";
 import { ContractEnforcer } from "../enforce/enforcer.js";
 import type { Check } from "./check.js";
 import { checkContracts } from "./contract-runner.js";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createGuard, createIdentity, createWebhook, signEnvelope } from "../../src/guard/index.js";
+import { createGuard, createIdentity, createWebhook, signEnvelope } from "../../src/beacon/index.js";
 import { postTo, reasonsOf, serve } from "../support/beacon.js";
 import { CONFORMANCE } from "../support/project.js";
 

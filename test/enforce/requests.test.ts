@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { idOf, requestPayload } from "../../src/enforce/requests/approval-request.js";
 import { RequestQueue } from "../../src/enforce/requests/request-queue.js";
 import { ContractEnforcer, createMemoryStore } from "../../src/enforce/index.js";
-import { createIdentity, signEnvelope } from "../../src/guard/index.js";
+import { createIdentity, signEnvelope } from "../../src/beacon/index.js";
 import { STORES } from "../store/stores.js";
 import { ROOT } from "../support/project.js";
 import { budgetOf, rateOf, START, times } from "./agent.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createGuard, createIdentity, signEnvelope } from "../../src/guard/index.js";
+import { createGuard, createIdentity, signEnvelope } from "../../src/beacon/index.js";
 import { createMemoryStore } from "../../src/enforce/index.js";
 import { agent, START, times } from "./agent.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMemoryStore, openLmdbStore } from "../../src/enforce/index.js";
-import { createIdentity, signEnvelope } from "../../src/guard/index.js";
+import { createIdentity, signEnvelope } from "../../src/beacon/index.js";
 import { closing } from "../store/stores.js";
 import { project } from "../support/project.js";
 import { agent, START, times } from "./agent.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createGuard } from "../../src/guard/guard.js";
-import { REASONS } from "../../src/guard/reply.js";
+import { createGuard } from "../../src/beacon/guard.js";
+import { REASONS } from "../../src/beacon/reply.js";
 import { CONTRACT_CLAIMS, LOADS } from "../../src/harness/contract-claims.js";
 import { ENVELOPE_CLAIMS } from "../../src/harness/envelope-claims.js";
 import { TOOL_CLAIMS } from "../../src/harness/tool-claims.js";

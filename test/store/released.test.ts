@@ -4,7 +4,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ContractEnforcer } from "../../src/enforce/index.js";
-import { createGuard, createIdentity, loadIdentity, signEnvelope } from "../../src/guard/index.js";
+import { createGuard, createIdentity, loadIdentity, signEnvelope } from "../../src/beacon/index.js";
 import { openLmdbStore, openRedisStore } from "../../src/store/index.js";
 import { project, ROOT } from "../support/project.js";
 import { NO_REDIS, startRedis } from "../support/redis.js";

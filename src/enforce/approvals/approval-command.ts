@@ -1,5 +1,5 @@
 // What `aclint approve` signs and an enforcer reads: the payload of a Beacon envelope.
-import type { Payload } from "../../guard/envelope.js";
+import type { Payload } from "../../signing/envelope.js";
 import type { Data } from "../../base/data.js";
 
 export type ApprovalCommand =

@@ -1,7 +1,7 @@
-import { canonicalJson } from "../../guard/canonical-json.js";
-import { numberOf } from "../../guard/fields.js";
-import { createGuard, type Guard } from "../../guard/guard.js";
-import { readPublicKey } from "../../guard/keys.js";
+import { canonicalJson } from "../../signing/canonical-json.js";
+import { numberOf } from "../../signing/fields.js";
+import { createGuard, type Guard } from "../../beacon/guard.js";
+import { readPublicKey } from "../../signing/keys.js";
 import type { Approval } from "../../contract/model.js";
 import { normalise } from "../../contract/names.js";
 import { isPlainObject } from "../../base/options/plain-data.js";

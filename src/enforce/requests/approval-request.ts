@@ -2,10 +2,10 @@
 import { hash } from "node:crypto";
 import { type Data, isMap } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
-import { canonicalJson, writeJson } from "../../guard/canonical-json.js";
-import { isSignedBy, type Payload } from "../../guard/envelope.js";
-import { type JsonObject, readJson } from "../../guard/json-reader.js";
-import { readPublicKey } from "../../guard/keys.js";
+import { canonicalJson, writeJson } from "../../signing/canonical-json.js";
+import { isSignedBy, type Payload } from "../../signing/envelope.js";
+import { type JsonObject, readJson } from "../../signing/json-reader.js";
+import { readPublicKey } from "../../signing/keys.js";
 import { ENVELOPE_FIELDS } from "../approvals/approval-command.js";
 import { clip } from "../audit/audit.js";
 import type { Grantors } from "../calls/enforcer-state.js";

@@ -1,7 +1,7 @@
 // Values as an approver is shown them. A model wrote the arguments, so nothing in them may hide or act.
 import { isMap } from "../../base/data.js";
 import { printableJson } from "../../base/text/escape.js";
-import { canonicalJson } from "../../guard/canonical-json.js";
+import { canonicalJson } from "../../signing/canonical-json.js";
 
 /** A letter, digit, punctuation mark or symbol that draws something. Right-to-left letters would reorder a line. */
 const VISIBLE =

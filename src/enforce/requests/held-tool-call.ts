@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { count, reasonOf } from "../../base/text/phrases.js";
-import { canonicalJson } from "../../guard/canonical-json.js";
+import { canonicalJson } from "../../signing/canonical-json.js";
 import { clip } from "../audit/audit.js";
 import type { CallVerdict, Hold } from "../calls/call-evaluator.js";
 import type { Decider } from "../calls/decider.js";

@@ -1,4 +1,4 @@
-import { writeJson } from "../../guard/canonical-json.js";
+import { writeJson } from "../../signing/canonical-json.js";
 import { printableJson } from "../../base/text/escape.js";
 
 /** Canonical JSON that any reader can parse: Python's bare NaN becomes null, and its infinities overflow. */

@@ -1,8 +1,8 @@
 // What `webhook serve` and `udp listen` share: the guard, its store, the output, and stopping well.
-import { createGuard, type Guard } from "../../guard/guard.js";
-import type { Inbox } from "../../guard/inbox.js";
-import type { Reply } from "../../guard/reply.js";
-import { LOOPBACK } from "../../guard/udp.js";
+import { createGuard, type Guard } from "../../beacon/guard.js";
+import type { Inbox } from "../../beacon/inbox.js";
+import type { Reply } from "../../beacon/reply.js";
+import { LOOPBACK } from "../../beacon/udp.js";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { type ExitStatus, type FlagValues, wholeNumber } from "./command.js";

@@ -1,5 +1,5 @@
-import { hasIdentity, identityPath, loadIdentity, saveIdentity } from "../../guard/identity-file.js";
-import { createIdentity, type Identity, type PublicIdentity } from "../../guard/identity.js";
+import { hasIdentity, identityPath, loadIdentity, saveIdentity } from "../../beacon/identity-file.js";
+import { createIdentity, type Identity, type PublicIdentity } from "../../signing/identity.js";
 import { printable, printableJson } from "../../base/text/escape.js";
 import { print, say } from "./output.js";
 import { identityPassword } from "./password.js";

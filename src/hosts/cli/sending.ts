@@ -1,6 +1,6 @@
 // What `webhook send` and `udp send` share.
-import { type SignedEnvelope, signEnvelope } from "../../guard/envelope.js";
-import type { RetryOptions } from "../../guard/retry.js";
+import { type SignedEnvelope, signEnvelope } from "../../signing/envelope.js";
+import type { RetryOptions } from "../../beacon/retry.js";
 import type { FlagValues } from "./command.js";
 import { say } from "./output.js";
 import { ensureIdentity } from "./own-identity.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { aclintHome } from "../../guard/home.js";
+import { aclintHome } from "../../beacon/home.js";
 import { openLmdbStore, openRedisStore, type Store } from "../../store/index.js";
 
 export interface StateFlags {

@@ -1,8 +1,8 @@
 import { requestPayload } from "../../../enforce/requests/approval-request.js";
 import { type OpenRequest, retrying } from "../../../enforce/requests/request-queue.js";
-import { signEnvelope } from "../../../guard/envelope.js";
-import { hasIdentity } from "../../../guard/identity-file.js";
-import type { Identity } from "../../../guard/identity.js";
+import { signEnvelope } from "../../../signing/envelope.js";
+import { hasIdentity } from "../../../beacon/identity-file.js";
+import type { Identity } from "../../../signing/identity.js";
 import { printRequest } from "../approvals/display.js";
 import { loginName, QUEUE_FLAGS, QUEUE_USAGE, requireRequest, withQueue } from "../approvals/queue.js";
 import { defineCommand } from "../command.js";

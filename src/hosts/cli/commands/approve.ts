@@ -1,7 +1,7 @@
 import { allDeclarations } from "../../../contract/declarations.js";
-import { signEnvelope } from "../../../guard/envelope.js";
-import { hasIdentity } from "../../../guard/identity-file.js";
-import { readJson } from "../../../guard/json-reader.js";
+import { signEnvelope } from "../../../signing/envelope.js";
+import { hasIdentity } from "../../../beacon/identity-file.js";
+import { readJson } from "../../../signing/json-reader.js";
 import { CallEvaluator } from "../../../enforce/calls/call-evaluator.js";
 import { type Enforceable, loadFile } from "../../../enforce/loading/loading.js";
 import { named } from "../../../enforce/calls/decisions.js";

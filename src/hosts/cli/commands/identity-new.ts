@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { identityPath, saveIdentity } from "../../../guard/identity-file.js";
-import { createIdentity } from "../../../guard/identity.js";
+import { identityPath, saveIdentity } from "../../../beacon/identity-file.js";
+import { createIdentity } from "../../../signing/identity.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { IDENTITY_FORMAT, printIdentity } from "../own-identity.js";
 import { newIdentityPassword } from "../password.js";

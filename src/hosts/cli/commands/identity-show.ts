@@ -1,4 +1,4 @@
-import { hasIdentity, identityPath, loadPublicIdentity } from "../../../guard/identity-file.js";
+import { hasIdentity, identityPath, loadPublicIdentity } from "../../../beacon/identity-file.js";
 import { defineCommand, type ExitStatus } from "../command.js";
 import { IDENTITY_FORMAT, printIdentity } from "../own-identity.js";
 

@@ -1,4 +1,4 @@
-import { listenUdp, UDP_PORT } from "../../../guard/udp.js";
+import { listenUdp, UDP_PORT } from "../../../beacon/udp.js";
 import { defineCommand } from "../command.js";
 import { listeningFlags, listenUntilStopped } from "../listening.js";
 

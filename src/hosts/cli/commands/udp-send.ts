@@ -1,4 +1,4 @@
-import { sendUdp } from "../../../guard/udp.js";
+import { sendUdp } from "../../../beacon/udp.js";
 import { defineCommand, type ExitStatus, wholeNumber } from "../command.js";
 import { jsonLine } from "../json-line.js";
 import { print } from "../output.js";

@@ -1,6 +1,6 @@
-import { inboxUrl, shownUrl } from "../../../guard/post.js";
-import { sendWebhook } from "../../../guard/webhook-sender.js";
-import { INBOX_PATH } from "../../../guard/webhook.js";
+import { inboxUrl, shownUrl } from "../../../beacon/post.js";
+import { sendWebhook } from "../../../beacon/webhook-sender.js";
+import { INBOX_PATH } from "../../../beacon/webhook.js";
 import { shorten } from "../../../base/text/escape.js";
 import { defineCommand } from "../command.js";
 import { jsonLine } from "../json-line.js";

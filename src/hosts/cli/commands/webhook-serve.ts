@@ -1,6 +1,6 @@
-import { hasIdentity, identityPath, loadPublicIdentity } from "../../../guard/identity-file.js";
-import { serveWebhook } from "../../../guard/webhook-server.js";
-import { INBOX_PATH } from "../../../guard/webhook.js";
+import { hasIdentity, identityPath, loadPublicIdentity } from "../../../beacon/identity-file.js";
+import { serveWebhook } from "../../../beacon/webhook-server.js";
+import { INBOX_PATH } from "../../../beacon/webhook.js";
 import { defineCommand } from "../command.js";
 import { listeningFlags, listenUntilStopped } from "../listening.js";
 

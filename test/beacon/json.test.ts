@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { canonicalJson } from "../../src/guard/canonical-json.js";
-import { frameEnvelope, scanFrames } from "../../src/guard/frames.js";
-import { createGuard } from "../../src/guard/guard.js";
-import { readJson } from "../../src/guard/json-reader.js";
+import { canonicalJson } from "../../src/signing/canonical-json.js";
+import { frameEnvelope, scanFrames } from "../../src/beacon/frames.js";
+import { createGuard } from "../../src/beacon/guard.js";
+import { readJson } from "../../src/signing/json-reader.js";
 
 const rewrite = (text) => canonicalJson(readJson(text).value);
 const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);

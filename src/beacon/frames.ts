@@ -1,5 +1,5 @@
-import { canonicalJson } from "./canonical-json.js";
-import { isObject, type JsonObject, readJsonAt } from "./json-reader.js";
+import { canonicalJson } from "../signing/canonical-json.js";
+import { isObject, type JsonObject, readJsonAt } from "../signing/json-reader.js";
 
 export const MAX_ENVELOPES = 100;
 

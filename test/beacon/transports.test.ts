@@ -13,7 +13,7 @@ import {
   sendUdp,
   sendWebhook,
   signEnvelope,
-} from "../../src/guard/index.js";
+} from "../../src/beacon/index.js";
 import { closedInbox, postTo, reasonsOf, serve } from "../support/beacon.js";
 
 const identity = createIdentity();

@@ -1,7 +1,7 @@
 import { quote } from "../base/text/escape.js";
-import { isEmpty } from "./fields.js";
-import type { JsonObject } from "./json-reader.js";
-import { type PublicKey, readPublicKey } from "./keys.js";
+import { isEmpty } from "../signing/fields.js";
+import type { JsonObject } from "../signing/json-reader.js";
+import { type PublicKey, readPublicKey } from "../signing/keys.js";
 import type { TrustedKeys } from "./trust.js";
 
 export const MAX_LEARNED_KEYS = 1024;

@@ -2,7 +2,7 @@ import { type IncomingMessage, request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { quote } from "../base/text/escape.js";
 import { MAX_BODY_BYTES } from "./body.js";
-import { isObject, readJson } from "./json-reader.js";
+import { isObject, readJson } from "../signing/json-reader.js";
 import { readStream } from "./read-stream.js";
 
 /** The response to a post. The server may be another implementation, or not an inbox at all. */

@@ -8,8 +8,14 @@ import { refuseUnknown } from "../base/options/plain-data.js";
 import type { Data } from "../base/data.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { aclintHome } from "./home.js";
-import { createIdentity, type Identity, KEY_BYTES, type PublicIdentity, seedOf } from "./identity.js";
-import { readHex, readPublicKey } from "./keys.js";
+import {
+  createIdentity,
+  type Identity,
+  KEY_BYTES,
+  type PublicIdentity,
+  seedOf,
+} from "../signing/identity.js";
+import { readHex, readPublicKey } from "../signing/keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
 export interface IdentityFileOptions {

@@ -2,7 +2,7 @@ import { createPublicKey, verify } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { withSignature } from "../../src/guard/envelope.js";
+import { withSignature } from "../../src/signing/envelope.js";
 import {
   canonicalJson,
   createGuard,
@@ -12,10 +12,10 @@ import {
   openLmdbStore,
   openRedisStore,
   signEnvelope,
-} from "../../src/guard/index.js";
-import { readJson } from "../../src/guard/json-reader.js";
-import { Keyring, MAX_LEARNED_KEYS } from "../../src/guard/keyring.js";
-import { readPublicKey } from "../../src/guard/keys.js";
+} from "../../src/beacon/index.js";
+import { readJson } from "../../src/signing/json-reader.js";
+import { Keyring, MAX_LEARNED_KEYS } from "../../src/beacon/keyring.js";
+import { readPublicKey } from "../../src/signing/keys.js";
 import { reasonsOf } from "../support/beacon.js";
 import { project } from "../support/project.js";
 import { NO_REDIS, startRedis } from "../support/redis.js";

@@ -12,7 +12,7 @@ import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { createIdentity, signEnvelope } from "../../src/guard/index.js";
+import { createIdentity, signEnvelope } from "../../src/beacon/index.js";
 import { closedInbox, postTo, reasonsOf, start, startListener } from "../support/beacon.js";
 import { project, ROOT } from "../support/project.js";
 import { NO_REDIS, startRedis } from "../support/redis.js";

@@ -1,5 +1,5 @@
 import { MAX_ENVELOPES, scanFrames } from "./frames.js";
-import { isObject, type Json, readJson } from "./json-reader.js";
+import { isObject, type Json, readJson } from "../signing/json-reader.js";
 
 export const MAX_BODY_BYTES = 2 ** 20;
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
-import { createIdentity, loadIdentity, saveIdentity } from "../../src/guard/index.js";
+import { createIdentity, loadIdentity, saveIdentity } from "../../src/beacon/index.js";
 import { project } from "../support/project.js";
 
 // RFC 8032, section 7.1, test 1.

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createIdentity, frameEnvelope, sendUdp, sendWebhook, signEnvelope } from "../../src/guard/index.js";
+import { createIdentity, frameEnvelope, sendUdp, sendWebhook, signEnvelope } from "../../src/beacon/index.js";
 import { postTo, start, startListener } from "../support/beacon.js";
 import { project } from "../support/project.js";
 

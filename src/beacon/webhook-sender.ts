@@ -1,5 +1,5 @@
 import { reasonOf } from "../base/text/phrases.js";
-import { canonicalJson } from "./canonical-json.js";
+import { canonicalJson } from "../signing/canonical-json.js";
 import { type InboxResponse, inboxUrl, post, shownUrl, acceptanceOf } from "./post.js";
 import { type RetryOptions, type RetryReason, withRetries } from "./retry.js";
 

@@ -1,5 +1,5 @@
 import type { BodyError } from "./body.js";
-import type { Json } from "./json-reader.js";
+import type { Json } from "../signing/json-reader.js";
 
 export const REASONS = [
   "ok",

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import { isDay } from "../base/text/calendar.js";
 import { quote } from "../base/text/escape.js";
 import { listed, reasonOf } from "../base/text/phrases.js";
-import { isObject, type JsonObject } from "./json-reader.js";
-import { type PublicKey, readPublicKey } from "./keys.js";
+import { isObject, type JsonObject } from "../signing/json-reader.js";
+import { type PublicKey, readPublicKey } from "../signing/keys.js";
 import { parseVersionedFile } from "./versioned-file.js";
 
 /**

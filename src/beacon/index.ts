@@ -1,10 +1,10 @@
 export * from "../store/index.js";
-export { canonicalJson } from "./canonical-json.js";
-export { type Payload, type SignedEnvelope, signEnvelope } from "./envelope.js";
+export { canonicalJson } from "../signing/canonical-json.js";
+export { type Payload, type SignedEnvelope, signEnvelope } from "../signing/envelope.js";
 export { frameEnvelope } from "./frames.js";
 export { createGuard, type Guard, type GuardOptions } from "./guard.js";
 export { loadIdentity, saveIdentity } from "./identity-file.js";
-export { createIdentity, type Identity } from "./identity.js";
+export { createIdentity, type Identity } from "../signing/identity.js";
 export type { Envelope, Reason, Reply } from "./reply.js";
 export type { TrustList } from "./trust.js";
 export { listenUdp, sendUdp } from "./udp.js";
