@@ -1,7 +1,7 @@
 /** What a framework's file says, and the few questions that it can ask of a value. */
 import type { Effect, McpServer } from "../model.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
-import { isOutside, NOTHING, optionsOf, undecorated, union } from "./evaluate/values.js";
+import { isExternal, NOTHING, optionsOf, undecorated, union } from "./evaluate/values.js";
 import type { Call, Dict, Known, Origin, Value } from "./evaluate/values.js";
 
 export { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
@@ -94,7 +94,7 @@ export interface Framework {
   readonly open?: Matcher<Call, Opening>;
 }
 
-export const isNamed = (call: Known, ...names: string[]) => isOutside(call) && names.includes(call.name);
+export const isNamed = (call: Known, ...names: string[]) => isExternal(call) && names.includes(call.name);
 
 export const has = (owner: Value | undefined, ...names: string[]) =>
   optionsOf(option(owner, ...names)).length > 0;

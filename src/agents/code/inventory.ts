@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { RepositoryView } from "../../repository/view.js";
 import { type Inventory, UNPARSED } from "../model.js";
 import { MANIFESTS } from "../manifests.js";
-import { Collector } from "./collect.js";
+import { GraphBuilder } from "./graph-builder.js";
 import { Modules } from "./evaluate/modules.js";
 import { visitUncalled } from "./evaluate/uncalled.js";
 import { Project } from "./project.js";
@@ -48,11 +48,11 @@ export function inventoryOf(
   for (const file of files) modules.exportsOf(file);
   visitUncalled(run);
 
-  const collector = new Collector(run, modelTest(project, files));
-  collector.collect();
-  for (const origin of modules.unparsed) collector.open({ reason: origin.reason, key: UNPARSED }, origin);
+  const builder = new GraphBuilder(run, modelTest(project, files));
+  builder.build();
+  for (const origin of modules.unparsed) builder.open({ reason: origin.reason, key: UNPARSED }, origin);
   for (const origin of [...run.abandoned.values()].filter(({ source }) => source.isSearched)) {
-    collector.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
+    builder.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
   }
-  return collector.inventory();
+  return builder.inventory();
 }

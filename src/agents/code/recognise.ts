@@ -1,5 +1,5 @@
 /** Shows values to the frameworks, and remembers what they said. */
-import { lineageOf, option, outsideBasesOf } from "./evaluate/members.js";
+import { lineageOf, option, externalBasesOf } from "./evaluate/members.js";
 import { type Call, type Dict, type Known, NOTHING, type Opaque, type Site } from "./evaluate/values.js";
 import {
   type Attachment,
@@ -95,7 +95,7 @@ function recogniseCall(call: Call): Recognition {
 // class Peek(BaseTool): name = "peek"
 function subclassTool(instance: Dict): Match | undefined {
   const { instanceOf } = instance;
-  for (const base of instanceOf ? outsideBasesOf(instanceOf) : []) {
+  for (const base of instanceOf ? externalBasesOf(instanceOf) : []) {
     const framework = frameworkOf(base.path);
     const inherited = libraryTool(base);
     if (!framework || !(inherited ?? base.name.endsWith("Tool"))) continue;

@@ -1,5 +1,5 @@
 import { groupByKeys } from "../../base/group.js";
-import { type Call, type Functions, isIndirect } from "./functions.js";
+import { type CallSyntax, type Functions, isIndirect } from "./functions.js";
 import type { Imports } from "./imports.js";
 import type { Scopes } from "./scopes.js";
 import {
@@ -30,15 +30,15 @@ const GIVES_A_COPY = new Set([
   "values",
   "with",
 ]);
-/** With more makers than this, an expression stands for the crowd, so that the work stays linear. */
+/** Past this many makers, those of an expression are merged into one, so that the work stays linear. */
 const MAX_MAKERS = 50;
 const GIVES_ITSELF = new Set(["reverse", "sort"]);
 
 /** Works out which lists and objects an expression may stand for. When in doubt, it names too many. */
 export class Aliases {
   /** One stand-in for all the makers that were too many to tell apart. */
-  readonly crowd: Ast;
-  readonly #inCrowd = new Set<Ast>();
+  readonly merged: Ast;
+  readonly #mergedMakers = new Set<Ast>();
   readonly #scopes: Scopes;
   readonly #imports: Imports;
   readonly #functions: Functions;
@@ -48,7 +48,7 @@ export class Aliases {
   readonly #returns: ReadonlyMap<Ast | undefined, readonly Ast[]>;
 
   constructor(tree: Ast, scopes: Scopes, imports: Imports, functions: Functions) {
-    this.crowd = tree;
+    this.merged = tree;
     this.#scopes = scopes;
     this.#imports = imports;
     this.#functions = functions;
@@ -69,10 +69,11 @@ export class Aliases {
     );
   }
 
-  /** The makers that the crowd stands for so far, and all that they hold. */
-  crowded(): ReadonlySet<Ast> {
-    for (const maker of this.#inCrowd) for (const held of this.#members([maker])) this.#inCrowd.add(held);
-    return this.#inCrowd;
+  /** The makers that have been merged so far, and all that they hold. */
+  mergedMakers(): ReadonlySet<Ast> {
+    for (const maker of this.#mergedMakers)
+      for (const held of this.#members([maker])) this.#mergedMakers.add(held);
+    return this.#mergedMakers;
   }
 
   #makersOf(node: Ast): Makers {
@@ -185,7 +186,7 @@ export class Aliases {
   /** What a function is given at one position, or at any. */
   #passedTo(callable: FunctionNode, position?: number): Makers {
     const calls = this.#functions.callsOf(callable);
-    const passedBy = (call: Call) => {
+    const passedBy = (call: CallSyntax) => {
       const args: Ast[] = call.arguments;
       if (position !== undefined && !isIndirect(call) && args.every(({ type }) => type !== "SpreadElement"))
         return this.makersOf(args[position]);
@@ -206,8 +207,8 @@ export class Aliases {
     if (!answers.has(question)) {
       this.#known.set(subject, answers.set(question, []));
       const makers = [...new Set(work())];
-      if (makers.length > MAX_MAKERS) for (const maker of makers) this.#inCrowd.add(maker);
-      answers.set(question, makers.length > MAX_MAKERS ? [this.crowd] : makers);
+      if (makers.length > MAX_MAKERS) for (const maker of makers) this.#mergedMakers.add(maker);
+      answers.set(question, makers.length > MAX_MAKERS ? [this.merged] : makers);
     }
     return answers.get(question) ?? [];
   }

@@ -65,8 +65,8 @@ export function fingerprinter(program: Program) {
   let left = BUDGET.fixed + BUDGET.perCharacter * program.text.length;
   let whole: Fingerprint | undefined;
   return (code: Code, contractAt?: (node: Ast) => Node | undefined): Fingerprint => {
-    if (left < 0 && code.length > 0) return (whole ??= digested(fingerprintOf([program.tree], program)));
-    const fingerprint = fingerprintOf(code, program, contractAt);
+    if (left < 0 && code.length > 0) return (whole ??= digested(codeFingerprintOf([program.tree], program)));
+    const fingerprint = codeFingerprintOf(code, program, contractAt);
     left -= fingerprint.code.length;
     return fingerprint;
   };
@@ -81,7 +81,7 @@ function digested(fingerprint: Fingerprint): Fingerprint {
  * Describes some code together with all in its file that decides its value: the definitions of its names,
  * whatever changes them, and the calls that give it its parameters. `contractAt` picks out the contracts to list.
  */
-function fingerprintOf(
+function codeFingerprintOf(
   code: Code,
   program: Program,
   contractAt?: (node: Ast) => Node | undefined,

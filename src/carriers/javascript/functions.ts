@@ -13,9 +13,9 @@ import {
   unwrapped,
 } from "./syntax.js";
 
-export type Call = AstOf<"CallExpression" | "NewExpression">;
+export type CallSyntax = AstOf<"CallExpression" | "NewExpression">;
 
-export const isCall = (node: Ast): node is Call =>
+export const isCall = (node: Ast): node is CallSyntax =>
   node.type === "CallExpression" || node.type === "NewExpression";
 
 /** A plain function is known by its node. A method, or a class's constructor, is known only by its name. */
@@ -24,13 +24,13 @@ type Callee = FunctionNode | string;
 /** Which calls in a program may reach which of its functions. When in doubt, it names too many. */
 export class Functions {
   readonly #scopes: Scopes;
-  readonly #calls: ReadonlyMap<Callee, readonly Call[]>;
-  readonly #callbacks: ReadonlyMap<Callee, readonly Call[]>;
+  readonly #calls: ReadonlyMap<Callee, readonly CallSyntax[]>;
+  readonly #callbacks: ReadonlyMap<Callee, readonly CallSyntax[]>;
 
   constructor(scopes: Scopes) {
     this.#scopes = scopes;
     const calls = scopes.nodes.filter(isCall);
-    this.#calls = groupByKeys<Call, Callee>(calls, (call) => this.#calleesOf(call));
+    this.#calls = groupByKeys<CallSyntax, Callee>(calls, (call) => this.#calleesOf(call));
     this.#callbacks = groupByKeys(calls, (call) => call.arguments.flatMap((one) => this.named(one) ?? []));
   }
 
@@ -45,16 +45,16 @@ export class Functions {
   }
 
   /** Methods of one name share one list. */
-  callsOf(callable: FunctionNode): readonly Call[] {
+  callsOf(callable: FunctionNode): readonly CallSyntax[] {
     return this.#calls.get((isMethod(callable) ? nameOf(callable) : undefined) ?? callable) ?? [];
   }
 
   /** The calls that are handed a function as a callback. */
-  callsGiven(callable: FunctionNode): readonly Call[] {
+  callsGiven(callable: FunctionNode): readonly CallSyntax[] {
     return this.#callbacks.get(callable) ?? [];
   }
 
-  #calleesOf(call: Call): Callee[] {
+  #calleesOf(call: CallSyntax): Callee[] {
     const { receiver, method } = methodCalled(call) ?? {};
     const callable = this.named(receiver && isIndirect(call) ? receiver : call.callee);
     const name = call.type === "NewExpression" ? dottedName(call.callee) : method;

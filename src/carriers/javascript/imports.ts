@@ -12,7 +12,7 @@ export interface Wrappers {
 export const NO_WRAPPERS: Wrappers = { functions: [], tags: [] };
 
 /** An export, or something on one: `ContractEnforcer.from` of "aclint/runtime". A global has no module. */
-export interface Origin {
+export interface ImportedName {
   readonly module?: string;
   readonly names: readonly string[];
 }
@@ -59,7 +59,7 @@ export class Imports {
   }
 
   /** Where the value of an expression, or a type, comes from. */
-  originOf(written: Ast, hops = 0): Origin | undefined {
+  originOf(written: Ast, hops = 0): ImportedName | undefined {
     const node = unwrapped(written);
     const member = (owner: Ast, name: string | undefined) => {
       const origin = this.originOf(owner, hops + 1);

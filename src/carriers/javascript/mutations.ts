@@ -23,18 +23,18 @@ const MUTATES_ITS_ARGUMENT =
 /** The changes that a program visibly makes, under whatever names it reaches a list or an object. */
 export class Mutations {
   readonly #byMaker: ReadonlyMap<Ast, readonly Mutation[]>;
-  readonly #ofCrowd: readonly Mutation[];
-  readonly #crowded: ReadonlySet<Ast>;
+  readonly #ofMerged: readonly Mutation[];
+  readonly #mergedMakers: ReadonlySet<Ast>;
 
   constructor(scopes: Scopes, aliases: Aliases) {
     this.#byMaker = groupByKeys(scopes.nodes.flatMap(mutationAt), ({ target }) => aliases.makersOf(target));
-    this.#ofCrowd = this.#byMaker.get(aliases.crowd) ?? [];
-    this.#crowded = aliases.crowded();
+    this.#ofMerged = this.#byMaker.get(aliases.merged) ?? [];
+    this.#mergedMakers = aliases.mergedMakers();
   }
 
   /** What changes the value that a literal, a template, a call or an import makes. Makers may share a list. */
   of(maker: Ast): (readonly Mutation[])[] {
-    const lists = [this.#byMaker.get(maker) ?? [], this.#crowded.has(maker) ? this.#ofCrowd : []];
+    const lists = [this.#byMaker.get(maker) ?? [], this.#mergedMakers.has(maker) ? this.#ofMerged : []];
     return lists.filter((list) => list.length > 0);
   }
 }

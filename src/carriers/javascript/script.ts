@@ -67,7 +67,7 @@ function readProgram(program: Program, comments: readonly Comment[], faults: Fau
     const node = isLiteral ? evaluator.evaluated(expression) : undefined;
     return node && documents.has(node) ? node : undefined;
   }
-  const fingerprintOf = fingerprinter(program);
+  const codeFingerprintOf = fingerprinter(program);
   let exports: Exports | undefined;
   let imported: ImportedCall[] | undefined;
   return {
@@ -78,7 +78,7 @@ function readProgram(program: Program, comments: readonly Comment[], faults: Fau
     script: {
       slots,
       calls,
-      fingerprint: (code, contracts) => fingerprintOf(code, contracts && documentAt),
+      fingerprint: (code, contracts) => codeFingerprintOf(code, contracts && documentAt),
       exported: (name) => (exports ??= new Exports(program)).named(name),
       importedCalls: () => (imported ??= importedCalls(program)),
     },

@@ -123,8 +123,9 @@ function changesAmongNamesakes(
   const left = [...was].flatMap(([file, grants]) => (now.has(file) ? [] : grants));
   const changes = [...now].flatMap(([file, grants]) => {
     const [{ tool, agent, at }] = grants as [Grant];
-    const isGift = !was.has(file) && (now.size > was.size || (at && oldAgents.has(idOf(agent, file))));
-    if (!isGift)
+    const isGivenToNewAgent =
+      !was.has(file) && (now.size > was.size || (at && oldAgents.has(idOf(agent, file))));
+    if (!isGivenToNewAgent)
       return termsChanged(toolsIn(was.get(file) ?? (left.length > 0 ? left : before)), toolsIn(grants));
     return at
       ? {

@@ -22,7 +22,7 @@ import {
 import { MeasureCheck } from "./measure-check.js";
 import { snapshot, type Snapshot } from "./snapshot.js";
 
-export interface Call {
+export interface ActionCall {
   readonly action: string;
   readonly type: ActionType;
   readonly args: unknown;
@@ -86,7 +86,7 @@ export class CallEvaluator {
     return change === undefined ? undefined : tampered(change);
   }
 
-  evaluate(call: Call): CallVerdict {
+  evaluate(call: ActionCall): CallVerdict {
     const { action, type } = call;
     const deny = (decided: AuditedDecision) => ({ action, type, args: call.args, decided });
     const tampering = this.tampering();
@@ -139,7 +139,7 @@ export class CallEvaluator {
 
   /** The verdict on a call that the contract allows or holds. */
   #passed(
-    call: Omit<Call, "measures">,
+    call: Omit<ActionCall, "measures">,
     copy: Snapshot,
     scope: GrantScope,
     verdict: Exclude<Verdict, { decision: "DENIED" }>,
@@ -190,7 +190,7 @@ function toolDenied({ reason, message, type = "permission" }: ToolDenial): Audit
   return violation(TOOL_DENIALS[reason], field, message);
 }
 
-function measuresOf(measures: Call["measures"], args: unknown): Data | undefined {
+function measuresOf(measures: ActionCall["measures"], args: unknown): Data | undefined {
   if (measures === undefined) return undefined;
   const measured = typeof measures === "function" ? measures(args as never) : measures;
   // A Map or a promise has no keys, so it would look like a call with no measures.

@@ -8,7 +8,7 @@ import type { AuditedDecision } from "./decisions.js";
 import { type Attempt, EnforcerState } from "./enforcer-state.js";
 
 /** Which tool a call came through, and for whom. */
-export type Origin = Pick<AuditedCall, "tool" | "user">;
+export type Caller = Pick<AuditedCall, "tool" | "user">;
 
 /** The one path that every call takes: it is counted, admitted by the store, and logged. */
 export class Decider {
@@ -32,7 +32,7 @@ export class Decider {
   /** A held call needs a grant, unless `admitHeld` gives it another way through. */
   async decide(
     verdict: CallVerdict,
-    { tool, user }: Origin = {},
+    { tool, user }: Caller = {},
     admitHeld?: (attempt: Attempt) => Promise<AuditedDecision>,
   ): Promise<LoggedDecision> {
     const { action, type, hold } = verdict;
@@ -53,7 +53,7 @@ export class Decider {
 
   /** Logs a grant, a reset or an event of an approval request. None of these counts as a call. */
   async logApproval(
-    about: Pick<AuditedCall, "action" | "args"> & Origin,
+    about: Pick<AuditedCall, "action" | "args"> & Caller,
     decided: AuditedDecision,
     attempt = this.state.uncounted(),
   ): Promise<AuditedDecision> {

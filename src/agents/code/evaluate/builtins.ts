@@ -17,7 +17,7 @@ import {
   defer,
   dictAt,
   distinct,
-  isOutside,
+  isExternal,
   listOf,
   literalAt,
   NOTHING,
@@ -184,7 +184,7 @@ function joined(list: Value, separator: Value, site: Site): Value {
 
 const ADDING = /^(push|unshift|append|insert|extend)$/;
 
-function outsideMethod(receiver: Opaque | Call, name: string, call: BuiltinCall): Value | undefined {
+function externalMethod(receiver: Opaque | Call, name: string, call: BuiltinCall): Value | undefined {
   if (/^(concat|filter|slice)$/.test(name) && !call.site.source.isPython)
     return LIST.get(name)?.(copyOf(receiver), call);
   if (!ADDING.test(name)) return ITERATING.get(name)?.(receiver, call);
@@ -216,9 +216,9 @@ export function callMethod(receiver: Known, name: string, call: BuiltinCall): Va
         );
         return NOTHING;
       }
-      return outsideMethod(receiver, name, call);
+      return externalMethod(receiver, name, call);
     case "call":
-      return outsideMethod(receiver, name, call);
+      return externalMethod(receiver, name, call);
     case "class":
       return undefined;
   }
@@ -232,7 +232,7 @@ function combined(parts: readonly Value[], site: Site): Value {
   if (known.some(({ kind }) => kind === "list")) return listOf(parts.map(spreadOf));
   if (known.some(({ kind }) => kind === "dict") && !known.some(({ kind }) => kind === "literal"))
     return merge(dictAt(site), parts);
-  const unknown = known.find(isOutside);
+  const unknown = known.find(isExternal);
   // `a.get_tools() + b.get_tools()` keeps both of its sides.
   if (unknown && !known.some(({ kind }) => kind === "literal")) return listOf(parts.map(spreadOf));
   let texts = [{ value: "", madeOf: [] as Literal[] }];

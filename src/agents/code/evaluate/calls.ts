@@ -3,7 +3,7 @@ import { spend } from "./budget.js";
 import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
 import { each, memberOf } from "./members.js";
 import type { Frame } from "./run.js";
-import { atHand, defer, distinct, isOutside, NOTHING, opaque, optionsOf, union } from "./values.js";
+import { atHand, defer, distinct, isExternal, NOTHING, opaque, optionsOf, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
 
 /** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
@@ -36,7 +36,7 @@ export function callValue(frame: Frame, callee: Value, given: Arguments, site: S
     if (known.kind === "class") return known.instantiate(given, site);
     // A decorator from a package, such as `@cache`, leaves the function callable.
     if (known.kind === "call" && known.decorates) return callValue(frame, known.decorates, given, site, self);
-    return isOutside(known) ? callOutside(frame, known, given, site) : opaque(site);
+    return isExternal(known) ? callExternal(frame, known, given, site) : opaque(site);
   });
 }
 
@@ -59,7 +59,7 @@ function globalName({ name, parent, parameterOf }: Opaque | Call): string {
   return parent ? `${parent.name}.${name}` : name;
 }
 
-export function callOutside(frame: Frame, callee: Opaque | Call, given: Arguments, site: Site): Value {
+export function callExternal(frame: Frame, callee: Opaque | Call, given: Arguments, site: Site): Value {
   if (callee.kind === "call") {
     const curried = FUNCTIONS.get(`${callee.path}()`);
     if (curried) return curried(builtinCall(frame, callee, site));
@@ -137,12 +137,12 @@ export function decorate(
 ): Value {
   const isUrgent = site.source.mentionsTools(site.span);
   const results = (isUrgent ? optionsOf(decorator) : atHand(decorator)).map((known) => {
-    if (isOutside(known) && !FUNCTIONS.has(`${known.path}()`))
+    if (isExternal(known) && !FUNCTIONS.has(`${known.path}()`))
       return decorateWith(frame, known, target, site);
     const result = callValue(frame, known, { args: [target] }, site);
-    if (isUrgent && !isOutside(known)) frame.run.sight({ ...written(), decorates: target });
+    if (isUrgent && !isExternal(known)) frame.run.sight({ ...written(), decorates: target });
     // A wrapper that the repository defines keeps the name of what it wraps, or should.
-    const keep = (option: Known) => (option.kind === "function" && !isOutside(known) ? target : option);
+    const keep = (option: Known) => (option.kind === "function" && !isExternal(known) ? target : option);
     return result === NOTHING
       ? target
       : isUrgent

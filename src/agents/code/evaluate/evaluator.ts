@@ -9,7 +9,7 @@ import { callMember, callValue, decorate } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
 import { each, elementsOf, indexOf, memberOf, setField, setMember, turnsOver } from "./members.js";
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
-import { atHand, defer, dictAt, isOutside, listOf, NOTHING, opaque, spreadOf, union } from "./values.js";
+import { atHand, defer, dictAt, isExternal, listOf, NOTHING, opaque, spreadOf, union } from "./values.js";
 import type { Arguments, Call, Dict, List, Site, Value } from "./values.js";
 
 const interpreter: Interpreter = {
@@ -210,7 +210,7 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
       target.parts.forEach((part, index) => {
         // `tools, stack = await connect()` keeps its tie to the call.
         const item = each(value, (known) =>
-          isOutside(known) ? opaque(site, "", known) : memberOf(known, String(index), site),
+          isExternal(known) ? opaque(site, "", known) : memberOf(known, String(index), site),
         );
         bind(frame, part.op === "spread" ? part.value : part, part.op === "spread" ? value : item, kind);
       });

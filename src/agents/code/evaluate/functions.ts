@@ -1,13 +1,13 @@
 /** Makes functions and classes that can be run. */
 import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
-import { callOutside, callValue } from "./calls.js";
-import { classMember, lineageOf, option, outsideBasesOf, setField } from "./members.js";
+import { callExternal, callValue } from "./calls.js";
+import { classMember, lineageOf, option, externalBasesOf, setField } from "./members.js";
 import { type Frame, innerScope, lookup, type Scope } from "./run.js";
 import {
   atHand,
   defer,
   dictAt,
-  isOutside,
+  isExternal,
   listOf,
   NOTHING,
   opaque,
@@ -158,8 +158,8 @@ export function callSuper(frame: Frame, name: string, given: Arguments, site: Si
       for (const instance of instances) constructByDefault(frame, instance, given, site);
       return NOTHING;
     }
-    const inherited = instances.flatMap(({ spreads }) => spreads).find(isOutside);
-    return callOutside(frame, opaque(site, name, inherited), given, site);
+    const inherited = instances.flatMap(({ spreads }) => spreads).find(isExternal);
+    return callExternal(frame, opaque(site, name, inherited), given, site);
   });
   return union(results);
 }
@@ -167,8 +167,8 @@ export function callSuper(frame: Frame, name: string, given: Arguments, site: Si
 /** With no constructor, a dataclass or a Pydantic model takes its fields as arguments. */
 function constructByDefault(frame: Frame, instance: Dict, given: Arguments, site: Site): void {
   if (!instance.instanceOf) return;
-  for (const base of outsideBasesOf(instance.instanceOf)) {
-    const result = callOutside(frame, base, given, site);
+  for (const base of externalBasesOf(instance.instanceOf)) {
+    const result = callExternal(frame, base, given, site);
     if (result.kind === "call") result.isSuper = true;
     instance.spreads.push(result);
   }

@@ -6,7 +6,7 @@ import {
   defer,
   dictAt,
   distinct,
-  isOutside,
+  isExternal,
   listOf,
   literalAt,
   NOTHING,
@@ -61,8 +61,8 @@ export function lineageOf(start: Class): Class[] {
 }
 
 /** The classes from packages that a class extends. */
-export const outsideBasesOf = (start: Class) =>
-  lineageOf(start).flatMap(({ bases }) => bases.flatMap((base) => optionsOf(base)).filter(isOutside));
+export const externalBasesOf = (start: Class) =>
+  lineageOf(start).flatMap(({ bases }) => bases.flatMap((base) => optionsOf(base)).filter(isExternal));
 
 export function classMember(start: Class, name: string): Value | undefined {
   return (
@@ -98,7 +98,7 @@ export function written(
   for (const next of owners) {
     spend();
     if (next.kind === "call") for (const bag of optionBagsOf(next, follow)) owners.add(bag);
-    if (isOutside(next)) unknown?.push(next);
+    if (isExternal(next)) unknown?.push(next);
     if (next.kind !== "dict") continue;
     const field = next.fields.get(name);
     const own = field?.value ?? (next.instanceOf && classMember(next.instanceOf, name));
@@ -127,7 +127,7 @@ function dictMember(dict: Dict, name: string, at: Origin): Value {
   if (dict.instanceOf && name === "__class__") return dict.instanceOf;
   return union([
     ...dict.computed.map((entry) => entry.value),
-    ...unknown.filter(isOutside).map((spread) => opaque(at, name, spread)),
+    ...unknown.filter(isExternal).map((spread) => opaque(at, name, spread)),
   ]);
 }
 
@@ -212,7 +212,7 @@ export function entriesOf(object: Value): Entry[] {
   const overridden = new Set<string>();
   const owners = new Set(optionsOf(object));
   for (const owner of owners) {
-    if (isOutside(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
+    if (isExternal(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
     // JavaScript has no keywords, so any that a call has were assigned to its result.
     const assigned = owner.kind === "call" && !owner.source.isPython ? owner.keywords : undefined;
     const dict = owner.kind === "class" ? owner.members : (assigned ?? owner);
@@ -253,7 +253,7 @@ function itemsOf(known: Known, at: Origin) {
   if (known.kind === "list") return known.items;
   if (known.kind === "class") return entriesOf(known).map((entry) => entry.value);
   if (known.kind !== "dict")
-    return isOutside(known) ? [opaque(at, "", known), ...(known.added?.items ?? [])] : [];
+    return isExternal(known) ? [opaque(at, "", known), ...(known.added?.items ?? [])] : [];
   // In JavaScript, the only dict that a loop can walk is a Map.
   return entriesOf(known).map(({ key, value }) => (at.source.isPython ? key : listOf([key, value])));
 }

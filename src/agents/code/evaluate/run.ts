@@ -89,7 +89,7 @@ export class Run {
     this.#bounded(origin, BASE_STEPS + Math.min(this.#size, 30 * BASE_STEPS), work);
   }
 
-  /** Looks at a value that may be anything. Unless it speaks of tools, it is let go if that takes long. */
+  /** Looks at a value that may be anything. The look is cut short if the value has no word such as "tool". */
   glance(value: Call | Dict, work: () => void): void {
     const isLikely =
       value.kind === "call" && (value.source.mentionsTools(value.span) || this.host.isFramework(value.path));

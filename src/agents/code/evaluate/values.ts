@@ -93,7 +93,7 @@ export interface Class extends Site {
   readonly instantiate: (given: Arguments | undefined, site: Site) => Value;
 }
 
-interface Outside extends Site {
+interface External extends Site {
   /** The last word of its path. */
   readonly name: string;
   /** How it is reached from an import, as in `ai.tool` or `agents.Agent().clone`. Empty if it is not. */
@@ -107,14 +107,14 @@ interface Outside extends Site {
 }
 
 /** Something from a package, a global, or anything else that the repository's text does not give. */
-export interface Opaque extends Outside {
+export interface Opaque extends External {
   readonly kind: "opaque";
   /** It comes from a file that is already reported as unreadable. */
   readonly isReported?: boolean;
 }
 
 /** The result of calling something opaque. Frameworks are recognised by these. */
-export interface Call extends Outside, Arguments {
+export interface Call extends External, Arguments {
   readonly kind: "call";
   /** Also holds what is assigned to the result later, as in `agent.tools = []`. */
   keywords?: Dict;
@@ -171,7 +171,7 @@ export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Cl
   instanceOf,
 });
 
-export const isOutside = (value: Value): value is Opaque | Call =>
+export const isExternal = (value: Value): value is Opaque | Call =>
   value.kind === "opaque" || value.kind === "call";
 
 /** A value, and all that it is a member or a result of. */

@@ -13,10 +13,10 @@ import {
   type Origin,
 } from "./evaluate/values.js";
 import type { Opening } from "./framework.js";
-import { Gatherer, type Member } from "./gather.js";
-import { computed, isRunDirectly, openingFor } from "./outside.js";
+import { Unpacker, type Member } from "./unpacker.js";
+import { computed, isRunDirectly, openingFor } from "./external.js";
 import { type Match, recognise } from "./recognise.js";
-import { idOf, namesOf, placeOf, Rows } from "./rows.js";
+import { idOf, namesOf, placeOf, ToolIndex } from "./tool-index.js";
 
 type Seen = Sighting["value"];
 
@@ -31,10 +31,10 @@ function confirmed({ sightings, called }: Run): Seen[] {
     .map(({ value }) => value);
 }
 
-export class Collector {
+export class GraphBuilder {
   readonly #run: Run;
   readonly #talksToModel: (file: string) => boolean;
-  readonly #rows = new Rows();
+  readonly #index = new ToolIndex();
   readonly #open = new Map<string, OpenPlace>();
   readonly #owned = new Map<Known, Match[]>();
   /** Calls that bring tools from outside. One may stand in a file that is only imported. */
@@ -45,7 +45,7 @@ export class Collector {
     this.#talksToModel = talksToModel;
   }
 
-  collect(): void {
+  build(): void {
     const seen = confirmed(this.#run);
     const recognised: Seen[] = [];
     const note = (value: Seen) => {
@@ -87,7 +87,7 @@ export class Collector {
   }
 
   inventory(): Inventory {
-    return { tools: this.#rows.tools, open: [...this.#open.values()] };
+    return { tools: this.#index.tools, open: [...this.#open.values()] };
   }
 
   /** Looking into a value may run code, so each has a budget. */
@@ -108,18 +108,18 @@ export class Collector {
   }
 
   #list(member: Member, agent?: Agent, attachedBy?: string): void {
-    for (const hidden of this.#rows.add(member, agent, attachedBy)) {
+    for (const hidden of this.#index.add(member, agent, attachedBy)) {
       this.#openUnknown(hidden, member.match.value, "the name of a tool is worked out at run time");
     }
   }
 
   #attach(value: Seen): void {
     for (const attachment of recognise(value).attachments) {
-      const { members, unknown, open } = new Gatherer(attachment.framework, this.#owned, value).toolset(
+      const { members, unknown, open } = new Unpacker(attachment.framework, this.#owned, value).toolset(
         attachment,
       );
       if (attachment.isOutputFormat) {
-        for (const { match } of members) this.#rows.account(match);
+        for (const { match } of members) this.#index.account(match);
         continue;
       }
       const { agent: name, framework, granted = [] } = attachment;
@@ -143,14 +143,14 @@ export class Collector {
   /** A toolset that no agent is seen to get. */
   #listToolsets(value: Seen): void {
     for (const toolset of recognise(value).toolsets) {
-      const { members } = new Gatherer(toolset.framework, this.#owned, value).toolset(toolset);
-      for (const member of members.filter(({ match }) => !this.#rows.has(match))) this.#listAlone(member);
+      const { members } = new Unpacker(toolset.framework, this.#owned, value).toolset(toolset);
+      for (const member of members.filter(({ match }) => !this.#index.has(match))) this.#listAlone(member);
     }
   }
 
   /** The tools that a value defines, if none of them is listed yet. */
   #unlistedIn(value: Seen, isGuess: boolean): Match[] {
-    return this.#rows.has({ value })
+    return this.#index.has({ value })
       ? []
       : recognise(value).tools.filter((match) => Boolean(match.isGuess) === isGuess);
   }
@@ -187,16 +187,16 @@ export class Collector {
   #listGuesses(recognised: readonly Seen[]): void {
     const guesses = recognised.filter((value) => this.#unlistedIn(value, true).length > 0);
     if (guesses.length === 0) return;
-    const names = new Set(this.#rows.tools.map((tool) => `${tool.name}:${tool.file}`));
+    const names = new Set(this.#index.tools.map((tool) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
       name.kind === "literal" &&
       name.source.isSearched &&
-      !this.#rows.accountsFor(name) &&
+      !this.#index.accountsFor(name) &&
       !names.has(`${String(name.value)}:${name.source.path}`);
     this.#each(guesses, (value) => {
       for (const match of this.#unlistedIn(value, true)) {
         const decorated = value.kind === "call" && value.decorates && implementationOf(value);
-        if (decorated && this.#rows.accountsFor(decorated)) continue;
+        if (decorated && this.#index.accountsFor(decorated)) continue;
         if (match.needsModel && !this.#talksToModel(value.source.path)) continue;
         for (const name of namesOf(match).filter(isNew))
           this.#listAlone({ match: { ...match, name }, through: [] });
@@ -206,7 +206,7 @@ export class Collector {
 
   /** A factory may be run more than once. If one of its results is listed, the others are the same tool. */
   #isListedAlready(match: Match): boolean {
-    const { accountsFor } = this.#rows;
+    const { accountsFor } = this.#index;
     return accountsFor(match.value) && (match.name === undefined || namesOf(match).every(accountsFor));
   }
 

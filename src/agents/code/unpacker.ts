@@ -1,10 +1,10 @@
 /** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
 import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
-import { chainOf, isOutside, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
+import { chainOf, isExternal, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
 import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
 import { type Framework, resultOf, type Toolset } from "./framework.js";
-import { isRemoteServer, isSingleTool } from "./outside.js";
+import { isRemoteServer, isSingleTool } from "./external.js";
 import { entryTool, frameworkOf, libraryTool, type Match, recognise } from "./recognise.js";
 
 export interface Member {
@@ -17,7 +17,7 @@ export interface Member {
   readonly through: readonly Toolset[];
 }
 
-export interface Gathered {
+export interface Unpacked {
   readonly members: Member[];
   /** Parts that cannot be known, and that no open place stands for yet. */
   readonly unknown: (Opaque | Call | Dict)[];
@@ -28,17 +28,17 @@ export interface Gathered {
 /** The tools that were declared on a server or a toolset, as with `@toolset.tool`. */
 export type Owned = ReadonlyMap<Known, readonly Match[]>;
 
-const empty = (): Gathered => ({ members: [], unknown: [], open: [] });
+const empty = (): Unpacked => ({ members: [], unknown: [], open: [] });
 
-const isEmpty = ({ members, open }: Gathered) => members.length + open.length === 0;
+const isEmpty = ({ members, open }: Unpacked) => members.length + open.length === 0;
 
-export class Gatherer {
+export class Unpacker {
   readonly #framework: Framework;
   readonly #owned: Owned;
   readonly #at: Origin;
   /** What is being taken apart now, so that a value that holds itself ends. */
   readonly #path = new Set<Known>();
-  readonly #done = new Map<Known, Gathered>();
+  readonly #done = new Map<Known, Unpacked>();
 
   constructor(framework: Framework, owned: Owned, at: Origin) {
     this.#framework = framework;
@@ -46,23 +46,23 @@ export class Gatherer {
     this.#at = at;
   }
 
-  toolset(toolset: Toolset, into = empty()): Gathered {
+  toolset(toolset: Toolset, into = empty()): Unpacked {
     const inner = empty();
     if (toolset.isKeyed) this.#keyed(resultOf(toolset.tools), inner);
-    else this.#gather(toolset.tools, inner, toolset);
+    else this.#unpack(toolset.tools, inner, toolset);
     return absorb(into, {
       ...inner,
       members: inner.members.map((item) => ({ ...item, through: [...item.through, toolset] })),
     });
   }
 
-  #gather(value: Value, into: Gathered, toolset?: Toolset): Gathered {
+  #unpack(value: Value, into: Unpacked, toolset?: Toolset): Unpacked {
     for (const known of optionsOf(value)) {
       if (this.#path.has(known)) continue;
       this.#path.add(known);
       const found = this.#done.get(known) ?? this.#known(known, toolset);
-      if (isOutside(known) && known.added && !this.#done.has(known))
-        this.#gather(known.added, found, toolset);
+      if (isExternal(known) && known.added && !this.#done.has(known))
+        this.#unpack(known.added, found, toolset);
       this.#done.set(known, found);
       this.#path.delete(known);
       absorb(into, found);
@@ -70,7 +70,7 @@ export class Gatherer {
     return into;
   }
 
-  #known(known: Known, toolset?: Toolset): Gathered {
+  #known(known: Known, toolset?: Toolset): Unpacked {
     const into = empty();
     const { tools, toolsets, openings } = recognise(known);
     for (const match of [...tools, ...(this.#owned.get(known) ?? [])])
@@ -86,7 +86,7 @@ export class Gatherer {
     if (hosted) return { ...into, members: [{ match: hosted, through: [] }] };
     switch (known.kind) {
       case "list":
-        for (const element of elementsOf(known, this.#at)) this.#gather(element, into, toolset);
+        for (const element of elementsOf(known, this.#at)) this.#unpack(element, into, toolset);
         break;
       case "literal": {
         const definition = typeof known.value === "string" && toolset?.builtIn?.(known.value);
@@ -96,7 +96,7 @@ export class Gatherer {
       case "function":
         // In Python a plain function is a tool. In JavaScript it gives the tools when asked.
         if (known.source.isPython && known.node.name) add({ value: known });
-        else this.#gather(resultOf(known), into, toolset);
+        else this.#unpack(resultOf(known), into, toolset);
         break;
       case "class": {
         const [match] = recognise(optionsOf(known.instantiate(undefined, known))[0] ?? known).tools;
@@ -107,13 +107,13 @@ export class Gatherer {
         this.#object(known, into);
         break;
       default:
-        this.#outside(known, into);
+        this.#external(known, into);
     }
     return into;
   }
 
   /** An amended copy of a tool, a tool with a name, or something that holds tools. */
-  #object(object: Dict, into: Gathered): void {
+  #object(object: Dict, into: Unpacked): void {
     const name = option(object, "name");
     const amended = object.fields.has("name") && !object.instanceOf ? empty() : this.#among(object.spreads);
     if (amended.members.length > 0) absorb(into, amended);
@@ -128,8 +128,8 @@ export class Gatherer {
   }
 
   /** In an object of tools, the key names only those that have no name of their own. */
-  #entry(key: Value, value: Value, into: Gathered): void {
-    const found = this.#gather(value, empty());
+  #entry(key: Value, value: Value, into: Unpacked): void {
+    const found = this.#unpack(value, empty());
     const [name] = stringsOf(key);
     const named = (item: Member) =>
       item.match.value.kind === "call" && item.match.name === undefined ? { key: name, ...item } : item;
@@ -137,7 +137,7 @@ export class Gatherer {
   }
 
   /** What some values hold, leaving out those that hold no tool, such as a wrapper's options. */
-  #among(values: readonly Value[]): Gathered {
+  #among(values: readonly Value[]): Unpacked {
     const into = empty();
     for (const known of values.flatMap((value) => optionsOf(value))) {
       if (known.kind === "function" && !(known.source.isPython && known.node.name)) continue;
@@ -146,21 +146,21 @@ export class Gatherer {
         (known.kind === "dict" && known.instanceOf && recognise(known).tools.length === 0)
       )
         continue;
-      const found = this.#gather(known, empty());
+      const found = this.#unpack(known, empty());
       // Outside a list, a mere `name` does not make an object a tool, and nor does a capital make a class one.
       const isFirm = ({ match }: Member) =>
         known.kind === "list" || match.value.kind === "function" || recognise(match.value).tools.length > 0;
-      const maySupply = isOutside(known) && /tools/i.test(known.name);
+      const maySupply = isExternal(known) && /tools/i.test(known.name);
       if (maySupply || found.open.length > 0 || found.members.some(isFirm)) absorb(into, found);
     }
     return into;
   }
 
-  #outside(value: Opaque | Call, into: Gathered): void {
+  #external(value: Opaque | Call, into: Unpacked): void {
     // `client.tools()` and `peek.bind(...)` stand for what they are called on.
     for (const link of chainOf(value).slice(1)) {
       const { tools, toolsets, openings } = recognise(link);
-      if (tools.length + toolsets.length + openings.length > 0) return void this.#gather(link, into);
+      if (tools.length + toolsets.length + openings.length > 0) return void this.#unpack(link, into);
     }
     const ready = value.kind === "opaque" ? libraryTool(value) : undefined;
     if (ready) return void into.members.push({ match: ready, through: [] });
@@ -183,31 +183,31 @@ export class Gatherer {
     } else into.unknown.push(value);
   }
 
-  #keyed(value: Value, into: Gathered): void {
+  #keyed(value: Value, into: Unpacked): void {
     for (const known of optionsOf(value)) {
-      if (known.kind !== "dict") this.#keyedOutside(known, into);
+      if (known.kind !== "dict") this.#keyedExternal(known, into);
       if (known.kind === "call" && known.keywords) this.#keyed(known.keywords, into);
       for (const entry of known.kind === "dict" ? entriesOf(known) : []) {
         for (const key of optionsOf(entry.key)) {
           if (key.kind === "literal") this.#named(key, entry.value, into);
           else if (key.kind === "opaque" && key.name === "" && key.parent?.span === key.span)
-            this.#keyedOutside(key.parent, into);
-          else if (isOutside(key)) this.#unnamed(key, entry.value, into);
+            this.#keyedExternal(key.parent, into);
+          else if (isExternal(key)) this.#unnamed(key, entry.value, into);
         }
       }
     }
   }
 
   /** Under a key that cannot be known, a tool keeps its own name if it has one. */
-  #unnamed(key: Opaque | Call, value: Value, into: Gathered): void {
-    const { members } = this.#gather(value, empty());
+  #unnamed(key: Opaque | Call, value: Value, into: Unpacked): void {
+    const { members } = this.#unpack(value, empty());
     if (members.length === 0) into.unknown.push(key);
     for (const item of members)
       into.members.push(item.match.name ? item : { ...item, match: { ...item.match, name: key } });
   }
 
   /** A wrapper around a whole object of tools keeps their keys. */
-  #keyedOutside(known: Known, into: Gathered): void {
+  #keyedExternal(known: Known, into: Unpacked): void {
     const isObjectOfTools = (value: Value) =>
       optionsOf(value).some(({ kind }) => kind === "dict") && this.#among([value]).members.length > 0;
     const objects =
@@ -218,16 +218,16 @@ export class Gatherer {
       for (const object of objects) this.#keyed(object, into);
       this.#path.delete(known);
     } else if (
-      isOutside(known) &&
+      isExternal(known) &&
       isSingleTool(known) &&
       !chainOf(known).some((link) => recognise(link).openings.length > 0)
     )
       into.unknown.push(known);
-    else this.#gather(known, into);
+    else this.#unpack(known, into);
   }
 
   /** Whatever stands under a key is a tool, even if nothing else of it can be read. */
-  #named(key: Literal, value: Value, into: Gathered): void {
+  #named(key: Literal, value: Value, into: Unpacked): void {
     for (const known of optionsOf(value)) {
       if (!("span" in known) || known.kind === "literal") continue;
       const isBare =
@@ -240,7 +240,7 @@ export class Gatherer {
   }
 }
 
-function absorb(into: Gathered, { members, unknown, open }: Gathered): Gathered {
+function absorb(into: Unpacked, { members, unknown, open }: Unpacked): Unpacked {
   spend(1 + members.length + unknown.length + open.length);
   for (const item of members) into.members.push(item);
   for (const item of unknown) into.unknown.push(item);

@@ -13,7 +13,7 @@ import {
   union,
 } from "./evaluate/values.js";
 import { flagOf, has } from "./framework.js";
-import type { Member } from "./gather.js";
+import type { Member } from "./unpacker.js";
 import type { Match } from "./recognise.js";
 
 const APPROVAL_FLAGS = ["needsApproval", "requireApproval"];
@@ -53,7 +53,7 @@ function isNamedElsewhere({ name, value }: Match, written: Literal): boolean {
   return isGiven && value.kind === "call" && !value.decorates && written.source !== value.source;
 }
 
-export class Rows {
+export class ToolIndex {
   readonly #tools = new Map<string, Omit<Tool, "agents">>();
   /** For each row, its agents by their name and file. */
   readonly #agents = new Map<string, Map<string, Agent>>();
