@@ -1,5 +1,7 @@
-import { dirname } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import ts from "typescript";
 import { expect, test } from "vitest";
 import { COMMON_OPTIONS, ENTRY_POINTS } from "../scripts/esbuild-options.js";
 import { ROOT } from "./support/project.js";
@@ -91,12 +93,19 @@ test("imports run one way", () => {
   expect(wrong).toEqual([]);
 });
 
-test("there are no cycles", () => {
+test("there are no cycles, even of types", () => {
+  // The bundler drops imports of types, so these are read from the text.
+  const importsOf = (file) =>
+    ts
+      .preProcessFile(readFileSync(file, "utf8"))
+      .importedFiles.filter(({ fileName }) => /^\..*\.js$/.test(fileName))
+      .map(({ fileName }) => join(dirname(file), fileName.replace(/\.js$/, ".ts")))
+      .filter((other) => existsSync(other));
   const done = new Set();
   function visit(file, trail) {
     expect(trail, file).not.toContain(file);
     if (done.has(file)) return;
-    for (const other of whole.get(file) ?? []) visit(other, [...trail, file]);
+    for (const other of importsOf(file)) visit(other, [...trail, file]);
     done.add(file);
   }
   for (const file of whole.keys()) visit(file, []);

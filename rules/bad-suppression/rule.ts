@@ -1,5 +1,5 @@
 import type { TextRule } from "../../src/check/rule.js";
-import type { Judged } from "../../src/check/suppressions.js";
+import type { Judged } from "../../src/check/suppression.js";
 import { quote } from "../../src/base/text/escape.js";
 import page from "./README.md";
 

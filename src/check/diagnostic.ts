@@ -2,8 +2,16 @@ import type { Lines } from "../base/source/lines.js";
 import type { Span } from "../base/source/node.js";
 import type { Edit, Patch } from "../base/source/patch.js";
 import { shorten } from "../base/text/escape.js";
-import type { Location } from "./finding.js";
 import { SEVERITIES, type Severity } from "./rule.js";
+
+/** Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
 
 /** A location, with what is needed to show it after its file is forgotten. */
 export interface Excerpt extends Location {

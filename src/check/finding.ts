@@ -1,14 +1,5 @@
-import { type Diagnostic, fingerprintOf } from "./diagnostic.js";
+import { type Diagnostic, fingerprintOf, type Location } from "./diagnostic.js";
 import type { Severity } from "./rule.js";
-
-/** Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive. */
-export interface Location {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
 
 /** A mistake, as the library and `--format json` give it. */
 export interface Finding extends Location {

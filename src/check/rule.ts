@@ -6,7 +6,7 @@ import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
 import type { OpenPlace, Tool } from "../agents/model.js";
-import type { Judged } from "./suppressions.js";
+import type { Judged } from "./suppression.js";
 
 /** From worst to least. */
 export const SEVERITIES = ["error", "warning", "note"] as const;

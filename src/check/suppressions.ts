@@ -1,30 +1,8 @@
 import type { Lines } from "../base/source/lines.js";
-import type { Comment, Source, Span } from "../base/source/node.js";
+import type { Comment, Source } from "../base/source/node.js";
 import { isDay } from "../base/text/calendar.js";
 import type { Catalogue } from "./catalogue.js";
-
-/** `# aclint-disable-next-line AC201 until 2027-01-31 -- reason`, once for each rule that it names. */
-export interface Suppression {
-  /** "next-line" or "file", if the comment is well formed. */
-  readonly scope: string;
-  /** As written; empty when the comment names none. */
-  readonly rule: string;
-  readonly until?: string;
-  readonly reason: string;
-  readonly span: Span;
-  /** The next line that is neither blank nor a comment. */
-  readonly nextLine: number;
-}
-
-/** Why a suppression suppresses nothing. */
-export type Flaw =
-  "scope" | "no-rule" | "unknown-rule" | "unsuppressible" | "no-reason" | "bad-date" | "expired" | "unused";
-
-export interface Judged extends Suppression {
-  readonly flaw: Flaw;
-  /** For an unknown rule, what was probably meant. */
-  readonly advice?: string;
-}
+import type { Flaw, Judged, Suppression } from "./suppression.js";
 
 const DIRECTIVE = /^[\s#*]*aclint-disable-?(\S*)([^]*)/i;
 

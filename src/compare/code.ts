@@ -1,18 +1,8 @@
 // Code cannot be compared by its meaning. So it is described, with all that it takes from other files, by text
 // that is equal on two sides only if it makes its value in the same way. Paths are left out, so files may move.
 import { hash } from "node:crypto";
-import type { ContractPath } from "../carriers/javascript/enforcer-calls.js";
 import { type Code, type Imported, REFERENCE } from "../carriers/javascript/fingerprint.js";
 import { describeData, type Document, documentsByRoot, documentsOf, type ParsedFile } from "./documents.js";
-
-/** The rest of the repository, as one script sees it. */
-export interface OtherFiles {
-  /** A file that no carrier can parse is given as its bytes. */
-  imported(module: string): ParsedFile | Buffer | undefined;
-  loaded(path: ContractPath): ParsedFile[];
-  /** The arguments of each call that another file makes to a function of this one. */
-  callsOf(name: string): readonly { readonly parsed: ParsedFile; readonly args: Code }[];
-}
 
 export interface Description {
   /** Empty if the code only passes a contract along. */

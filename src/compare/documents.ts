@@ -3,8 +3,18 @@ import { Lines } from "../base/source/lines.js";
 import { locate } from "../base/source/locate.js";
 import type { Node } from "../base/source/node.js";
 import type { ScriptSource } from "../carriers/index.js";
+import type { ContractPath } from "../carriers/javascript/enforcer-calls.js";
+import type { Code } from "../carriers/javascript/fingerprint.js";
 import { type Loaded, loadSource } from "../contract/load.js";
-import type { OtherFiles } from "./code.js";
+
+/** The rest of the repository, as one script sees it. */
+export interface OtherFiles {
+  /** A file that no carrier can parse is given as its bytes. */
+  imported(module: string): ParsedFile | Buffer | undefined;
+  loaded(path: ContractPath): ParsedFile[];
+  /** The arguments of each call that another file makes to a function of this one. */
+  callsOf(name: string): readonly { readonly parsed: ParsedFile; readonly args: Code }[];
+}
 
 /** One file on one side of a change. */
 export interface ParsedFile {

@@ -3,10 +3,10 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { join, resolve } from "node:path";
 import { reasonOf } from "../base/text/phrases.js";
 import { digest, FORMAT, unreadableFormat } from "./format.js";
-import { createStore, type QueueItem, type Queue, type Tables, type Transact } from "./operations.js";
+import { createStore } from "./operations.js";
+import type { QueueItem, Queue, Tables, Transact } from "./tables.js";
 import { importOptional } from "./optional.js";
-import type { RequestRecord } from "./requests.js";
-import type { Store } from "./store.js";
+import type { Store, RequestRecord } from "./store.js";
 
 /**
  * Opens a store in a folder. It survives a crash, and the processes of one machine can share it.

@@ -1,12 +1,6 @@
 import TinyQueue from "tinyqueue";
-import {
-  type QueueItem,
-  type NumberKind,
-  type Queue,
-  type QueueKind,
-  createStore,
-  type Tables,
-} from "./operations.js";
+import { createStore } from "./operations.js";
+import type { QueueItem, NumberKind, Queue, QueueKind, Tables } from "./tables.js";
 import type { Store } from "./store.js";
 
 /**

@@ -3,8 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { keyOf, type RunScript, windowArgs, windowKeys } from "./redis-keys.js";
 import { script, SLIDING_WINDOW } from "./redis-scripts.js";
-import type { RequestRecord, RequestStore } from "./requests.js";
-import type { Admission } from "./store.js";
+import type { Admission, RequestRecord, RequestStore } from "./store.js";
 
 const ALL_REQUESTS = "{aclint}:requests";
 

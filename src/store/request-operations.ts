@@ -1,7 +1,6 @@
 // The operations on approval requests, for the memory store and LMDB. redis-requests.ts says the same in Lua.
-import type { Tables, Transact } from "./operations.js";
-import type { RequestRecord, RequestStore } from "./requests.js";
-import type { Admission, AdmissionNeeds } from "./store.js";
+import type { Tables, Transact } from "./tables.js";
+import type { Admission, AdmissionNeeds, RequestRecord, RequestStore } from "./store.js";
 
 type Admit = (tables: Tables, needs: AdmissionNeeds, now: number) => Admission;
 

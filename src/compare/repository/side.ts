@@ -11,8 +11,7 @@ import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { ScriptResolver } from "../../agents/code/javascript/resolve.js";
 import { Project } from "../../agents/code/project.js";
-import type { OtherFiles } from "../code.js";
-import type { ParsedFile } from "../documents.js";
+import type { OtherFiles, ParsedFile } from "../documents.js";
 
 /** The contracts on one side of a change. Paths are absolute, and each file is parsed at most once. */
 export class Side {

@@ -57,3 +57,6 @@ export function bindingOf(args: unknown = {}): string {
   // They are hashed, so that a grant puts no argument in the store.
   return hash("sha256", fingerprint(args), "base64url");
 }
+
+/** One list of signers for each approval that a call needs. Someone in each list must approve. */
+export type Grantors = readonly (readonly string[])[];

@@ -1,7 +1,7 @@
 import type { Outage } from "../../base/options/handlers.js";
 import { digest } from "../../store/format.js";
 import type { Admission, Count, Limit } from "../../store/store.js";
-import { ANY_ARGS, bindingOf, type GrantScope } from "../approvals/grants.js";
+import { ANY_ARGS, bindingOf, type Grantors, type GrantScope } from "../approvals/grants.js";
 import type { Enforceable } from "../loading/loading.js";
 import type { EnforcerSettings } from "../options.js";
 import { outageWarner } from "../warnings.js";
@@ -22,9 +22,6 @@ export interface Attempt {
 
 /** Uses up a held call's approval and a place in the budget, in one step of the store. */
 export type SpendApproval = (now: number, budget: Limit | undefined, dryRun: boolean) => Promise<Admission>;
-
-/** One list of signers for each approval that a call needs. Someone in each list must approve. */
-export type Grantors = readonly (readonly string[])[];
 
 /** The grantor of every grant, in an enforcer that has no `approvers`. */
 export const UNSIGNED = "unsigned";

@@ -8,7 +8,7 @@ import { type JsonObject, readJson } from "../../signing/json-reader.js";
 import { readPublicKey } from "../../signing/keys.js";
 import { ENVELOPE_FIELDS } from "../approvals/approval-command.js";
 import { clip } from "../audit/audit.js";
-import type { Grantors } from "../calls/enforcer-state.js";
+import type { Grantors } from "../approvals/grants.js";
 import { STORED_REQUEST } from "./validators.generated.js";
 
 /** The version of a stored request. Raise it with any change that older code would misread. */

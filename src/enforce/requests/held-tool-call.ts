@@ -14,7 +14,8 @@ import {
   overGuardrail,
   violation,
 } from "../calls/decisions.js";
-import { type Attempt, type Grantors, type SpendApproval, stateKeyOf } from "../calls/enforcer-state.js";
+import type { Grantors } from "../approvals/grants.js";
+import { type Attempt, type SpendApproval, stateKeyOf } from "../calls/enforcer-state.js";
 import {
   type Answer,
   keyOf,

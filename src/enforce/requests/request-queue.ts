@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { RequestRecord, RequestStore } from "../../store/requests.js";
-import type { Admission, Limit } from "../../store/store.js";
+import type { Admission, Limit, RequestRecord, RequestStore } from "../../store/store.js";
 import {
   decodeRequest,
   encodeRequest,
