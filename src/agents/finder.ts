@@ -49,12 +49,12 @@ export class Finder {
   async find(search: Search): Promise<Inventory> {
     const { files, open: unread } = this.#candidatesIn(search);
     const code = files.filter((file) => !isDataFile(file));
-    const { tools, open } = merged([
-      { tools: [], open: [...search.open, ...unread] },
+    const { agents, tools, open } = merged([
+      { open: [...search.open, ...unread] },
       ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
       await toolsInCode(code, this.view, this.root),
     ]);
-    return { tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
+    return { agents: agents.toSorted(byPlace), tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
   }
 
   /** Whether there is any tool or open place. It stops soon after the first, which in a large project is far sooner. */

@@ -1,4 +1,6 @@
+/** The graph that every reader produces, and that the list, the diff and the rules read. */
 import type { Span } from "../base/source/node.js";
+import type { Term } from "./terms.js";
 
 /**
  * What a call can do. `read` changes nothing outside the conversation, `destructive` deletes, cancels,
@@ -24,18 +26,29 @@ export interface Classification {
   readonly stated?: boolean;
 }
 
-/** Whoever connects to an MCP server gets every tool, so all of a package's servers count as one agent. */
-export const MCP_CLIENTS = "MCP clients";
-
-export interface Agent {
-  /** Its own name, or else the variable or function that holds it. Never its file, so that a move is no change. */
-  readonly name: string;
-  /** Where it is given its list, which tells namesakes apart. None if each tool is declared on it separately. */
+/** A setting that is not known to be harmless. Any change to its value is unclear, unless it has a `sense`. */
+export interface Option {
+  readonly value: Term;
+  /** Where it is written, if that is known more exactly than its node's place. */
   readonly at?: Place;
+  /** It is a list of rules, each of which lets the agent do something, or keeps it from something. */
+  readonly sense?: "allows" | "denies";
 }
 
+/** By the name that a person would look for. The name is printed, so it holds no secret. */
+export type Options = ReadonlyMap<string, Option>;
+
+/** An agent, a tool or an open place. */
+export interface Node extends Place {
+  /** All that defines it, apart from what other fields say and what is harmless. */
+  readonly options?: Options;
+}
+
+/** What limits the values of one parameter, by the names that JSON Schema gives: `maximum`, `pattern`, `enum`. */
+export type Bounds = ReadonlyMap<string, Term>;
+
 /** Something that a model can call. It is placed on its name, or on the smallest text that stands for it. */
-export interface Tool extends Place, Classification {
+export interface Tool extends Node, Classification {
   /** As the model sees it. */
   readonly name: string;
   /** A short id: `mcp`, `vercel-ai`, `n8n`. */
@@ -44,10 +57,43 @@ export interface Tool extends Place, Classification {
   readonly approval?: string;
   /** Whether code decides for each call if it is held, as when `needsApproval` is a function. */
   readonly approvalIsConditional?: boolean;
-  /** The agents that are given it; none if it is only seen defined. */
-  readonly agents: readonly Agent[];
-  /** What the diff compares as a whole: an entry of a saved tool list, or an n8n node's type and operation. */
+  /** By each parameter's path, such as `order.amount`. Absent if the schema cannot be read. */
+  readonly parameters?: ReadonlyMap<string, Bounds>;
+  /** What it runs, if that is in view. It shows that a tool with a new name is an old one. */
+  readonly code?: Term;
+  readonly agents: readonly { readonly name: string; readonly at?: Place }[];
   readonly definition?: unknown;
+}
+
+export const MCP_CLIENTS = "MCP clients";
+
+/** A test in code, and the outcome under which something is given. */
+export interface Condition {
+  readonly test: Term;
+  readonly holds: boolean;
+  readonly at?: Place;
+}
+
+/** An edge of the graph: an agent is given a tool or a server, or may hand off to another agent. */
+export interface Grant<Target extends Node> {
+  readonly to: Target;
+  /** It is given if all the conditions of any one of these lists are met. With no `when`, it always is. */
+  readonly when?: readonly (readonly Condition[])[];
+  /** The settings of aclint's own enforcer, if calls go through it. */
+  readonly guard?: Options;
+  /** The settings that hold for this agent alone, such as those of a toolset on the way. */
+  readonly options?: Options;
+}
+
+/** What a framework's agent class makes, a model call that has tools, an MCP server, or an MCP client. */
+export interface Agent extends Node {
+  /** Its own name, or else the variable or function that holds it. Never its file, so that a move is no change. */
+  readonly name: string;
+  readonly framework: string;
+  readonly tools: readonly Grant<Tool>[];
+  /** Its servers, and the toolkits and lists whose tools cannot be known. */
+  readonly open: readonly Grant<OpenPlace>[];
+  readonly handoffs: readonly Grant<Agent>[];
 }
 
 /** How an MCP server is started or reached. Any part may hold a secret, so none is printed as it is. */
@@ -63,8 +109,8 @@ export interface McpServer {
   readonly other?: Readonly<Record<string, unknown>>;
 }
 
-/** A place where the set of tools cannot be known. */
-export interface OpenPlace extends Place {
+/** A place where the set of tools cannot be known, such as an MCP server. Its options are what feeds it. */
+export interface OpenPlace extends Node {
   /** A clause that can be printed, and so holds no secret: `the tools of GmailToolkit are not known`. */
   readonly reason: string;
   /**
@@ -76,10 +122,13 @@ export interface OpenPlace extends Place {
   readonly server?: McpServer;
   /** Whether the server is named in an MCP client's settings, and not in code or in a workflow. */
   readonly inSettings?: boolean;
+  /** Its file was not read to the end, so any edit to that file may add tools. */
+  readonly isUnread?: boolean;
 }
 
-/** What a reader or a search found. Two tools may share a name. */
+/** What a reader or a search found. Each edge leads to one of these nodes, and two nodes may share a name. */
 export interface Inventory {
+  readonly agents: readonly Agent[];
   readonly tools: readonly Tool[];
   readonly open: readonly OpenPlace[];
 }
@@ -87,9 +136,10 @@ export interface Inventory {
 /** The key of the open place for a file that cannot be read in full. */
 export const UNPARSED = "unparsed";
 
-export const merged = (inventories: readonly Inventory[]): Inventory => ({
-  tools: inventories.flatMap(({ tools }) => tools),
-  open: inventories.flatMap(({ open }) => open),
+export const merged = (inventories: readonly Partial<Inventory>[]): Inventory => ({
+  agents: inventories.flatMap(({ agents = [] }) => agents),
+  tools: inventories.flatMap(({ tools = [] }) => tools),
+  open: inventories.flatMap(({ open = [] }) => open),
 });
 
 /** A tool as the library and `--format json` give it. */

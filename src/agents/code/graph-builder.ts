@@ -1,5 +1,5 @@
 /** Turns what the evaluator saw into tools and open places: first what agents are given, then what is only defined. */
-import { type Agent, type Inventory, MCP_CLIENTS, type OpenPlace } from "../model.js";
+import { type Inventory, MCP_CLIENTS, type OpenPlace } from "../model.js";
 import { implementationOf } from "./clues.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
@@ -30,6 +30,8 @@ function confirmed({ sightings, called }: Run): Seen[] {
     .filter((sighting) => !isSuperseded(sighting) || !places.has(sighting.value.span))
     .map(({ value }) => value);
 }
+
+type Agent = import("../model.js").Tool["agents"][number];
 
 export class GraphBuilder {
   readonly #run: Run;
@@ -87,7 +89,7 @@ export class GraphBuilder {
   }
 
   inventory(): Inventory {
-    return { tools: this.#index.tools, open: [...this.#open.values()] };
+    return { agents: [], tools: this.#index.tools, open: [...this.#open.values()] };
   }
 
   /** Looking into a value may run code, so each has a budget. */

@@ -18,7 +18,7 @@ export async function toolsInCode(
   view: RepositoryView,
   root: string,
 ): Promise<Inventory> {
-  if (files.length === 0) return { tools: [], open: [] };
+  if (files.length === 0) return { agents: [], tools: [], open: [] };
   const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(files)]);
   return inventoryOf(files, view, root, read);
 }

@@ -1,7 +1,7 @@
 /** The tools found so far, one row for each, and what code they account for. */
 import type { Span } from "../../base/source/node.js";
 import { classify, mostHarmful } from "../effect.js";
-import type { Agent, Place, Tool } from "../model.js";
+import type { Place, Tool } from "../model.js";
 import { cluesOf, implementationOf } from "./clues.js";
 import {
   type Known,
@@ -52,6 +52,8 @@ function isNamedElsewhere({ name, value }: Match, written: Literal): boolean {
   const isGiven = name !== undefined && name !== NOTHING;
   return isGiven && value.kind === "call" && !value.decorates && written.source !== value.source;
 }
+
+type Agent = import("../model.js").Tool["agents"][number];
 
 export class ToolIndex {
   readonly #tools = new Map<string, Omit<Tool, "agents">>();

@@ -37,7 +37,7 @@ export function serversInSettings(top: Node, file: string): Inventory {
       const reason = `the MCP server ${quote(name)} lists its tools only when it runs`;
       return server ? [{ file, span, reason, key: `server ${name}`, server, inSettings: true }] : [];
     });
-  return { tools: [], open };
+  return { agents: [], tools: [], open };
 }
 
 /** The entries of a map by their keys, or those of a list by their `name` or what stands for one. */

@@ -17,7 +17,7 @@ export function toolsInList(top: Node, file: string): Inventory {
   const cursor = childOf(holders.at(-1), "nextCursor");
   const reason = "the saved list has more pages; save all of them with aclint mcp list";
   const isCut = tools.length > 0 && typeof cursor?.value === "string";
-  return { tools, open: isCut ? [{ file, span: cursor.span, reason, key: "more pages" }] : [] };
+  return { agents: [], tools, open: isCut ? [{ file, span: cursor.span, reason, key: "more pages" }] : [] };
 }
 
 function toolOf(entry: Node, file: string): Tool | undefined {

@@ -51,7 +51,7 @@ export class ScopedInventory {
     if (everything.open.length === 0 && everything.files.every((file) => claimed.has(file))) return inventory;
     const { tools, open } = await finder.find(everything);
     const isLeft = (place: Place) => !claimed.has(place.file) && !claimed.has(idOf(place));
-    inventory.#add({ tools: tools.filter(isLeft), open: open.filter(isLeft) }, (file) =>
+    inventory.#add({ agents: [], tools: tools.filter(isLeft), open: open.filter(isLeft) }, (file) =>
       inventory.#packageOf(dirname(file)),
     );
     return inventory;
