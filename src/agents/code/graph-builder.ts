@@ -21,8 +21,9 @@ import { idOf, namesOf, placeOf, ToolIndex } from "./tool-index.js";
 type Seen = Sighting["value"];
 
 /** What was seen, without guesses at the arguments of a function that was later run with real ones. */
-function confirmed({ sightings, called }: Run): Seen[] {
-  const isSuperseded = ({ assuming }: Sighting) => assuming !== undefined && called.has(assuming);
+function confirmed({ sightings: all, called }: Run): Seen[] {
+  const sightings = all.filter(({ value, entry }) => value.source.isSearched || entry?.source.isSearched);
+  const isSuperseded = ({ entry }: Sighting) => entry !== undefined && called.has(entry.span);
   const places = new Set(
     sightings.filter((sighting) => !isSuperseded(sighting)).map(({ value }) => value.span),
   );
@@ -57,7 +58,7 @@ export class GraphBuilder {
       for (const match of tools)
         for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
     };
-    for (const value of seen) this.#run.glance(value, () => note(value));
+    for (const value of seen) this.#run.inspect(value, () => note(value));
     this.#each(recognised, (value) => this.#attach(value));
     // The outermost toolset comes last, and has the final names.
     this.#each(recognised.toReversed(), (value) => this.#listToolsets(value));

@@ -4,7 +4,7 @@ import { type Inventory, UNPARSED } from "../model.js";
 import { MANIFESTS } from "../manifests.js";
 import { GraphBuilder } from "./graph-builder.js";
 import { Modules } from "./evaluate/modules.js";
-import { visitUncalled } from "./evaluate/uncalled.js";
+import { Scheduler } from "./evaluate/uncalled.js";
 import { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
@@ -46,7 +46,7 @@ export function inventoryOf(
   });
   const { run } = modules;
   for (const file of files) modules.exportsOf(file);
-  visitUncalled(run);
+  new Scheduler(run).finish();
 
   const builder = new GraphBuilder(run, modelTest(project, files));
   builder.build();

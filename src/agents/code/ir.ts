@@ -1,6 +1,6 @@
 /**
  * The small language that JavaScript and Python are both lowered to, so that one evaluator serves them.
- * It has no conditions: every branch is kept, because a tool that is offered on any branch is a tool.
+ * Every call in the syntax tree is in it, and so is every operator, so that it also shows when code has changed.
  */
 import type { Comment, Span } from "../../base/source/node.js";
 
@@ -13,6 +13,7 @@ export type Node =
   | FunctionNode
   | ClassNode
   | AssignNode
+  | BranchNode
   | LoopNode
   | ImportNode
   | GroupNode
@@ -56,6 +57,8 @@ export interface FunctionCode {
   /** Python's `**kwargs`. */
   readonly otherKeywords?: Node;
   readonly body: readonly Node[];
+  /** Python's type hint for each parameter, and then any others. They are not run with the body. */
+  readonly annotations?: () => readonly Node[];
 }
 
 export interface FunctionNode extends Span {
@@ -64,6 +67,8 @@ export interface FunctionNode extends Span {
   readonly role?: "arrow" | "getter";
   /** Lowered on first use, since most functions of a file that is only imported never run. */
   readonly code: () => FunctionCode;
+  /** The decorators that are written above it. */
+  readonly decorators?: readonly Node[];
   /** Python's docstring. */
   readonly doc?: () => string | undefined;
 }
@@ -86,6 +91,16 @@ export interface AssignNode extends Span {
   readonly value: Node;
   /** `block` makes a new variable. `function` reuses one of the same function, and `outer` any that is visible. */
   readonly scope: "block" | "function" | "outer";
+  /** Python's type hint, which is not run with the assignment. */
+  readonly annotation?: Node;
+}
+
+/** An `if`, a `case`, a `catch` or a conditional expression. Its value is that of either side. */
+export interface BranchNode extends Span {
+  readonly op: "branch";
+  readonly test: Node;
+  readonly consequent: Node;
+  readonly alternate: Node;
 }
 
 /** Its value is the list of its body's values, so it is a comprehension too. */
@@ -111,6 +126,8 @@ export interface GroupNode extends Span {
    */
   readonly op: "list" | "concat" | "either" | "sequence" | "block" | "unknown";
   readonly parts: readonly Node[];
+  /** What an `unknown` does with its parts: `!`, `===`, `delete`, `continue`, or the type of its syntax. */
+  readonly operator?: string;
 }
 
 export interface UnaryNode extends Span {
@@ -149,6 +166,34 @@ export const group = (op: GroupNode["op"], { start, end }: Span, parts: readonly
   start,
   end,
   parts,
+});
+
+export const operation = (
+  { start, end }: Span,
+  operator: string,
+  parts: readonly Node[] = [],
+): GroupNode => ({
+  op: "unknown",
+  start,
+  end,
+  parts,
+  operator,
+});
+
+export const NULL = group("either", { start: 0, end: 0 });
+
+export const branch = (
+  { start, end }: Span,
+  test: Node,
+  consequent: Node,
+  alternate: Node = NULL,
+): BranchNode => ({
+  op: "branch",
+  start,
+  end,
+  test,
+  consequent,
+  alternate,
 });
 
 export const record = ({ start, end }: Span, entries: RecordNode["entries"]): RecordNode => ({
@@ -210,5 +255,48 @@ export const decorated = (target: Node, decorators: readonly Node[]): Node =>
       decorator,
       target: inner,
     }),
-    target,
+    target.op === "function" && decorators.length > 0 ? { ...target, decorators } : target,
   );
+
+/** The nodes directly inside one, in the order that they are written. */
+export function childrenOf(node: Node): readonly Node[] {
+  const present = (...nodes: (Node | undefined)[]) => nodes.filter((child) => child !== undefined);
+  switch (node.op) {
+    case "literal":
+    case "name":
+    case "import":
+      return [];
+    case "member":
+      return [node.object, node.key];
+    case "call":
+      return [node.callee, ...node.args, ...present(node.keywords)];
+    case "record":
+      return node.entries.flatMap(({ key, value }) => present(key, value));
+    case "function": {
+      const { parameters, otherKeywords, body } = node.code();
+      return [...parameters, ...present(otherKeywords), ...body];
+    }
+    case "class":
+      return [...node.bases, ...node.body, ...present(node.initializer)];
+    case "assign":
+      return [node.target, node.value];
+    case "branch":
+      return [node.test, node.consequent, node.alternate];
+    case "loop":
+      return [node.target, node.source, node.body];
+    case "decorate":
+      return [node.decorator, node.target];
+    default:
+      return "parts" in node ? node.parts : [node.value];
+  }
+}
+
+/** The names that a pattern or a declaration makes, as in `const { a, b } = c`. */
+export function declaredBy(node: Node): NameNode[] {
+  if (node.op === "name") return [node];
+  if (node.op === "assign") return declaredBy(node.target);
+  if (node.op === "spread") return declaredBy(node.value);
+  if (node.op === "record") return node.entries.flatMap((entry) => declaredBy(entry.value));
+  if (node.op === "either") return node.parts.slice(0, 1).flatMap(declaredBy);
+  return "parts" in node ? node.parts.flatMap(declaredBy) : [];
+}

@@ -3,21 +3,34 @@
  * the same result on every machine. Evaluation never awaits, so these counters serve the whole process.
  */
 
-/** Steps that may still be spent. It is made once and thrown as it is, since a stack trace costs more than they do. */
-class Allowance extends Error {
-  left = Infinity;
-  readonly steps: number;
+/** None of these decides whether a tool is found: work that one cuts short is done later, or leaves an open place. */
+export const LIMITS = {
+  /** How many steps code is followed while it shows nothing new: code that speaks of tools, and other code. */
+  patientSteps: 15_000,
+  briefSteps: 2000,
+  /** What any module or uncalled function may spend, and what each character of it adds. */
+  baseSteps: 100_000,
+  stepsPerCharacter: 20,
+  /** A call this deep is put off. */
+  callDepth: 24,
+  /** After this many runs in a row that showed nothing new, a call is run only with arguments that it has not had. */
+  idleRuns: 3,
+};
 
-  constructor(steps: number) {
+/** Steps that may still be spent. It is made once and thrown as it is, since a stack trace costs more than they do. */
+export class Allowance extends Error {
+  left = Infinity;
+  readonly steps: () => number;
+
+  constructor(steps: () => number) {
     super("the allowance is spent");
     this.steps = steps;
   }
 }
 
-const BUDGET = new Allowance(Infinity);
-/** How long code is followed while it shows nothing new: code that speaks of tools, and other code. */
-export const PATIENT = new Allowance(15_000);
-export const BRIEF = new Allowance(2000);
+const BUDGET = new Allowance(() => Infinity);
+export const PATIENT = new Allowance(() => LIMITS.patientSteps);
+export const BRIEF = new Allowance(() => LIMITS.briefSteps);
 
 export function spend(steps = 1): void {
   if ((BUDGET.left -= steps) < 0) throw BUDGET;
@@ -25,15 +38,16 @@ export function spend(steps = 1): void {
   if ((BRIEF.left -= steps) < 0) throw BRIEF;
 }
 
-/** Does some work with a budget of its own, and says whether it came to its end. A full stack ends it too. */
-export function withBudget(steps: number, work: () => void): boolean {
+/** Does some work with a budget of its own, and gives the steps that are left: fewer than none if it did not end. */
+export function withBudget(steps: number, work: () => void): number {
   const outer = [BUDGET.left, PATIENT.left, BRIEF.left] as const;
   [BUDGET.left, PATIENT.left, BRIEF.left] = [steps, Infinity, Infinity];
   try {
     work();
-    return true;
+    return BUDGET.left;
   } catch (error) {
-    if (error === BUDGET || error instanceof RangeError) return false;
+    // A full stack is a RangeError.
+    if (error === BUDGET || error instanceof RangeError) return -1;
     throw error;
   } finally {
     [BUDGET.left, PATIENT.left, BRIEF.left] = outer;
@@ -43,7 +57,7 @@ export function withBudget(steps: number, work: () => void): boolean {
 /** Does some work for as long as it keeps showing something new, and gives nothing if it is cut short. */
 export function tentatively<Result>(patience: Allowance, work: () => Result): Result | undefined {
   if (patience.left !== Infinity) return work();
-  patience.left = patience.steps;
+  patience.left = patience.steps();
   try {
     return work();
   } catch (error) {
@@ -56,5 +70,5 @@ export function tentatively<Result>(patience: Allowance, work: () => Result): Re
 
 /** Something new was seen. */
 export function renew(): void {
-  for (const patience of [PATIENT, BRIEF]) if (patience.left !== Infinity) patience.left = patience.steps;
+  for (const patience of [PATIENT, BRIEF]) if (patience.left !== Infinity) patience.left = patience.steps();
 }

@@ -1,8 +1,9 @@
-/** The parts of both standard libraries that code uses to gather tools. A filter keeps everything. */
+/** The parts of both standard libraries that code uses to gather tools. A filter keeps everything, on a condition. */
+import { branchesOf, each, provided, since, superseded, testAt, when, withElement } from "./branches.js";
 import { spend } from "./budget.js";
-import { isRepeat } from "./progress.js";
 import {
-  each,
+  append,
+  removeMember,
   elementsOf,
   entriesOf,
   indexOf,
@@ -15,6 +16,7 @@ import {
 } from "./members.js";
 import {
   defer,
+  derived,
   dictAt,
   distinct,
   isExternal,
@@ -54,22 +56,40 @@ const pairsOf = (value: Value) =>
   defer(() => listOf(entriesOf(value).map((entry) => listOf([entry.key, entry.value]))), true);
 
 function merge(target: Dict, sources: readonly (Value | undefined)[]): Dict {
-  for (const source of sources) if (source) target.spreads.push(source);
+  for (const source of sources) if (source) target.spreads.push(when(since(target.madeOn), source));
   return target;
 }
 
 /** `dict(pairs)`, `dict(other, key=value)`, `new Map(pairs)` and `Object.fromEntries(pairs)`. */
 function toDict({ first, keywords, site }: BuiltinCall): Value {
   const dict = dictAt(site);
-  for (const known of optionsOf(first)) {
-    if (known.kind !== "list") dict.spreads.push(known);
+  for (const [known, ways] of branchesOf(first)) {
+    if (known.kind !== "list") dict.spreads.push(when(ways, known));
     for (const pair of known.kind === "list" ? elementsOf(known, site) : []) {
-      setMember(dict, memberOf(pair, "0", site), memberOf(pair, "1", site));
+      setMember(dict, memberOf(pair, "0", site), when(ways, memberOf(pair, "1", site)), true);
     }
   }
   for (const [name, { value, key }] of keywords?.fields ?? []) setField(dict, name, value, key);
   return merge(dict, keywords?.spreads ?? []);
 }
+
+/** The test is run only if someone asks what an element's condition is. */
+function filtered(list: Value, test: Value, { site, apply }: BuiltinCall): Value {
+  const keep = (item: Value) =>
+    withElement(item, (one) =>
+      provided(
+        testAt(
+          site,
+          defer(() => apply(test, [one])),
+        ),
+        one,
+      ),
+    );
+  return copyOf(defer(() => listOf(elementsOf(list, site).map(keep))));
+}
+
+const mapped = (list: Value, callback: Value, { site, apply }: BuiltinCall) =>
+  turnsOver(list, site).map((item) => withElement(item, (one) => apply(callback, [one, opaque(site)])));
 
 /** By a global's name, or by the path of an import. */
 export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
@@ -84,22 +104,20 @@ export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
   "Object.freeze Promise.resolve Promise.all structuredClone String str JSON.stringify json.dumps copy.copy copy.deepcopy textwrap.dedent inspect.cleandoc dedent.default functools.partial react.useCallback":
     ({ first }) => first,
   "Array.from Set list tuple set frozenset sorted reversed": ({ first }) => copyOf(first),
-  "typing.cast filter": ({ second }) => second,
-  "aclint/ai-sdk.guardTools aclint/openai-agents.guardTools": ({ second }) => second,
+  "typing.cast": ({ second }) => second,
+  filter: (call) => (call.first === NOTHING ? call.second : filtered(call.second, call.first, call)),
+  "aclint/ai-sdk.guardTools aclint/openai-agents.guardTools": ({ args, second, site }) =>
+    provided(testAt(site, listOf(args.toSpliced(1, 1)), "guard"), second),
   "itertools.chain": ({ args }) => listOf(args.map(spreadOf)),
   "react.useMemo": ({ first, apply }) => apply(first, []),
   enumerate: ({ first, site }) => listOf(elementsOf(first, site).map((item) => listOf([opaque(site), item]))),
-  map: ({ first, second, site, apply }) =>
-    listOf(elementsOf(second, site).map((item) => apply(first, [item]))),
+  map: (call) => listOf(mapped(call.second, call.first, call)),
   getattr: ({ first, second, args, site }) => union([indexOf(first, second, site), args[2] ?? NOTHING]),
   // The wrapper takes the name and the docstring of what it wraps, and so stands for it.
   "functools.wraps()": ({ first }) => first,
   "pydantic.Field dataclasses.field": ({ first, keywords, apply }) =>
     union([first, option(keywords, "default"), apply(option(keywords, "default_factory"), [])]),
 });
-
-const mapped = (list: Value, { first, site, apply }: BuiltinCall) =>
-  turnsOver(list, site).map((item) => apply(first, [item, opaque(site)]));
 
 /** JavaScript's `concat` and `flat` take lists and single items alike. */
 const flattened = (items: readonly Value[]) =>
@@ -109,21 +127,31 @@ const flattened = (items: readonly Value[]) =>
 
 /** These apply to a list that cannot be known too, so that their callbacks meet its unknown element. */
 const ITERATING: Methods<Value> = table({
-  "map forEach": (list, call) => listOf(mapped(list, call)),
-  flatMap: (list, call) => flattened(mapped(list, call)),
+  "map forEach": (list, call) => listOf(mapped(list, call.first, call)),
+  flatMap: (list, call) => flattened(mapped(list, call.first, call)),
   reduce: (list, { first, second, site, apply }) =>
     turnsOver(list, site).reduce((total, item) => apply(first, [total, item]), second),
   then: (value, { first, apply }) => apply(first, [value]),
 });
 
 function add(list: List, items: List["items"]): Value {
-  for (const item of items)
-    if (!isRepeat(list.items, item.kind === "spread" ? item.value : item)) list.items.push(item);
+  for (const item of items) append(list, item);
+  return NOTHING;
+}
+
+/** `list.remove(item)`. With `splice`, or an item that is not plainly in the list, any may be the one. */
+function remove(list: List, { first, site }: BuiltinCall): Value {
+  const isExact = list.items.includes(first);
+  const left = (value: Value) => superseded({ value, madeOn: list.madeOn }, site);
+  for (const [index, item] of list.items.entries())
+    if (item === first || !isExact)
+      list.items[index] = item.kind === "spread" ? spreadOf(left(item.value)) : left(item);
   return NOTHING;
 }
 
 /** The methods that change a collection. */
-export const MUTATING = /^(push|unshift|append|add|insert|extend|set|update|setdefault)$/;
+export const MUTATING =
+  /^(push|unshift|append|add|insert|extend|set|update|setdefault|splice|remove|delete)$/;
 
 const LIST: Methods<List> = table({
   "push unshift append add": (list, { args }) => add(list, [...args]),
@@ -131,15 +159,26 @@ const LIST: Methods<List> = table({
   "extend update": (list, { first }) => add(list, [spreadOf(first)]),
   concat: (list, { args }) => flattened([list, ...args]),
   flat: (list, { site }) => flattened(elementsOf(list, site)),
-  "filter slice sort toSorted reverse toReversed values copy": copyOf,
+  "remove discard delete": remove,
+  splice: (list, call) => union([remove(list, call), add(list, call.args.slice(2))]),
+  filter: (list, call) => filtered(list, call.first, call),
+  slice: (list, { args, site }) =>
+    copyOf(args.length > 0 ? provided(testAt(site, derived(site, "slice", args)), list) : list),
+  "sort toSorted reverse toReversed values copy": copyOf,
   "find findLast at pop shift": (list, { site }) => union(elementsOf(list, site)),
   join: (list, { first, site }) => joined(list, first, site),
 });
 
 const DICT: Methods<Dict> = table({
-  "get pop": (dict, { first, second, site }) => union([indexOf(dict, first, site), second]),
+  get: (dict, { first, second, site }) => union([indexOf(dict, first, site), second]),
+  "pop delete": (dict, { first, second, site }) => {
+    const value = union([indexOf(dict, first, site), second]);
+    removeMember(dict, first, site);
+    return value;
+  },
+  has: (dict, { first, site }) => derived(site, "in", [first, keysOf(dict)]),
   "set setdefault": (dict, { first, second, site }) => {
-    setMember(dict, first, second);
+    setMember(dict, first, second, true);
     return indexOf(dict, first, site);
   },
   update: (dict, { first, keywords }) => merge(dict, [first, keywords]),
@@ -148,7 +187,7 @@ const DICT: Methods<Dict> = table({
   "items entries": pairsOf,
   "copy model_dump": (dict, { site }) => merge(dictAt(site), [dict]),
   forEach: (dict, { first, apply }) =>
-    listOf(entriesOf(dict).map(({ key, value }) => apply(first, [value, key]))),
+    listOf(entriesOf(dict).map(({ key, value }) => withElement(value, (one) => apply(first, [one, key])))),
 });
 
 const changed = (text: Literal, change: (text: string) => string): Literal => ({
@@ -166,7 +205,7 @@ const STRING: Methods<Literal> = table({
     const isShort = to && String(text.value).length * to.value.length < MAX_STRING_LENGTH;
     return from && isShort
       ? changed(text, (value) => value.replaceAll(from.value, () => to.value))
-      : opaque(site);
+      : derived(site, "", [text, first, second]);
   },
   join: (text, { first, site }) => joined(first, text, site),
 });
@@ -213,6 +252,7 @@ export function callMethod(receiver: Known, name: string, call: BuiltinCall): Va
           receiver.parent,
           literalAt(call.site, receiver.name),
           name === "extend" ? copyOf(call.first) : listOf([...call.args]),
+          true,
         );
         return NOTHING;
       }
@@ -245,8 +285,10 @@ function combined(parts: readonly Value[], site: Site): Value {
       })),
     );
     spend(texts.length);
-    if (texts.length > MAX_STRINGS) return opaque(site);
+    if (texts.length > MAX_STRINGS) return derived(site, "", parts);
   }
   const exact = texts.map((text): Literal => ({ ...literalAt(site, text.value), madeOf: text.madeOf }));
-  return union(unknown || exact.length === 0 ? [...exact, opaque(site, "", unknown)] : exact);
+  return union(
+    unknown || exact.length === 0 ? [...exact, { ...opaque(site, "", unknown), operands: parts }] : exact,
+  );
 }

@@ -1,16 +1,23 @@
 /** What a call gives, and what is noted of it. */
+import { each, eachNow } from "./branches.js";
 import { spend } from "./budget.js";
 import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
-import { each, memberOf } from "./members.js";
+import { memberOf } from "./members.js";
 import type { Frame } from "./run.js";
-import { atHand, defer, distinct, isExternal, NOTHING, opaque, optionsOf, union } from "./values.js";
+import { atHand, defer, derived, isExternal, NOTHING, opaque, optionsOf, running, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
 
 /** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
-function follow(value: Value, isUrgent: boolean, visit: (known: Known) => Value): Value {
-  if (isUrgent) return union(distinct(optionsOf(value)).map(visit));
+function follow(
+  { run }: Frame,
+  site: Site,
+  value: Value,
+  isUrgent: boolean,
+  visit: (known: Known) => Value,
+): Value {
+  if (isUrgent) return eachNow(value, visit);
   atHand(value);
-  return each(value, visit);
+  return each(value, visit, (rest) => run.postpone(site, rest));
 }
 
 /** `Action(name=..., description=...)` may make a tool, whatever it is called. */
@@ -30,13 +37,15 @@ function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
 }
 
 export function callValue(frame: Frame, callee: Value, given: Arguments, site: Site, self?: Value): Value {
-  return follow(callee, isDescribed(given) || site.source.mentionsTools(site.span), (known) => {
+  return follow(frame, site, callee, isDescribed(given) || site.source.mentionsTools(site.span), (known) => {
     spend();
     if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
     if (known.kind === "class") return known.instantiate(given, site);
     // A decorator from a package, such as `@cache`, leaves the function callable.
     if (known.kind === "call" && known.decorates) return callValue(frame, known.decorates, given, site, self);
-    return isExternal(known) ? callExternal(frame, known, given, site) : opaque(site);
+    return isExternal(known)
+      ? callExternal(frame, known, given, site)
+      : derived(site, "", [known, ...given.args]);
   });
 }
 
@@ -44,7 +53,7 @@ export function callMember(frame: Frame, object: Value, name: string, given: Arg
   const isMutating = frame.mentionsTools && MUTATING.test(name);
   if (isMutating && site.source.mentionsTools(site.span)) frame.run.progress.note(site.span, given.args);
   const call = builtinCall(frame, given, site);
-  return follow(object, isMutating || site.source.mentionsTools(site.span), (receiver) => {
+  return follow(frame, site, object, isMutating || site.source.mentionsTools(site.span), (receiver) => {
     const result = callMethod(receiver, name, call);
     if (result) return result;
     if (name === "then") return call.apply(call.first, [receiver]);
@@ -54,8 +63,8 @@ export function callMember(frame: Frame, object: Value, name: string, given: Arg
 }
 
 /** `Object.values`, for a global. */
-function globalName({ name, parent, parameterOf }: Opaque | Call): string {
-  if (parameterOf || parent?.parent) return "";
+function globalName({ name, parent, parameterOf, operands }: Opaque): string {
+  if (parameterOf || operands || parent?.parent) return "";
   return parent ? `${parent.name}.${name}` : name;
 }
 
@@ -93,6 +102,7 @@ export function callExternal(frame: Frame, callee: Opaque | Call, given: Argumen
     parameterOf,
     args,
     keywords,
+    madeOn: running.path,
   });
 }
 
@@ -104,7 +114,8 @@ function noted({ run, mentionsTools }: Frame, call: Call): Call {
     call.keywords ??
     call.decorates ??
     (call.args.some(({ kind }) => kind !== "literal") || /tool/i.test(call.name));
-  if (isDescribed(call) || isFramework || (mentionsTools && mayHoldTools)) run.sight(call);
+  const isOfAgent = /(?:Agent|Team)(?:\(\)|$)/.test(call.path);
+  if (isDescribed(call) || isFramework || isOfAgent || (mentionsTools && mayHoldTools)) run.sight(call);
   return call;
 }
 
@@ -121,6 +132,7 @@ function decorateWith(frame: Frame, decorator: Opaque | Call, target: Value, sit
     kind: "call",
     parent: decorator.kind === "call" ? decorator.parent : decorator,
     decorates: target,
+    madeOn: running.path,
   });
 }
 
@@ -137,6 +149,8 @@ export function decorate(
 ): Value {
   const isUrgent = site.source.mentionsTools(site.span);
   const results = (isUrgent ? optionsOf(decorator) : atHand(decorator)).map((known) => {
+    // `@dataclass(frozen=True)` leaves the class as it is.
+    if (isExternal(known) && known.name === "dataclass") return target;
     if (isExternal(known) && !FUNCTIONS.has(`${known.path}()`))
       return decorateWith(frame, known, target, site);
     const result = callValue(frame, known, { args: [target] }, site);

@@ -2,14 +2,47 @@
  * Walks lowered code as if running it, but takes every branch, and stops at the edge of the repository:
  * a call into a package is only noted. It knows no framework.
  */
-import type { AssignNode, CallNode, LoopNode, NameNode, Node, RecordNode } from "../ir.js";
+import type {
+  AssignNode,
+  BranchNode,
+  CallNode,
+  GroupNode,
+  LoopNode,
+  NameNode,
+  Node,
+  RecordNode,
+} from "../ir.js";
+import { each, since, testAt, when, withElement } from "./branches.js";
 import { BRIEF, PATIENT, spend, tentatively } from "./budget.js";
 import { concatenate } from "./builtins.js";
 import { callMember, callValue, decorate } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
-import { each, elementsOf, indexOf, memberOf, setField, setMember, turnsOver } from "./members.js";
+import {
+  assignField,
+  elementsOf,
+  indexOf,
+  memberOf,
+  removeMember,
+  setField,
+  setMember,
+  turnsOver,
+} from "./members.js";
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
-import { atHand, defer, dictAt, isExternal, listOf, NOTHING, opaque, spreadOf, union } from "./values.js";
+import {
+  along,
+  atHand,
+  defer,
+  derived,
+  dictAt,
+  isExternal,
+  listOf,
+  NOTHING,
+  opaque,
+  optionsOf,
+  running,
+  spreadOf,
+  union,
+} from "./values.js";
 import type { Arguments, Call, Dict, List, Site, Value } from "./values.js";
 
 const interpreter: Interpreter = {
@@ -55,13 +88,16 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
     case "either":
       return union(node.parts.map((part) => evaluate(frame, part, variable)));
     case "block":
-    case "sequence":
-    case "unknown": {
+    case "sequence": {
       const inner = node.op === "block" ? { ...frame, scope: innerScope(frame.scope, "block") } : frame;
       let last: Value = NOTHING;
       for (const part of node.parts) last = evaluate(inner, part, variable);
-      return node.op === "unknown" ? opaque(site) : last;
+      return last;
     }
+    case "unknown":
+      return evaluateOperation(frame, node, site);
+    case "branch":
+      return evaluateBranch(frame, node, variable);
     case "function":
       return makeFunction(interpreter, frame, node, site);
     case "class":
@@ -72,14 +108,15 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       return decorate(frame, decorator, target, site, () => asWritten(frame, node.decorator, site));
     }
     case "assign": {
-      const value = evaluate(frame, node.value, holderOf(node.target));
-      bind(frame, node.target, value, node.scope);
+      const holder = holderOf(node.target);
+      const value = evaluate(frame, node.value, holder);
+      if (node.value.op === "call")
+        for (const made of optionsOf(value, () => false)) if (made.kind === "call") made.heldBy ??= holder;
+      bind(frame, node.target, value, node.scope, isExtension(frame, node));
       return value;
     }
-    case "loop": {
-      const run = () => evaluateLoop(frame, node, site);
-      return tentatively(PATIENT, run) ?? defer(run);
-    }
+    case "loop":
+      return frame.run.attempt(PATIENT, site, () => evaluateLoop(frame, node, site));
     case "import":
       return frame.run.host.load(node, frame.source);
     case "export-all": {
@@ -88,14 +125,67 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       return NOTHING;
     }
     case "return":
-      frame.returned.push(evaluate(frame, node.value));
+      frame.returned.push(when(since(frame.entry), evaluate(frame, node.value)));
       return NOTHING;
     case "yield":
-      frame.yielded.push(listOf([itemOf(frame, node.value)]));
+      frame.yielded.push(when(since(frame.entry), listOf([itemOf(frame, node.value)])));
       return NOTHING;
     case "spread":
       return evaluate(frame, node.value);
   }
+}
+
+function evaluateOperation(frame: Frame, { operator = "", parts }: GroupNode, site: Site): Value {
+  const [target] = parts;
+  if (operator !== "delete" || target?.op !== "member")
+    return derived(
+      site,
+      operator,
+      parts.map((part) => evaluate(frame, part, site.variable)),
+    );
+  const [object, key] = [evaluate(frame, target.object), evaluate(frame, target.key)];
+  removeMember(frame.mentionsTools ? object : union(atHand(object)), key, site);
+  return NOTHING;
+}
+
+/** Whether the code after a block is skipped once the block has run. A `throw` gives no tools at all, and so is no exit. */
+function isExit(node: Node | undefined): boolean {
+  if (node?.op === "sequence" || node?.op === "block") return isExit(node.parts.at(-1));
+  return node?.op === "return" || (node?.op === "unknown" && node.operator === "continue");
+}
+
+function evaluateBranch(frame: Frame, node: BranchNode, variable?: NameNode): Value {
+  const sides = [node.consequent, node.alternate];
+  const [exitsIfTrue, exitsIfFalse] = sides.map(isExit);
+  const hasExit = exitsIfTrue !== exitsIfFalse;
+  const test = testAt(siteOf(frame, node.test), evaluate(frame, node.test), hasExit ? "exit" : "branch");
+  const before = running.path;
+  const rest = hasExit ? [...before, { test, holds: !exitsIfTrue }] : [...before];
+  const values = sides.map((side, index) => {
+    const outcome = { test, holds: index === 0 };
+    return along([...before, outcome], () => {
+      const value = evaluate(frame, side, variable);
+      // An exit further in is a condition of all that follows, too.
+      if (!isExit(side)) rest.push(...running.path.slice(before.length + 1));
+      return when([[outcome]], value);
+    });
+  });
+  if (rest.length > before.length) running.path = rest;
+  return union(values);
+}
+
+/** `tools = [...tools, peek]` and `tools += [peek]` keep all that was there. */
+function isExtension({ source }: Frame, { target, value }: AssignNode): boolean {
+  const textOf = ({ start, end }: Node) => source.text.slice(start, end);
+  const parts =
+    value.op === "record"
+      ? value.entries.map((entry) => entry.value)
+      : value.op === "list" || value.op === "concat"
+        ? value.parts
+        : [];
+  return parts.some(
+    (part) => part.op !== "literal" && textOf(part.op === "spread" ? part.value : part) === textOf(target),
+  );
 }
 
 function itemOf(frame: Frame, node: Node, variable?: NameNode): List["items"][number] {
@@ -132,17 +222,15 @@ function argumentsOf(frame: Frame, node: CallNode, site: Site): Arguments {
   return { args, keywords: node.keywords && evaluateRecord(frame, node.keywords, site, false) };
 }
 
-/** A call that goes on for long is put off until its value is wanted. What it calls is still run on its own. */
-function attempt({ source, span }: Site, call: () => Value): Value {
-  return tentatively(source.mentionsTools(span) ? PATIENT : BRIEF, call) ?? defer(call);
-}
+const attempt = ({ run }: Frame, site: Site, call: () => Value) =>
+  run.attempt(site.source.mentionsTools(site.span) ? PATIENT : BRIEF, site, call);
 
 function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   const { callee } = node;
   if (callee.op !== "member" || callee.key.op !== "literal") {
     const value = evaluate(frame, callee);
     const given = argumentsOf(frame, node, site);
-    return attempt(site, () => callValue(frame, value, given, site));
+    return attempt(frame, site, () => callValue(frame, value, given, site));
   }
   const name = String(callee.key.value);
   if (callee.object.op === "name" && callee.object.name === "super") {
@@ -150,25 +238,34 @@ function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   }
   const object = evaluate(frame, callee.object, site.variable);
   const given = argumentsOf(frame, node, site);
-  return attempt(site, () => callMember(frame, object, name, given, site));
+  return attempt(frame, site, () => callMember(frame, object, name, given, site));
 }
 
 /** A decorator as if it came from a package. */
 function asWritten(frame: Frame, decorator: Node, site: Site): Call {
   const name = holderOf(decorator.op === "call" ? decorator.callee : decorator)?.name ?? "";
   const given = decorator.op === "call" ? argumentsOf(frame, decorator, site) : { args: [] };
-  return { kind: "call", ...site, name, path: "", ...given };
+  return { kind: "call", ...site, name, path: "", ...given, madeOn: running.path };
 }
 
 /** Each turn has variables of its own, so that a name from one row never meets the flags of another. */
 function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
   const source = evaluate(frame, node.source);
   const list = () => turnsOver(source, site);
-  const elements = frame.source.mentionsTools(node) ? list() : (tentatively(BRIEF, list) ?? [opaque(site)]);
-  const turns = elements.map((element) => {
+  const elements = frame.source.mentionsTools(node) ? list() : tentatively(BRIEF, list);
+  if (!elements)
+    frame.run.postpone(
+      site,
+      defer(() => evaluateLoop(frame, node, site)),
+    );
+  const turns = (elements ?? [opaque(site)]).map((element) => {
     const inner = { ...frame, scope: innerScope(frame.scope, "block") };
-    bind(inner, node.target, element, "block");
-    return { variables: inner.scope.variables, item: itemOf(inner, node.body) };
+    const turn = (one: Value) => {
+      bind(inner, node.target, one, "block");
+      return listOf([itemOf(inner, node.body)]);
+    };
+    // A `continue` is a condition only of the rest of its own turn.
+    return { variables: inner.scope.variables, items: along(running.path, () => withElement(element, turn)) };
   });
   // In Python, what a `for` statement assigns outlives it.
   for (const { variables } of frame.source.isPython && node.body.op === "sequence" ? turns : []) {
@@ -176,15 +273,15 @@ function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
       if (name !== holderOf(node.target)?.name) setField(frame.scope.variables, name, value, key);
     }
   }
-  return listOf(turns.map((turn) => turn.item));
+  return listOf(turns.map(({ items }) => spreadOf(items)));
 }
 
-function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"]): void {
+function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"], isExtended = false): void {
   const site = siteOf(frame, target);
   switch (target.op) {
     case "name": {
       const existing = kind === "block" ? undefined : scopeOf(frame.scope, target.name, kind === "function");
-      setField((existing ?? frame.scope).variables, target.name, value, site);
+      assignField((existing ?? frame.scope).variables, target.name, value, site, isExtended);
       return;
     }
     case "member": {
@@ -193,8 +290,8 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
         frame.run.progress.note(target, [value]);
       const object = evaluate(frame, target.object);
       const key = evaluate(frame, target.key);
-      attempt(site, () => {
-        setMember(frame.mentionsTools ? object : union(atHand(object)), key, value);
+      attempt(frame, site, () => {
+        setMember(frame.mentionsTools ? object : union(atHand(object)), key, value, isExtended);
         return NOTHING;
       });
       return;

@@ -1,9 +1,12 @@
 /** Makes functions and classes that can be run. */
 import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
+import { LIMITS } from "./budget.js";
 import { callExternal, callValue } from "./calls.js";
 import { classMember, lineageOf, option, externalBasesOf, setField } from "./members.js";
 import { type Frame, innerScope, lookup, type Scope } from "./run.js";
 import {
+  along,
+  running,
   atHand,
   defer,
   dictAt,
@@ -23,10 +26,7 @@ export interface Interpreter {
   declare(frame: Frame, target: Node, value: Value): void;
 }
 
-/** A call this deep waits until its value is wanted. */
-const MAX_CALL_DEPTH = 24;
-
-const nameOf = (parameter: Node): string | undefined =>
+export const nameOf = (parameter: Node): string | undefined =>
   parameter.op === "name"
     ? parameter.name
     : parameter.op === "either" && parameter.parts[0]
@@ -58,12 +58,16 @@ function bindParameters(
 }
 
 function assumeParameters(interpreter: Interpreter, frame: Frame, node: FunctionNode) {
-  const { parameters, otherKeywords } = node.code();
-  for (const parameter of otherKeywords ? [...parameters, otherKeywords] : parameters) {
-    const value = {
-      ...opaque({ source: frame.source, span: parameter }, nameOf(parameter)),
-      parameterOf: node,
-    };
+  const { source } = frame;
+  const { parameters, otherKeywords, annotations } = node.code();
+  const text = annotations ? source.text.slice(node.start, node.end) : "";
+  for (const [index, parameter] of (otherKeywords ? [...parameters, otherKeywords] : parameters).entries()) {
+    const name = nameOf(parameter);
+    const unknown = { ...opaque({ source, span: parameter }, name), parameterOf: node };
+    // In `def add(kit: Kit)`, only the type says what the decorator `@kit.action` is.
+    const hint = name !== undefined && text.includes(`@${name}.`) ? annotations?.()[index] : undefined;
+    const type = hint && optionsOf(interpreter.evaluate(frame, hint)).find((known) => known.kind === "class");
+    const value = type?.instantiate(undefined, type) ?? unknown;
     interpreter.declare(frame, parameter.op === "spread" ? parameter.value : parameter, value);
   }
 }
@@ -96,16 +100,20 @@ export function makeFunction(
       within,
       isForwarding,
       mentionsTools,
+      entry: running.path,
       returned: [],
       yielded: [],
     };
     if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
     const { stack } = run;
     stack.push(node);
+    if (mentionsTools) run.toolCodeRuns++;
     try {
       if (given) bindParameters(interpreter, frame, node.code(), given, site);
       else assumeParameters(interpreter, frame, node);
-      for (const statement of node.code().body) interpreter.evaluate(frame, statement);
+      along(frame.entry, () =>
+        node.code().body.forEach((statement) => interpreter.evaluate(frame, statement)),
+      );
     } finally {
       stack.pop();
     }
@@ -126,13 +134,14 @@ export function makeFunction(
       return assumed.get(self) ?? NOTHING;
     }
     const isAboutTools = call.source.mentionsTools(call.span);
-    const canWait =
-      !(source.isSearched || mentionsTools || isAboutTools) ||
-      run.stack.length >= MAX_CALL_DEPTH ||
-      run.progress.isIdle(node, call.span);
+    const now = () => run.progress.track(node, call.span, name, () => execute(given, self));
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
-    if (canWait && !isConstructor) return defer(() => execute(given, self));
-    return run.progress.track(node, call.span, name, () => execute(given, self));
+    if (isConstructor) return now();
+    if (!(source.isSearched || mentionsTools || isAboutTools) || run.stack.length >= LIMITS.callDepth)
+      return run.postpone(call, defer(now), mentionsTools);
+    return run.progress.isRepeatedCall(closure, call.span, given, self)
+      ? defer(() => execute(given, self))
+      : now();
   }
 
   const closure: Closure = {
@@ -141,9 +150,10 @@ export function makeFunction(
     node,
     renamed: [],
     lookup: (name) => lookup(parent, name),
+    evaluate: (expression) => interpreter.evaluate(outer, expression),
     invoke,
   };
-  if (source.isSearched && outer.scope.kind !== "class") run.unvisited.push(closure);
+  if (outer.scope.kind !== "class") run.meet(closure);
   return closure;
 }
 
@@ -198,6 +208,7 @@ export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNod
     if (first && !given) return first;
     if (given) run.called.add(node);
     const instance = dictAt(call, made);
+    instance.given = given;
     first ??= instance;
     // A subclass's field replaces the one above it.
     for (const { members } of lineageOf(made).toReversed()) {
@@ -217,7 +228,16 @@ export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNod
     return instance;
   }
 
-  const made: Class = { kind: "class", ...site, node, bases, members: scope.variables, instantiate };
-  if (outer.source.isSearched) run.unvisited.push(made);
+  const evaluate = (expression: Node) => interpreter.evaluate(frame, expression);
+  const made: Class = {
+    kind: "class",
+    ...site,
+    node,
+    bases,
+    members: scope.variables,
+    evaluate,
+    instantiate,
+  };
+  run.meet(made);
   return made;
 }

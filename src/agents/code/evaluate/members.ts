@@ -1,9 +1,11 @@
 /** Reads and writes the parts of values. */
+import { ALWAYS, both, type Ways } from "../../conditions.js";
+import { type Branch, branchesOf, each, Reached, since, superseded, when } from "./branches.js";
 import { spend } from "./budget.js";
 import { isRepeat } from "./progress.js";
 import {
-  atHand,
   defer,
+  derived,
   dictAt,
   distinct,
   isExternal,
@@ -12,9 +14,10 @@ import {
   NOTHING,
   opaque,
   optionsOf,
+  running,
   union,
 } from "./values.js";
-import type { Call, Class, Deferred, Dict, Field, Known, Literal, Origin, Value } from "./values.js";
+import type { Call, Class, Dict, Field, Known, List, Literal, Origin, Test, Value } from "./values.js";
 
 /** Merely listing an element costs far less than evaluating a node. */
 const ELEMENT_STEPS = 0.02;
@@ -29,24 +32,66 @@ export const stringsOf = (value: Value) =>
 export function setField(dict: Dict, name: string, value: Value, key: Origin): void {
   const field = dict.fields.get(name);
   if (field) field.value = union([field.value, value]);
-  else dict.fields.set(name, { value, key, after: dict.spreads.length });
+  else dict.fields.set(name, { value, key, after: dict.spreads.length, madeOn: running.path });
 }
 
-export function setMember(object: Value, key: Value, value: Value): void {
+/** An assignment. The old value is kept for the ways on which this one does not run, or wholly if it `isExtended`. */
+export function assignField(dict: Dict, name: string, value: Value, key: Origin, isExtended = false): void {
+  const field = dict.fields.get(name);
+  if (!field) return setField(dict, name, value, key);
+  field.value = union([isExtended ? field.value : superseded(field, key), when(since(field.madeOn), value)]);
+}
+
+export function append(list: List, item: List["items"][number]): void {
+  const value = when(since(list.madeOn), item.kind === "spread" ? item.value : item);
+  if (!isRepeat(list.items, value)) list.items.push(item.kind === "spread" ? { ...item, value } : value);
+}
+
+export function setMember(object: Value, key: Value, value: Value, isExtended = false): void {
   for (const target of optionsOf(object)) {
     // peek.__name__ = name
     if (target.kind === "function" && stringsOf(key)[0]?.value === "__name__") target.renamed.push(value);
-    if (target.kind === "list" && !isRepeat(target.items, value)) target.items.push(value);
+    if (target.kind === "list") append(target, value);
     const dict =
       target.kind === "class"
         ? target.members
         : target.kind === "call"
-          ? (target.keywords ??= dictAt(target))
+          ? (target.keywords ??= { ...dictAt(target), madeOn: target.madeOn })
           : target;
     if (dict.kind !== "dict") continue;
-    for (const name of distinct(optionsOf(key))) {
-      if (name.kind === "literal") setField(dict, String(name.value), value, name);
-      else if (!isRepeat(dict.computed, value)) dict.computed.push({ key: name, value });
+    const added = when(since(dict.madeOn), value);
+    const names = distinct(optionsOf(key));
+    for (const name of names) {
+      if (name.kind !== "literal") {
+        if (!isRepeat(dict.computed, added)) dict.computed.push({ key: name, value: added });
+      } else {
+        const text = String(name.value);
+        assignField(dict, text, dict.fields.has(text) ? value : added, name, isExtended || names.length > 1);
+      }
+    }
+  }
+}
+
+/** `delete object[key]`. With a key that cannot be known, any field may be the one. */
+export function removeMember(object: Value, key: Value, at: Origin): void {
+  const names = optionsOf(key);
+  const isRemoved = (name: string) =>
+    names.some((one) => one.kind !== "literal" || String(one.value) === name);
+  for (const target of optionsOf(object)) {
+    const dicts = target.kind === "call" ? optionBagsOf(target, branchesOf).map(([bag]) => bag) : [target];
+    for (const dict of dicts.filter((known) => known.kind === "dict")) {
+      // A field that comes from a spread is shadowed, so that the object it came from keeps it.
+      for (const { value: name } of stringsOf(key)) {
+        const inherited = dict.fields.has(name) ? [] : written(dict, name);
+        if (inherited.length > 0)
+          dict.fields.set(name, {
+            value: union(inherited),
+            key: at,
+            after: dict.spreads.length,
+            madeOn: dict.madeOn,
+          });
+      }
+      for (const [name, field] of dict.fields) if (isRemoved(name)) field.value = superseded(field, at);
     }
   }
 }
@@ -73,11 +118,15 @@ export function classMember(start: Class, name: string): Value | undefined {
   )?.value;
 }
 
+type Follow = (value: Value) => Branch[];
+
+const branchesAtHand: Follow = (value) => branchesOf(value, ({ isCheap }) => isCheap);
+
 /** The objects among a call's arguments, and its keywords: wherever its options may be. */
-function optionBagsOf(call: Call, follow: (value: Value) => Known[]): Dict[] {
-  const bags = call.keywords ? [call.keywords] : [];
+function optionBagsOf(call: Call, follow: Follow): Branch[] {
+  const bags: Branch[] = call.keywords ? [[call.keywords, ALWAYS]] : [];
   for (const argument of call.args)
-    for (const known of follow(argument)) if (known.kind === "dict") bags.push(known);
+    for (const branch of follow(argument)) if (branch[0].kind === "dict") bags.push(branch);
   return bags;
 }
 
@@ -85,31 +134,28 @@ function optionBagsOf(call: Call, follow: (value: Value) => Known[]): Dict[] {
  * What is plainly written under a name: in an object, in whatever it spreads, or among a call's options.
  * Spreads that cannot be known are added to `unknown`.
  */
-export function written(
-  owner: Known,
-  name: string,
-  unknown?: Known[],
-  follow: (value: Value) => Known[] = optionsOf,
-): Value[] {
+export function written(owner: Known, name: string, unknown?: Known[], follow: Follow = branchesOf): Value[] {
   const direct = owner.kind === "dict" && owner.spreads.length === 0 && owner.fields.get(name);
   if (direct) return [direct.value];
   const found: Value[] = [];
-  const owners = new Set([owner]);
-  for (const next of owners) {
+  const owners = new Reached<Known>([[owner, ALWAYS]]);
+  for (const [next, ways] of owners) {
     spend();
-    if (next.kind === "call") for (const bag of optionBagsOf(next, follow)) owners.add(bag);
+    const reach = ([other, within]: Branch) => owners.add(other, both(ways, within));
+    if (next.kind === "call") optionBagsOf(next, follow).forEach(reach);
     if (isExternal(next)) unknown?.push(next);
     if (next.kind !== "dict") continue;
     const field = next.fields.get(name);
     const own = field?.value ?? (next.instanceOf && classMember(next.instanceOf, name));
-    if (own) found.push(own);
-    for (const spread of next.spreads.slice(field?.after))
-      for (const other of follow(spread)) owners.add(other);
+    if (own) found.push(when(ways, own));
+    for (const spread of next.spreads.slice(field?.after)) follow(spread).forEach(reach);
   }
   return found;
 }
 
 function bind(value: Value, self: Dict | Class): Value {
+  if (value.kind === "union" && value.when && value.options.length === 1)
+    return when(value.when, bind(union(value.options), self));
   if (value.kind !== "function" || value.self) return value;
   return value.node.role === "getter"
     ? defer(() => value.invoke({ args: [] }, self, value), true)
@@ -137,14 +183,14 @@ function knownMember(object: Known, name: string, at: Origin): Value {
       return dictMember(object, name, at);
     case "list": {
       const item = object.items[Number(name)];
-      if (!/^\d+$/.test(name)) return opaque(at, name);
+      if (!/^\d+$/.test(name)) return derived(at, name, [object]);
       return item && !object.items.some(({ kind }) => kind === "spread")
         ? (item as Value)
         : union(elementsOf(object, at));
     }
     case "literal":
       // A member of a Python enum stands for its value.
-      return name === "value" ? object : opaque(at, name);
+      return name === "value" ? object : derived(at, name, [object]);
     case "class":
     case "function": {
       const own = object.kind === "class" ? classMember(object, name) : undefined;
@@ -159,7 +205,7 @@ function knownMember(object: Known, name: string, at: Origin): Value {
     }
     case "call": {
       // `defineTool({ name }).name` is, near enough, the name that it was given.
-      const found = written(object, name, undefined, atHand);
+      const found = written(object, name, undefined, branchesAtHand);
       if (found.length > 0) return union(found);
       const isOwnName = object.decorates && /^(__name__|name|__doc__)$/.test(name);
       return object.decorates && isOwnName ? memberOf(object.decorates, name, at) : opaque(at, name, object);
@@ -167,16 +213,6 @@ function knownMember(object: Known, name: string, at: Origin): Value {
     case "opaque":
       return opaque(at, name, object);
   }
-}
-
-/** Applies `read` to each thing that a value may be. What is deferred stays so. */
-export function each(value: Value, read: (known: Known) => Value): Value {
-  if (value.kind !== "union" && value.kind !== "deferred") return read(value);
-  const pending: Deferred[] = [];
-  const known = optionsOf(value, (deferred) => !pending.push(deferred));
-  const later = () => union(distinct(optionsOf(union(pending))).map(read));
-  const isCheap = pending.every((deferred) => deferred.isCheap);
-  return union([...distinct(known).map(read), pending.length > 0 ? defer(later, isCheap) : NOTHING]);
 }
 
 export const memberOf = (object: Value, name: string, at: Origin): Value =>
@@ -210,9 +246,10 @@ export interface Entry {
 export function entriesOf(object: Value): Entry[] {
   const entries: Entry[] = [];
   const overridden = new Set<string>();
-  const owners = new Set(optionsOf(object));
-  for (const owner of owners) {
-    if (isExternal(owner)) entries.push({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
+  const owners = new Reached<Known>(branchesOf(object));
+  for (const [owner, ways] of owners) {
+    const add = ({ key, value }: Entry) => entries.push({ key, value: when(ways, value) });
+    if (isExternal(owner)) add({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
     // JavaScript has no keywords, so any that a call has were assigned to its result.
     const assigned = owner.kind === "call" && !owner.source.isPython ? owner.keywords : undefined;
     const dict = owner.kind === "class" ? owner.members : (assigned ?? owner);
@@ -221,11 +258,12 @@ export function entriesOf(object: Value): Entry[] {
     // With a choice of objects, or below a spread, no field is sure to replace another.
     const isOutermost = owners.size === 1;
     for (const [name, field] of dict.fields) {
-      if (!overridden.has(name)) entries.push(entryOf(name, field));
+      if (!overridden.has(name)) add(entryOf(name, field));
       if (isOutermost && field.after === dict.spreads.length) overridden.add(name);
     }
-    for (const entry of dict.computed) entries.push(entry);
-    for (const spread of dict.spreads) for (const other of optionsOf(spread)) owners.add(other);
+    dict.computed.forEach(add);
+    for (const spread of dict.spreads)
+      for (const [other, within] of branchesOf(spread)) owners.add(other, both(ways, within));
   }
   return entries;
 }
@@ -234,19 +272,24 @@ export const entryOf = (name: string, { key, value }: Field): Entry => ({ key: l
 
 /** What a loop over a value meets. A loop over a dict meets its keys, and one over an enum its members. */
 export function elementsOf(collection: Value, at: Origin): Value[] {
-  const elements: Value[] = [];
-  const seen = new Set<Known>();
-  const pending: ReturnType<typeof listOf>["items"] = [{ kind: "spread", value: collection }];
+  const elements: [Value, holder: Known | undefined][] = [];
+  const holders = new Reached<Known>();
+  const pending: [List["items"][number], Ways<Test>, holder?: Known][] = [
+    [{ kind: "spread", value: collection }, ALWAYS],
+  ];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    spend(next.kind === "spread" ? 1 : ELEMENT_STEPS);
-    if (next.kind !== "spread") elements.push(next);
-    for (const known of next.kind === "spread" ? optionsOf(next.value).toReversed() : []) {
-      if (seen.has(known)) continue;
-      seen.add(known);
-      for (const item of itemsOf(known, at).toReversed()) pending.push(item);
+    const [item, ways, holder] = next;
+    spend(item.kind === "spread" ? 1 : ELEMENT_STEPS);
+    if (item.kind !== "spread") elements.push([item, holder]);
+    for (const [known, within] of item.kind === "spread" ? branchesOf(item.value).reverse() : []) {
+      const [isRevisit, inner] = [holders.has(known), both(ways, within)];
+      if (!holders.add(known, inner)) continue;
+      // A list that two ways lead to gives its elements once.
+      for (const part of itemsOf(known, at).toReversed())
+        if (!isRevisit || part.kind === "spread") pending.push([part, inner, known]);
     }
   }
-  return elements;
+  return elements.map(([element, holder]) => when((holder && holders.get(holder)) ?? ALWAYS, element));
 }
 
 function itemsOf(known: Known, at: Origin) {
@@ -260,14 +303,19 @@ function itemsOf(known: Known, at: Origin) {
 
 /** The first of some names that an object, an instance or a call's options have. */
 export function option(owner: Value | undefined, ...names: string[]): Value {
-  const owners = optionsOf(owner ?? NOTHING);
-  const plain = owners.length === 1 && owners[0] ? plainBagsOf(owners[0]) : undefined;
+  const owners = branchesOf(owner ?? NOTHING);
+  const plain = owners.length === 1 && owners[0] ? plainBagsOf(owners[0][0]) : undefined;
   for (const name of names) {
     const found: Value[] = [];
-    for (const known of plain ?? owners) {
+    for (const [known, ways] of plain ?? owners) {
       if (plain && known.kind === "dict" && !known.fields.has(name)) continue;
       for (const value of written(known, name))
-        found.push(known.kind === "dict" ? bind(value, known) : value);
+        found.push(
+          when(
+            plain ? both(owners[0]?.[1] ?? ALWAYS, ways) : ways,
+            known.kind === "dict" ? bind(value, known) : value,
+          ),
+        );
     }
     if (found.some((value) => value !== NOTHING)) return union(found);
   }
@@ -275,9 +323,12 @@ export function option(owner: Value | undefined, ...names: string[]): Value {
 }
 
 /** The objects that hold a value's options, if their own fields are all that they have. Most are like that. */
-function plainBagsOf(owner: Known): Dict[] | undefined {
-  const bags = owner.kind === "call" ? optionBagsOf(owner, optionsOf) : owner.kind === "dict" ? [owner] : [];
-  return bags.every((bag) => bag.spreads.length === 0 && !bag.instanceOf) ? bags : undefined;
+function plainBagsOf(owner: Known): Branch[] | undefined {
+  const bags: Branch[] =
+    owner.kind === "call" ? optionBagsOf(owner, branchesOf) : owner.kind === "dict" ? [[owner, ALWAYS]] : [];
+  return bags.every(([bag]) => bag.kind === "dict" && bag.spreads.length === 0 && !bag.instanceOf)
+    ? bags
+    : undefined;
 }
 
 /** The elements that a loop's body is run for. A loop about tools follows their imports, to tell them apart. */

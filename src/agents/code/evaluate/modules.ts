@@ -42,11 +42,14 @@ export class Modules implements Host {
   readonly isFramework: Host["isFramework"];
   readonly #options: ModuleOptions;
   readonly #scripts: ScriptResolver;
+  readonly #searched: Set<string>;
+  readonly #sources = new Map<string, SourceFile>();
   readonly #exports = new Map<string, Value>();
   readonly #imports = new Map<SourceFile, Map<ImportNode, Value>>();
 
   constructor(options: ModuleOptions) {
     this.#options = options;
+    this.#searched = new Set(options.searched);
     this.isFramework = options.isFramework;
     this.#scripts = new ScriptResolver(options.project);
   }
@@ -68,7 +71,7 @@ export class Modules implements Host {
       if (module) return this.#pythonModule(module, origin, node.wanted);
     } else if (!isInstalled) {
       const file = this.#scripts.resolve(specifier, path);
-      if (file) return defer(() => this.exportsOf(file), this.#options.searched.has(file));
+      if (file) return defer(() => this.exportsOf(file), this.#searched.has(file));
     }
     if (specifier.startsWith(".")) return opaque(origin);
     packages.add(specifier);
@@ -76,9 +79,11 @@ export class Modules implements Host {
   }
 
   #pythonModule({ file, folder }: PythonModule, origin: Origin, wanted?: string): Value {
-    const { project, searched } = this.#options;
+    const { project } = this.#options;
     const submodule = (name: string) => (folder ? moduleAt(project, join(folder, name)) : undefined);
-    const isCheap = [file, wanted && submodule(wanted)?.file].some((path) => path && searched.has(path));
+    const isCheap = [file, wanted && submodule(wanted)?.file].some(
+      (path) => path && this.#searched.has(path),
+    );
     return defer(() => {
       const module = file ? this.exportsOf(file) : dictAt(origin);
       if (module.kind !== "dict") return module;
@@ -104,10 +109,11 @@ export class Modules implements Host {
       path,
       text,
       isPython: isPython(path),
-      isSearched: this.#options.searched.has(path),
+      isSearched: this.#searched.has(path),
       packages: new Set(),
       mentionsTools: mentionsIn(text, this.#options.toolWords),
     };
+    this.#sources.set(path, source);
     const origin = { source, span: { start: 0, end: text.length } };
     const variables = dictAt(origin);
     const exports = source.isPython ? variables : dictAt(origin);
@@ -132,6 +138,7 @@ export class Modules implements Host {
       source,
       scope: { variables, kind: "module" as const },
       mentionsTools: source.mentionsTools(origin.span),
+      entry: [],
       returned: [],
       yielded: [],
     };
@@ -146,6 +153,14 @@ export class Modules implements Host {
     exports.fallback = (name) => (name === "default" ? whole : isComplete ? opaque(origin, name) : undefined);
     this.#exports.set(path, assigned);
     return assigned;
+  }
+
+  /** Takes one more file for searched, even if it has been run as an import. */
+  search(path: string): void {
+    this.#searched.add(path);
+    const source = this.#sources.get(path);
+    if (source) source.isSearched = true;
+    else this.exportsOf(path);
   }
 
   #read(path: string): { script: Script; text: string; problem?: string } {

@@ -1,10 +1,15 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
 import type { Span } from "../../../base/source/node.js";
 import type { FunctionNode, ImportNode, NameNode } from "../ir.js";
-import { BRIEF, tentatively, withBudget } from "./budget.js";
+import { type Allowance, LIMITS, tentatively, withBudget } from "./budget.js";
 import { written } from "./members.js";
 import { Progress } from "./progress.js";
 import {
+  along,
+  force,
+  defer,
+  type Deferred,
+  type Path,
   type Call,
   type Class,
   type Closure,
@@ -15,10 +20,6 @@ import {
   union,
   type Value,
 } from "./values.js";
-
-/** What any piece of code may spend, and what each character of it adds. */
-const BASE_STEPS = 100_000;
-const STEPS_PER_CHARACTER = 20;
 
 export interface Scope {
   readonly variables: Dict;
@@ -35,6 +36,8 @@ export interface Frame {
   readonly isForwarding?: boolean;
   /** Whether the function has a word such as "tool" in it. */
   readonly mentionsTools: boolean;
+  /** The path on which the function was entered. */
+  readonly entry: Path;
   readonly returned: Value[];
   readonly yielded: Value[];
 }
@@ -47,60 +50,104 @@ export interface Host {
 
 export interface Sighting {
   readonly value: Call | Dict;
-  /** What was being run with no caller at the time, if anything. */
-  readonly assuming: Span | undefined;
+  /** The module, or the function with no caller, that was being run at the time. */
+  readonly entry: Origin | undefined;
+}
+
+/** A call or a loop that was put off. Its value is worked out if it is wanted, but what else it does is not. */
+export interface Postponed {
+  readonly at: Origin;
+  readonly work: Deferred;
+  readonly entry: Origin | undefined;
+  /** It is known to lead into code that speaks of tools. */
+  readonly concernsTools: boolean;
 }
 
 export class Run {
   readonly host: Host;
   /** The calls, objects and instances that may be a tool or an agent, in the order met. */
   readonly sightings: Sighting[] = [];
-  /** The functions and classes of searched files. Those that nothing calls are run with unknown arguments. */
-  unvisited: (Closure | Class)[] = [];
+  /** The functions and classes that have been met. Those that nothing calls are run with unknown arguments. */
+  readonly unvisited: (Closure | Class)[] = [];
+  readonly postponed: Postponed[] = [];
   /** What has been run with a caller's arguments, or extended. */
   readonly called = new Set<Span>();
   readonly progress = new Progress();
   stack: FunctionNode[] = [];
+  /** How often a function that speaks of tools has been entered. */
+  toolCodeRuns = 0;
   /** Where the budget or the stack ran out. */
   readonly abandoned = new Map<Span, Origin>();
   /** The module, function or class that started what is running now. */
   #entry: Origin | undefined;
   /** The length of all the code that has been run so far. */
   #size = 0;
+  /** The steps that postponed work has taken. */
+  #resumed = 0;
 
   constructor(host: Host) {
     this.host = host;
   }
 
   sight(value: Call | Dict): void {
-    if (this.#entry?.source.isSearched || value.source.isSearched)
-      this.sightings.push({ value, assuming: this.#entry?.span });
+    this.sightings.push({ value, entry: this.#entry });
+  }
+
+  meet(code: Closure | Class): void {
+    this.unvisited.push(code);
+  }
+
+  postpone(at: Origin, work: Deferred, concernsTools = false): Deferred {
+    this.postponed.push({ at, work, entry: this.#entry, concernsTools });
+    return work;
+  }
+
+  /** Work that goes on for long, and shows nothing new, is put off. */
+  attempt(patience: Allowance, at: Origin, work: () => Value): Value {
+    const before = this.toolCodeRuns;
+    return (
+      tentatively(patience, work) ??
+      this.postpone(at, defer(work), this.toolCodeRuns > before || at.source.mentionsTools(at.span))
+    );
   }
 
   /** Runs a module or a function that nothing has called, with a budget of its own that grows with its text. */
   enter(origin: Origin, work: () => void): void {
     const length = origin.span.end - origin.span.start;
     this.#size += length;
-    this.#bounded(origin, BASE_STEPS + STEPS_PER_CHARACTER * length, work);
+    this.#bounded(origin, LIMITS.baseSteps + LIMITS.stepsPerCharacter * length, work);
+  }
+
+  /** Does what was put off. All such work shares one budget, since each piece may put off more. */
+  resume({ at, work, entry }: Postponed): void {
+    const steps = Math.min(
+      this.#inspectionSteps,
+      10 * LIMITS.baseSteps + LIMITS.stepsPerCharacter * this.#size - this.#resumed,
+    );
+    this.#resumed +=
+      steps -
+      Math.max(
+        0,
+        this.#bounded(at, steps, () => force(work), entry),
+      );
   }
 
   /** Looks into a value. One short call may hand an agent every tool of the repository. */
   inspect(origin: Origin, work: () => void): void {
-    this.#bounded(origin, BASE_STEPS + Math.min(this.#size, 30 * BASE_STEPS), work);
+    this.#bounded(origin, this.#inspectionSteps, work);
   }
 
-  /** Looks at a value that may be anything. The look is cut short if the value has no word such as "tool". */
-  glance(value: Call | Dict, work: () => void): void {
-    const isLikely =
-      value.kind === "call" && (value.source.mentionsTools(value.span) || this.host.isFramework(value.path));
-    this.inspect(value, () => (isLikely ? work() : tentatively(BRIEF, work)));
+  get #inspectionSteps(): number {
+    return LIMITS.baseSteps + Math.min(this.#size, 30 * LIMITS.baseSteps);
   }
 
-  #bounded(origin: Origin, steps: number, work: () => void): void {
-    const [entry, stack] = [this.#entry, this.stack];
-    [this.#entry, this.stack] = [origin, []];
-    if (!withBudget(steps, work)) this.abandoned.set(origin.span, origin);
-    [this.#entry, this.stack] = [entry, stack];
+  #bounded(origin: Origin, steps: number, work: () => void, entry = origin): number {
+    const [outer, stack] = [this.#entry, this.stack];
+    [this.#entry, this.stack] = [entry, []];
+    const left = along([], () => withBudget(steps, work));
+    if (left < 0) this.abandoned.set(origin.span, origin);
+    [this.#entry, this.stack] = [outer, stack];
+    return left;
   }
 }
 

@@ -1,22 +1,102 @@
-/** Runs what nothing has called: route handlers, callbacks, exported factories and the methods of classes. */
+/** Runs what nothing has called, such as route handlers and exported factories, and the calls that were put off. */
 import type { Span } from "../../../base/source/node.js";
-import type { Run } from "./run.js";
-import { atHand, type Class, type Closure, undecorated } from "./values.js";
+import type { Postponed, Run } from "./run.js";
+import { atHand, type Class, type Closure, type Origin, undecorated } from "./values.js";
 
-/** A helper's caller may have a caller of its own, but seldom through more steps than this. */
-const MAX_ROUNDS = 4;
+const CALLED = /(?<![\w$])[\w$]+(?=[(<[])/g;
+const WORD = /[A-Za-z_$][\w$]*/g;
 
-/** The names that a function's text calls. */
-function calledBy({ source, span }: Closure): string[] {
-  return source.text.slice(span.start, span.end).match(/(?<![\w$])[\w$]+(?=[(<[])/g) ?? [];
+const textOf = ({ source, span }: Origin) => source.text.slice(span.start, span.end);
+
+/** Work that waits until a name that it uses turns out to concern tools. */
+interface Waiting {
+  isDone?: boolean;
+  readonly start: () => void;
 }
 
-/** Most functions have nothing to do with tools, and not even lowering them is worth the time. */
-function isWorthRunning(code: Closure, run: Run): boolean {
-  if (code.source.mentionsTools(code.span)) return true;
-  const text = code.source.text.slice(code.span.start, code.span.end);
-  if (text.includes("description") && /parameters|schema/i.test(text)) return true;
-  return calledBy(code).some((name) => run.progress.fruitful.has(name) || isFrameworks(code, name, run));
+function begin(waiting: Waiting): void {
+  if (waiting.isDone) return;
+  waiting.isDone = true;
+  waiting.start();
+}
+
+/** Goes on until nothing that is left can concern a tool, however many callers deep that is. */
+export class Scheduler {
+  readonly #run: Run;
+  readonly #classes = new Set<Span>();
+  readonly #byName = new Map<string, Waiting[]>();
+  readonly #skipped: [Closure, Waiting][] = [];
+  /** What belongs to files that are only imported. One of them may yet be searched. */
+  readonly #unsearched: (Closure | Class | Postponed)[] = [];
+  readonly #wanted = new Set<string>();
+
+  constructor(run: Run) {
+    this.#run = run;
+  }
+
+  /** `wanted` are names whose every use is worth running, such as a variable that holds an agent. */
+  finish(wanted: readonly string[] = []): void {
+    const { unvisited, postponed, progress } = this.#run;
+    for (const name of wanted) this.#wanted.add(name);
+    for (const item of this.#unsearched.splice(0)) this.#consider(item);
+    for (const [code, waiting] of this.#skipped) if (this.#usesWanted(code)) begin(waiting);
+    do {
+      for (const item of unvisited) this.#consider(item);
+      unvisited.length = 0;
+      for (const item of postponed.splice(0)) this.#consider(item);
+      // The set grows on the way, as each caller of a fruitful function proves fruitful itself.
+      for (const name of progress.fruitful) this.#byName.get(name)?.splice(0).forEach(begin);
+    } while (unvisited.length + postponed.length > 0);
+  }
+
+  #consider(item: Closure | Class | Postponed): void {
+    const run = this.#run;
+    if ("work" in item) {
+      if (!item.work.compute) return;
+      if (!item.at.source.isSearched && !item.entry?.source.isSearched)
+        return void this.#unsearched.push(item);
+      const waiting = { start: () => void (item.work.compute && run.resume(item)) };
+      if (item.concernsTools) begin(waiting);
+      else this.#wait(waiting, textOf(item.at).match(WORD));
+    } else if (!item.source.isSearched) this.#unsearched.push(item);
+    else if (item.kind === "function") this.#considerFunction(item);
+    else if (this.#classes.size < this.#classes.add(item.node).size)
+      run.enter(item, () => visitClass(item, run));
+  }
+
+  #considerFunction(code: Closure): void {
+    const run = this.#run;
+    // A function that showed nothing with its callers' arguments may still show what it would do with others.
+    const isKnown = () =>
+      (run.called.has(code.node) && run.progress.hasShown(code)) ||
+      run.abandoned.has(code.node) ||
+      run.progress.isExhausted(code);
+    const waiting = {
+      start: () => void (isKnown() || run.enter(code, () => code.invoke(undefined, code.self, code))),
+    };
+    if (isKnown()) return;
+    // Most functions have nothing to do with tools, and not even lowering them is worth the time.
+    if (code.source.mentionsTools(code.span)) return begin(waiting);
+    const text = textOf(code);
+    const callees = text.match(CALLED);
+    const isDescribed = text.includes("description") && /parameters|schema/i.test(text);
+    if (isDescribed || callees?.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code))
+      return begin(waiting);
+    this.#skipped.push([code, waiting]);
+    this.#wait(waiting, callees);
+  }
+
+  #wait(waiting: Waiting, names: readonly string[] | null): void {
+    for (const name of new Set(names)) {
+      const others = this.#byName.get(name);
+      if (others) others.push(waiting);
+      else this.#byName.set(name, [waiting]);
+    }
+  }
+
+  #usesWanted(code: Closure): boolean {
+    return this.#wanted.size > 0 && (textOf(code).match(WORD) ?? []).some((word) => this.#wanted.has(word));
+  }
 }
 
 function isFrameworks(code: Closure, name: string, run: Run): boolean {
@@ -31,30 +111,6 @@ function visitClass(made: Class, run: Run): void {
   const self = made.instantiate(undefined, made);
   for (const [name, { value }] of made.members.fields) {
     const methods = name === "constructor" || name === "#fields" ? [] : atHand(value).flatMap(undecorated);
-    for (const method of methods) if (method.kind === "function") run.unvisited.push({ ...method, self });
-  }
-}
-
-export function visitUncalled(run: Run): void {
-  const classes = new Set<Span>();
-  for (let round = 0, known = -1; round < MAX_ROUNDS && known < run.progress.fruitful.size; round++) {
-    known = run.progress.fruitful.size;
-    const skipped: Closure[] = [];
-    for (const next of run.unvisited) {
-      if (next.kind === "class") {
-        if (classes.size < classes.add(next.node).size) run.enter(next, () => visitClass(next, run));
-        continue;
-      }
-      // The same function is met again with each closure that it is made in.
-      if (
-        run.called.has(next.node) ||
-        run.abandoned.has(next.node) ||
-        run.progress.isIdle(next.node, next.node)
-      )
-        continue;
-      if (isWorthRunning(next, run)) run.enter(next, () => next.invoke(undefined, next.self, next));
-      else skipped.push(next);
-    }
-    run.unvisited = skipped;
+    for (const method of methods) if (method.kind === "function") run.meet({ ...method, self });
   }
 }

@@ -1,6 +1,7 @@
 /** What the evaluator knows of a value. No code is run: a value is only as exact as the text allows. */
 import type { Span } from "../../../base/source/node.js";
-import type { ClassNode, FunctionNode, NameNode } from "../ir.js";
+import type { Outcome, Ways } from "../../conditions.js";
+import type { ClassNode, FunctionNode, NameNode, Node } from "../ir.js";
 import { spend } from "./budget.js";
 
 export type Value = Literal | List | Dict | Closure | Class | Opaque | Call | Union | Deferred;
@@ -11,7 +12,7 @@ export interface SourceFile {
   readonly text: string;
   readonly isPython: boolean;
   /** It is one of the files that were asked about, and not only imported by one. */
-  readonly isSearched: boolean;
+  isSearched: boolean;
   /** The packages that it imports. */
   readonly packages: Set<string>;
   /** Whether a part of its text has a word such as "tool". */
@@ -35,6 +36,29 @@ export interface Holder {
 
 export type Site = Origin & Holder;
 
+/** What decides whether code runs, or whether a value is kept. */
+export interface Test extends Origin {
+  /** A `guard` is aclint's own enforcer. An `exit` is a test after which the code returned or went on to the next turn. */
+  readonly kind: "branch" | "exit" | "guard";
+  readonly value: Value;
+}
+
+/** The outcomes that lead to some code, from the module or the uncalled function in which the run began. */
+export type Path = readonly Outcome<Test>[];
+
+/** The path of the code that is running. Evaluation never awaits, so one serves the whole process. */
+export const running: { path: Path } = { path: [] };
+
+export function along<Result>(path: Path, work: () => Result): Result {
+  const outer = running.path;
+  running.path = path;
+  try {
+    return work();
+  } finally {
+    running.path = outer;
+  }
+}
+
 export interface Literal extends Origin {
   readonly kind: "literal";
   readonly value: string | number | boolean;
@@ -46,6 +70,7 @@ export interface Literal extends Origin {
 export interface List {
   readonly kind: "list";
   readonly items: (Value | { readonly kind: "spread"; readonly value: Value })[];
+  readonly madeOn: Path;
 }
 
 export interface Field {
@@ -54,6 +79,7 @@ export interface Field {
   readonly key: Origin;
   /** How many spreads came before it. Those cannot override it. */
   readonly after: number;
+  readonly madeOn: Path;
 }
 
 /** An object, a dict, a Map, an instance, a module or a scope. */
@@ -63,7 +89,10 @@ export interface Dict extends Site {
   readonly spreads: Value[];
   /** Entries whose keys cannot be known. */
   readonly computed: { readonly key: Value; readonly value: Value }[];
+  readonly madeOn: Path;
   readonly instanceOf?: Class;
+  /** What an instance was made from. */
+  given?: Arguments;
   /** For a module, what a name that it does not define stands for. */
   fallback?: (key: string) => Value | undefined;
 }
@@ -81,6 +110,8 @@ export interface Closure extends Site {
   readonly renamed: Value[];
   /** A variable that its body can see. */
   readonly lookup: (name: string) => Value | undefined;
+  /** The value of an expression where the function is defined, such as a type hint. */
+  readonly evaluate: (node: Node) => Value;
   /** With no arguments given, the parameters are unknown. */
   readonly invoke: (given: Arguments | undefined, self: Value | undefined, site: Site) => Value;
 }
@@ -90,6 +121,7 @@ export interface Class extends Site {
   readonly node: ClassNode;
   readonly bases: readonly Value[];
   readonly members: Dict;
+  readonly evaluate: (node: Node) => Value;
   readonly instantiate: (given: Arguments | undefined, site: Site) => Value;
 }
 
@@ -111,6 +143,8 @@ export interface Opaque extends External {
   readonly kind: "opaque";
   /** It comes from a file that is already reported as unreadable. */
   readonly isReported?: boolean;
+  /** What it was worked out from, if not from its parent. Its name is then the operator or the member. */
+  readonly operands?: readonly Value[];
 }
 
 /** The result of calling something opaque. Frameworks are recognised by these. */
@@ -122,11 +156,16 @@ export interface Call extends External, Arguments {
   decorates?: Value;
   /** It is a package's constructor, called for an instance of a subclass. */
   isSuper?: boolean;
+  readonly madeOn: Path;
+  /** The variable that it was first given to, for one that a factory returned. */
+  heldBy?: NameNode;
 }
 
 export interface Union {
   readonly kind: "union";
   readonly options: readonly Value[];
+  /** It is one of its options only in these ways. */
+  readonly when?: Ways<Test>;
 }
 
 /** An import or a call that is followed only if its value is wanted, so that most files are never parsed. */
@@ -156,7 +195,7 @@ export const literalAt = ({ source, span }: Origin, value: Literal["value"]): Li
   value,
 });
 
-export const listOf = (items: List["items"]): List => ({ kind: "list", items });
+export const listOf = (items: List["items"]): List => ({ kind: "list", items, madeOn: running.path });
 export const spreadOf = (value: Value) => ({ kind: "spread", value }) as const;
 
 export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Class): Dict => ({
@@ -168,6 +207,7 @@ export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Cl
   fields: new Map(),
   spreads: [],
   computed: [],
+  madeOn: running.path,
   instanceOf,
 });
 
@@ -188,14 +228,19 @@ export function opaque({ source, span }: Origin, name = "", parent?: Opaque | Ca
   return { kind: "opaque", source, span, name, path, parent, parameterOf: parent?.parameterOf };
 }
 
-export const defer = (compute: () => Value, isCheap = false): Deferred => ({
-  kind: "deferred",
-  isCheap,
-  compute,
-});
+/** The unknown result of an operator, or an unknown member of something known. */
+export function derived({ source, span }: Origin, name: string, operands: readonly Value[]): Opaque {
+  spend();
+  return { kind: "opaque", source, span, name, path: "", operands };
+}
+
+export function defer(compute: () => Value, isCheap = false): Deferred {
+  const { path } = running;
+  return { kind: "deferred", isCheap, compute: () => along(path, compute) };
+}
 
 /** A value that depends on itself, through a cycle of imports, is nothing until it is known. */
-function force(deferred: Deferred): Value {
+export function force(deferred: Deferred): Value {
   const { compute } = deferred;
   deferred.compute = undefined;
   try {

@@ -3,14 +3,24 @@ import type * as Babel from "@babel/types";
 import { parseScript } from "../../../base/source/javascript/parser.js";
 import type { Span } from "../../../base/source/node.js";
 import * as ir from "../ir.js";
-import { assign, group, literal, member, named, type Node, record, unary } from "../ir.js";
+import {
+  assign,
+  branch,
+  group,
+  literal,
+  member,
+  named,
+  type Node,
+  NULL,
+  operation,
+  record,
+  unary,
+} from "../ir.js";
 import { lowerJson } from "./json.js";
 import * as modules from "./modules.js";
 import { spanOf } from "./modules.js";
 
 type Optional = Babel.Node | null | undefined;
-
-const NOTHING = group("either", { start: 0, end: 0 });
 
 export function lowerJavaScript(text: string, file: string): ir.Script {
   try {
@@ -44,12 +54,12 @@ const all = (nodes: readonly Optional[]) => nodes.map(lower);
 const nameOf = (id: Babel.Identifier | null | undefined) => (id ? named(spanOf(id), id.name) : undefined);
 
 function lower(node: Optional): Node {
-  if (!node) return NOTHING;
+  if (!node) return NULL;
   // The builders copy its two ends, so this keeps no part of the tree.
   const span = node as Span;
   switch (node.type) {
     case "Identifier":
-      return node.name === "undefined" ? NOTHING : named(span, node.name);
+      return node.name === "undefined" ? NULL : named(span, node.name);
     case "ThisExpression":
       return named(span, "this");
     case "Super":
@@ -59,7 +69,7 @@ function lower(node: Optional): Node {
     case "BooleanLiteral":
       return literal(span, node.value);
     case "NullLiteral":
-      return NOTHING;
+      return NULL;
     case "TemplateLiteral": {
       const parts = node.quasis.flatMap((quasi, index) => {
         const text = literal(span, quasi.value.cooked ?? "");
@@ -77,7 +87,9 @@ function lower(node: Optional): Node {
     case "NewExpression":
       return lowerCall(node);
     case "ImportExpression":
-      return node.source.type === "StringLiteral" ? modules.moduleOf(node.source) : group("unknown", span);
+      return node.source.type === "StringLiteral" && !node.options
+        ? modules.moduleOf(node.source)
+        : lowerOther(node);
     case "ArrayExpression":
     case "ArrayPattern":
       return group("list", span, all(node.elements));
@@ -116,26 +128,19 @@ function lower(node: Optional): Node {
       const [target, value] = [lower(node.left), lower(node.right)];
       return assign(target, node.operator === "+=" ? group("concat", span, [target, value]) : value, "outer");
     }
+    case "IfStatement":
     case "ConditionalExpression":
-      return group("sequence", span, [
-        lower(node.test),
-        group("either", span, all([node.consequent, node.alternate])),
-      ]);
+      return branch(span, lower(node.test), lower(node.consequent), lower(node.alternate));
     case "LogicalExpression":
-      if (node.operator !== "&&") return group("either", span, all([node.left, node.right]));
-      return group("sequence", span, [
-        lower(node.left),
-        group("either", span, [lower(node.right), literal(span, false)]),
-      ]);
+      return node.operator === "&&"
+        ? branch(span, lower(node.left), lower(node.right), literal(span, false))
+        : group("either", span, all([node.left, node.right]));
     case "BinaryExpression":
-      return group(node.operator === "+" ? "concat" : "unknown", span, all([node.left, node.right]));
+      return node.operator === "+" ? group("concat", span, all([node.left, node.right])) : lowerOther(node);
     case "SequenceExpression":
       return group("sequence", span, all(node.expressions));
     case "AwaitExpression":
       return lower(node.argument);
-    case "UnaryExpression":
-    case "ThrowStatement":
-      return group("unknown", span, [lower(node.argument)]);
     case "ExpressionStatement":
     case "TSAsExpression":
     case "TSSatisfiesExpression":
@@ -155,23 +160,29 @@ function lower(node: Optional): Node {
     case "BlockStatement":
     case "TSModuleBlock":
       return group("block", span, statements(node.body));
-    case "IfStatement":
-      return group("sequence", span, all([node.test, node.consequent, node.alternate]));
     case "SwitchStatement":
-      return group("block", span, statements(node.cases.flatMap((branch) => branch.consequent)));
-    case "TryStatement":
-      return group("sequence", span, all([node.block, node.handler?.body, node.finalizer]));
+      return lowerSwitch(node);
+    case "TryStatement": {
+      const handler = node.handler ? branch(span, operation(span, "catch"), lower(node.handler)) : NULL;
+      return group("sequence", span, [lower(node.block), handler, lower(node.finalizer)]);
+    }
     case "ForStatement": {
       // The counter takes every value, and not only its first.
-      const counters = modules.declaredBy(lower(node.init));
+      const init = lower(node.init);
+      const counters = node.init?.type === "VariableDeclaration" ? ir.declaredBy(init) : [];
       const unknown = counters.map((counter) => assign(counter, group("unknown", span), "block"));
-      return group("block", span, [...unknown, lower(node.body)]);
+      const rest = group("block", span, [...unknown, ...all([node.test, node.body, node.update])]);
+      return group("block", span, [init, rest]);
     }
-    case "WhileStatement":
-    case "DoWhileStatement":
-    case "LabeledStatement":
-    case "TSModuleDeclaration":
-      return lower(node.body);
+    case "ContinueStatement":
+      return operation(span, "continue");
+    case "TSExportAssignment":
+      return assign(member(span, named(span, "module"), "exports"), lower(node.expression), "outer");
+    case "TSInterfaceDeclaration":
+    case "TSTypeAliasDeclaration":
+    case "TSTypeAnnotation":
+    case "TSTypeParameterInstantiation":
+      return NULL;
     case "ForOfStatement":
     case "ForInStatement": {
       const target = node.left.type === "VariableDeclaration" ? node.left.declarations[0]?.id : node.left;
@@ -185,14 +196,42 @@ function lower(node: Optional): Node {
       return modules.exported(span, "default", lower(node.declaration));
     case "ExportNamedDeclaration": {
       const declaration = lower(node.declaration);
-      const exports = modules
-        .declaredBy(declaration)
-        .flatMap((name) => (name.op === "name" ? modules.exported(name, name.name, name) : []));
+      const exports = ir.declaredBy(declaration).map((name) => modules.exported(name, name.name, name));
       return group("sequence", span, [declaration, ...exports]);
     }
     default:
-      return group("unknown", span);
+      return lowerOther(node);
   }
+}
+
+const isSyntax = (value: unknown): value is Babel.Node =>
+  typeof (value as Optional)?.type === "string" && !(value as Babel.Node).type.startsWith("Comment");
+
+/** Any other syntax runs all of its parts, so that no call is lost, even in syntax that is yet to be invented. */
+function lowerOther(node: Babel.Node): Node {
+  const operator =
+    "operator" in node
+      ? node.operator
+      : node.type === "RegExpLiteral"
+        ? `/${node.pattern}/${node.flags}`
+        : node.type;
+  return operation(node as Span, operator, all(Object.values(node).flat().filter(isSyntax)));
+}
+
+/** A case with no statements falls through, and so shares the next one's. */
+function lowerSwitch(node: Babel.SwitchStatement): Node {
+  const span = spanOf(node);
+  const subject = named(span, "#subject");
+  const parts: Node[] = [assign(subject, lower(node.discriminant), "block")];
+  let labels: Node[] = [];
+  for (const item of node.cases) {
+    labels.push(lower(item.test));
+    if (item.consequent.length === 0 && item !== node.cases.at(-1)) continue;
+    const test = operation(spanOf(item.test ?? item), "case", [subject, ...labels]);
+    parts.push(branch(spanOf(item), test, group("sequence", spanOf(item), statements(item.consequent))));
+    labels = [];
+  }
+  return group("block", span, parts);
 }
 
 function keyOf(key: Babel.Node, computed = false): Node {
@@ -204,7 +243,8 @@ function lowerCall(node: Babel.CallExpression | Babel.OptionalCallExpression | B
   const callee = lower(node.callee);
   const [first] = node.arguments;
   const name = callee.op === "name" ? callee.name : undefined;
-  if (name === "require" && first?.type === "StringLiteral") return modules.moduleOf(first);
+  if (name === "require" && first?.type === "StringLiteral" && node.arguments.length === 1)
+    return modules.moduleOf(first);
   return ir.call(
     spanOf(node),
     name === "super" ? member(callee, callee, "constructor") : callee,
@@ -230,13 +270,14 @@ function lowerFunction(
 ): ir.FunctionNode {
   // constructor(private tools: Tool[]) {}
   const properties = node.params
-    .flatMap((parameter) =>
-      parameter.type === "TSParameterProperty" ? modules.declaredBy(lower(parameter)) : [],
-    )
-    .flatMap((id) => (id.op === "name" ? assign(member(id, named(id, "this"), id.name), id, "outer") : []));
+    .flatMap((parameter) => (parameter.type === "TSParameterProperty" ? ir.declaredBy(lower(parameter)) : []))
+    .map((id) => assign(member(id, named(id, "this"), id.name), id, "outer"));
+  const decorators = node.params.flatMap(
+    (parameter) => ("decorators" in parameter && parameter.decorators) || [],
+  );
   const body =
     node.body.type === "BlockStatement"
-      ? [...properties, ...statements(node.body.body)]
+      ? [...all(decorators), ...properties, ...statements(node.body.body)]
       : [unary("return", spanOf(node.body), lower(node.body))];
   const parameters = all(node.params).filter(
     (parameter) => parameter.op !== "name" || parameter.name !== "this",
@@ -254,13 +295,15 @@ function lowerClass(node: Babel.Class): Node {
   const body: Node[] = [];
   const fields: Node[] = [];
   for (const item of node.body.body) {
+    if (item.type === "StaticBlock") body.push(group("block", span, statements(item.body)));
     if (!("key" in item) || item.type === "TSDeclareMethod") continue;
     const key = keyOf(item.key, "computed" in item && item.computed);
-    if (key.op !== "literal") continue;
     const isMethod = "params" in item;
-    if (isMethod ? item.kind === "set" : !item.value) continue;
     const value = decorate(isMethod ? lowerMethod(item, key) : lower(item.value), item);
-    if (isMethod || item.static) body.push(assign(named(key, String(key.value)), value, "block"));
+    if (key.op !== "literal" || (isMethod ? item.kind === "set" : !item.value)) {
+      // No member is made, but its code is still a part of the class.
+      if (value !== NULL || key.op !== "literal") body.push(operation(span, item.type, [key, value]));
+    } else if (isMethod || item.static) body.push(assign(named(key, String(key.value)), value, "block"));
     else fields.push(assign(member(key, named(key, "this"), key), value, "block"));
   }
   const initializer: ir.FunctionNode = {

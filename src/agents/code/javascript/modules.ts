@@ -41,13 +41,3 @@ export function lowerExportList(node: Babel.ExportNamedDeclaration): Node {
   });
   return group("sequence", spanOf(node), parts);
 }
-
-/** The names that a lowered declaration makes, for `export const { a, b } = c`. */
-export function declaredBy(node: Node): Node[] {
-  if (node.op === "name") return [node];
-  if (node.op === "assign") return declaredBy(node.target);
-  if (node.op === "spread") return declaredBy(node.value);
-  if (node.op === "record") return node.entries.flatMap((entry) => declaredBy(entry.value));
-  if (node.op === "either") return node.parts.slice(0, 1).flatMap(declaredBy);
-  return "parts" in node ? node.parts.flatMap(declaredBy) : [];
-}

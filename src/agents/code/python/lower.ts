@@ -1,12 +1,11 @@
 /** Lowers Python. Walking the tree costs about as much as parsing, so a function is lowered when it runs. */
 import type { Parser, Node as Syntax } from "web-tree-sitter";
 import * as ir from "../ir.js";
-import { assign, group, literal, member, named, type Node, unary } from "../ir.js";
-import { firstError, lowerImport, partsOf, spanOf, unescape } from "./syntax.js";
+import { assign, branch, group, literal, member, named, type Node, NULL, operation, unary } from "../ir.js";
+import { firstError, lowerImport, operatorOf, partsOf, spanOf, unescape } from "./syntax.js";
 
-const NOTHING = group("either", { start: 0, end: 0 });
 /** These change how a method is called, and not what it is. */
-const METHOD_DECORATORS = /^@(?:\w+\.)?(?:staticmethod|classmethod|abstractmethod|override|dataclass\b.*)$/s;
+const METHOD_DECORATORS = /^@(?:\w+\.)?(?:staticmethod|classmethod|abstractmethod|override|dataclass)$/;
 const GETTER_DECORATORS = /^@(?:\w+\.)?(?:cached_)?property$/;
 
 export function lowerPython(text: string, parser: Parser): ir.Script {
@@ -42,7 +41,7 @@ class Lowering {
   }
 
   #lower(node: Syntax | null | undefined): Node {
-    if (!node) return NOTHING;
+    if (!node) return NULL;
     const span = spanOf(node);
     const { type } = node;
     switch (type) {
@@ -51,23 +50,26 @@ class Lowering {
       case "string":
         return this.#string(node);
       case "integer":
-        return literal(span, Number(this.#text.slice(span.start, span.end)));
+      case "float":
+        return literal(span, Number(this.#text.slice(span.start, span.end).replaceAll("_", "")));
       case "true":
       case "false":
         return literal(span, type === "true");
       case "none":
       case "pass_statement":
-        return NOTHING;
+        return NULL;
       case "attribute": {
-        const [object = NOTHING, key] = this.all(node);
+        const [object = NULL, key] = this.all(node);
         if (key?.op !== "name") return object;
         return member(span, object, literal(key, key.name === "__init__" ? "constructor" : key.name));
       }
-      case "subscript": {
-        const [object, key] = partsOf(node);
-        return key?.type === "slice"
-          ? this.#lower(object)
-          : member(span, this.#lower(object), this.#lower(key));
+      case "subscript":
+      case "generic_type": {
+        const [object = NULL, key = NULL, ...more] = this.all(node);
+        // A slice keeps some of the items, as a filter does.
+        if (key.op === "unknown" && key.operator?.startsWith(":") && more.length === 0)
+          return branch(span, key, object);
+        return member(span, object, more.length > 0 ? group("list", span, [key, ...more]) : key);
       }
       case "call":
         return this.#call(node);
@@ -78,6 +80,7 @@ class Lowering {
       case "pattern_list":
       case "tuple_pattern":
       case "list_pattern":
+      case "type_parameter":
         return group("list", span, this.all(node));
       case "list_splat":
       case "list_splat_pattern":
@@ -95,34 +98,60 @@ class Lowering {
       case "concatenated_string":
         return group("concat", span, this.all(node));
       case "binary_operator":
-        return group(
-          /^[+|]$/.test(node.childForFieldName("operator")?.type ?? "") ? "concat" : "unknown",
-          span,
-          this.all(node),
-        );
-      case "boolean_operator":
-        return group("either", span, this.all(node));
-      case "conditional_expression": {
-        const [then = NOTHING, test = NOTHING, otherwise = NOTHING] = this.all(node);
-        return group("sequence", span, [test, group("either", span, [then, otherwise])]);
+      case "union_type":
+      case "boolean_operator": {
+        const [left = NULL, right = NULL] = this.all(node);
+        const operator = operatorOf(node);
+        if (operator === "and") return branch(span, left, right, literal(span, false));
+        if (operator === "or") return group("either", span, [left, right]);
+        return /^[+|]$/.test(operator)
+          ? group("concat", span, [left, right])
+          : operation(span, operator, [left, right]);
       }
+      case "comparison_operator":
+      case "unary_operator":
+      case "not_operator":
+      case "slice":
+        return operation(span, operatorOf(node), this.all(node));
+      case "conditional_expression": {
+        const [consequent = NULL, test = NULL, alternate = NULL] = this.all(node);
+        return branch(span, test, consequent, alternate);
+      }
+      case "if_statement":
+        return this.#if(node);
+      case "except_clause":
+        return branch(span, operation(span, "catch"), group("sequence", span, this.all(node)));
+      case "case_clause": {
+        const parts = this.all(node);
+        return branch(span, operation(span, "case", parts.slice(0, -1)), parts.at(-1) ?? NULL);
+      }
+      case "continue_statement":
+        return operation(span, "continue");
+      case "delete_statement":
+        return operation(span, "delete", this.all(node));
+      case "block":
+      case "else_clause":
       case "expression_statement":
       case "parenthesized_expression":
       case "await":
-      case "as_pattern_target":
-        return this.all(node)[0] ?? NOTHING;
+      case "type":
+      case "if_clause":
+      case "as_pattern_target": {
+        const parts = this.all(node);
+        return parts.length > 1 ? group("sequence", span, parts) : (parts[0] ?? NULL);
+      }
       case "assignment":
       case "augmented_assignment":
       case "named_expression":
         return this.#assignment(node, type === "augmented_assignment");
       case "as_pattern": {
-        const [value = NOTHING, target = NOTHING] = this.all(node);
+        const [value = NULL, target = NULL] = this.all(node);
         return assign(target, value, "function");
       }
       case "global_statement":
       case "nonlocal_statement":
         for (const name of partsOf(node)) this.#outer.add(name.text);
-        return NOTHING;
+        return NULL;
       case "return_statement":
         return unary("return", span, this.#lower(partsOf(node)[0]));
       case "yield": {
@@ -130,7 +159,7 @@ class Lowering {
         return unary("yield", span, node.child(1)?.type === "from" ? unary("spread", span, value) : value);
       }
       case "for_statement": {
-        const [target = NOTHING, source = NOTHING, ...body] = this.all(node);
+        const [target = NULL, source = NULL, ...body] = this.all(node);
         return ir.loop(span, target, source, group("sequence", span, body));
       }
       case "import_statement":
@@ -144,16 +173,26 @@ class Lowering {
       case "decorated_definition": {
         const decorators = partsOf(node);
         const definition = decorators.pop();
-        return definition ? this.#definition(definition, decorators) : NOTHING;
+        return definition ? this.#definition(definition, decorators) : NULL;
       }
-      case "type":
       case "case_pattern":
+        return operation(span, this.#text.slice(span.start, span.end));
       case "future_import_statement":
-        return group("unknown", span);
+        return NULL;
       default:
-        // Branches, `with`, `try` and operators: their parts all run.
-        return group("unknown", span, this.all(node));
+        // `with`, `while`, `try` and all other syntax run each of their parts, so that no call is lost.
+        return operation(span, type, this.all(node));
     }
+  }
+
+  #if(node: Syntax): Node {
+    const [test, body, ...clauses] = partsOf(node);
+    const alternate = clauses.reduceRight<Node>((rest, clause) => {
+      if (clause.type !== "elif_clause") return this.#lower(clause);
+      const [otherTest = NULL, otherBody = NULL] = this.all(clause);
+      return branch(spanOf(clause), otherTest, otherBody, rest);
+    }, NULL);
+    return branch(spanOf(node), this.#lower(test), this.#lower(body), alternate);
   }
 
   #string(node: Syntax): Node {
@@ -167,14 +206,17 @@ class Lowering {
       "concat",
       span,
       parts.map((part) =>
-        part.type === "interpolation" ? this.#lower(partsOf(part)[0]) : literal(span, cook(part.text)),
+        part.type === "interpolation"
+          ? // The value comes last, after any code in its format.
+            group("sequence", span, this.all(part).reverse())
+          : literal(span, cook(part.text)),
       ),
     );
   }
 
   /** `key: value`, `key=value` or `**value`. */
   #entry(node: Syntax): ir.RecordNode["entries"][number] {
-    const [key = NOTHING, value] = this.all(node);
+    const [key = NULL, value] = this.all(node);
     if (!value) return { value: key };
     return {
       key: node.type === "keyword_argument" && key.op === "name" ? literal(key, key.name) : key,
@@ -186,7 +228,7 @@ class Lowering {
     const span = spanOf(node);
     const [first, list] = partsOf(node);
     const callee = this.#lower(first);
-    if (callee.op === "name" && callee.name === "super") return callee;
+    if (callee.op === "name" && callee.name === "super" && !list?.text.includes("(", 1)) return callee;
     if (list?.type !== "argument_list") return ir.call(span, callee, [this.#lower(list)]);
     const args: Node[] = [];
     const entries: ir.RecordNode["entries"][number][] = [];
@@ -198,30 +240,34 @@ class Lowering {
     return ir.call(span, callee, args, entries.length > 0 ? { op: "record", ...span, entries } : undefined);
   }
 
-  /** Its conditions are left out, as every other condition is. */
   #comprehension(node: Syntax): Node {
     const span = spanOf(node);
     const [element, ...clauses] = partsOf(node);
-    return clauses
-      .filter((clause) => clause.type === "for_in_clause")
-      .reduceRight((body, clause) => {
-        const [target = NOTHING, source = NOTHING] = this.all(clause);
-        return ir.loop(span, target, source, body.op === "loop" ? unary("spread", span, body) : body);
-      }, this.#lower(element));
+    const lowered = clauses.reduceRight((body, clause) => {
+      if (clause.type === "if_clause")
+        return unary("spread", span, branch(span, this.#lower(clause), group("list", span, [body])));
+      const [target = NULL, ...sources] = this.all(clause);
+      return unary("spread", span, ir.loop(span, target, group("sequence", span, sources), body));
+    }, this.#lower(element));
+    return lowered.op === "spread" ? lowered.value : lowered;
   }
 
   #assignment(node: Syntax, isAugmented: boolean): Node {
     const parts = partsOf(node);
     const target = this.#lower(parts[0]);
     // `name: str` has no value, but gives a dataclass's field its place in the order.
-    const value = parts.at(-1)?.type === "type" ? NOTHING : this.#lower(parts.at(-1));
+    const value = parts.at(-1)?.type === "type" ? NULL : this.#lower(parts.at(-1));
     const scope = target.op === "name" && this.#outer.has(target.name) ? "outer" : "function";
-    return assign(target, isAugmented ? group("concat", target, [target, value]) : value, scope);
+    const annotation = parts[1]?.type === "type" ? this.#lower(parts[1]) : undefined;
+    return {
+      ...assign(target, isAugmented ? group("concat", target, [target, value]) : value, scope),
+      annotation,
+    };
   }
 
   #definition(node: Syntax, decorators: Syntax[]): Node {
     const id = this.#lower(node.childForFieldName("name"));
-    if (id.op !== "name") return NOTHING;
+    if (id.op !== "name") return NULL;
     const lines = decorators.map((decorator) => decorator.text.replace(/\s*#.*$/, "").trim());
     const role = lines.some((line) => GETTER_DECORATORS.test(line)) ? "getter" : undefined;
     const applied = decorators
@@ -238,10 +284,11 @@ class Lowering {
   }
 
   #class(node: Syntax, name: ir.NameNode): Node {
-    const bases = partsOf(node.childForFieldName("superclasses"))
-      .filter((base) => base.type !== "keyword_argument")
-      .map((base) => this.#lower(base));
-    const body = this.all(node.childForFieldName("body"));
+    const given = partsOf(node.childForFieldName("superclasses"));
+    const isKeyword = (part: Syntax) => part.type === "keyword_argument";
+    const bases = given.filter((part) => !isKeyword(part)).map((base) => this.#lower(base));
+    const keywords = given.filter(isKeyword).map((keyword) => this.#lower(keyword));
+    const body = [...keywords, ...this.all(node.childForFieldName("body"))];
     return { op: "class", ...spanOf(node), name, bases, body, doc: () => this.#doc(node) };
   }
 
@@ -265,10 +312,12 @@ class Lowering {
 
   #code(node: Syntax): ir.FunctionCode {
     const parameters: Node[] = [];
+    const hinted: Syntax[] = [];
     let otherKeywords: Node | undefined;
     for (const written of partsOf(node.childForFieldName("parameters"))) {
       const item = (written.type === "typed_parameter" && partsOf(written)[0]) || written;
       const { type } = item;
+      if (!type.endsWith("separator")) hinted.push(written);
       if (type === "dictionary_splat_pattern") otherKeywords = this.all(item)[0];
       else if (type.endsWith("default_parameter")) {
         const parts = partsOf(item);
@@ -281,8 +330,14 @@ class Lowering {
     const [self] = parameters;
     if (self?.op === "name" && (self.name === "self" || self.name === "cls")) {
       parameters.shift();
+      hinted.push(...hinted.splice(0, 1));
       body.unshift(assign(self, named(self, "this"), "block"));
     }
-    return { parameters, otherKeywords, body };
+    const annotations = () =>
+      [
+        ...hinted.map((parameter) => parameter.childForFieldName("type")),
+        node.childForFieldName("return_type"),
+      ].map((hint) => this.#lower(hint));
+    return { parameters, otherKeywords, body, annotations };
   }
 }

@@ -9,6 +9,10 @@ export const spanOf = (node: Syntax): Span => ({ start: node.startIndex, end: no
 export const partsOf = (node: Syntax | null | undefined): Syntax[] =>
   node?.namedChildren.filter(({ type }) => type !== "comment" && type !== "line_continuation") ?? [];
 
+/** The words and signs between a node's parts, such as `not in`. */
+export const operatorOf = (node: Syntax): string =>
+  node.children.flatMap((child) => (child.isNamed ? [] : child.type)).join(" ");
+
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\n": "", "\r\n": "" };
 
 /** Only the escapes that names and descriptions use. */
