@@ -9,7 +9,7 @@ export interface Outcome<Test> {
 /** The ways in which something can come about. Each way is a list of outcomes that must all be met. */
 export type Ways<Test> = readonly (readonly Outcome<Test>[])[];
 
-export const ALWAYS: Ways<never> = [[]];
+export const ALWAYS: readonly (readonly never[])[] = [[]];
 
 /** Further ways are left out, so that a long run of tests costs little. The result then only looks more conditional. */
 const MAX_WAYS = 16;
@@ -31,7 +31,9 @@ export const beyond = <Test>(known: readonly Outcome<Test>[], way: readonly Outc
   way === known ? [] : way.filter(({ test, holds }) => !has(known, test, holds));
 
 /** Drops each test whose outcome makes no difference, and each way that another covers. */
-export function simplified<Test>(given: Ways<Test>): Ways<Test> {
+export function simplified<One extends Outcome<unknown>>(
+  given: readonly (readonly One[])[],
+): readonly (readonly One[])[] {
   const ways = given.slice(0, 4 * MAX_WAYS);
   for (let isChanged = ways.length > 1; isChanged;) {
     isChanged = false;
@@ -45,8 +47,8 @@ export function simplified<Test>(given: Ways<Test>): Ways<Test> {
       isChanged = true;
     }
   }
-  const kept: Outcome<Test>[][] = [];
-  for (const way of ways.sort((a, b) => a.length - b.length)) if (!implies([way], kept)) kept.push([...way]);
+  const kept: (readonly One[])[] = [];
+  for (const way of ways.sort((a, b) => a.length - b.length)) if (!implies([way], kept)) kept.push(way);
   return isAlways(kept) ? ALWAYS : kept.slice(0, MAX_WAYS);
 }
 

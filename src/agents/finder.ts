@@ -49,10 +49,11 @@ export class Finder {
   async find(search: Search): Promise<Inventory> {
     const { files, open: unread } = this.#candidatesIn(search);
     const code = files.filter((file) => !isDataFile(file));
+    const others = search.files.filter((file) => !isDataFile(file) && this.#isQuiet(file));
     const { agents, tools, open } = merged([
       { open: [...search.open, ...unread] },
       ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
-      await toolsInCode(code, this.view, this.root),
+      await toolsInCode(code, others, this.view, this.root),
     ]);
     return { agents: agents.toSorted(byPlace), tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
   }
@@ -108,6 +109,11 @@ export class Finder {
     if (twin) return twin.mayHoldTools(file);
     if (!this.#looks.has(file)) this.#lookAt(file, this.#contents.get(file) ?? this.#source.read(file));
     return this.#looks.get(file) === true;
+  }
+
+  /** Whether a file has been read, and has no word of tools. */
+  #isQuiet(file: string): boolean {
+    return (this.#twinFor(file) ?? this).#looks.get(file) === false;
   }
 
   /** The view, for another search of the same files. What that reads, this finder need not read again. */

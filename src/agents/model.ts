@@ -61,11 +61,11 @@ export interface Tool extends Node, Classification {
   readonly parameters?: ReadonlyMap<string, Bounds>;
   /** What it runs, if that is in view. It shows that a tool with a new name is an old one. */
   readonly code?: Term;
-  readonly agents: readonly { readonly name: string; readonly at?: Place }[];
+  /** The settings of aclint's own enforcer, if its code or the code that calls it goes through one. */
+  readonly guard?: Options;
+  readonly agents?: readonly { readonly name: string; readonly at?: Place }[];
   readonly definition?: unknown;
 }
-
-export const MCP_CLIENTS = "MCP clients";
 
 /** A test in code, and the outcome under which something is given. */
 export interface Condition {

@@ -23,6 +23,7 @@ export const KINDS = [
   "ignored_key",
   "table",
   "binding",
+  "agent",
   "tool",
   "server",
   "open_place",

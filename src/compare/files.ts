@@ -7,12 +7,24 @@ import { replacedInCode, replacedInFiles } from "./places.js";
 import { compareWithGaps } from "./run-time-values.js";
 import { newSuppressions } from "./suppressions.js";
 
+/** What was compared. Each count is that of the side with more. */
+export interface Extent {
+  readonly hasContracts: boolean;
+  readonly agents: number;
+  readonly tools: number;
+  readonly open: number;
+  /** The files that changed, and could not be read to their end. */
+  readonly unread: readonly string[];
+}
+
+export const hasNodes = ({ agents, tools, open }: Omit<Extent, "hasContracts">) => agents + tools + open > 0;
+
 export interface Comparison {
   readonly changes: readonly Change[];
   /** What could not be compared. While there is any, the changes are not the whole story. */
   readonly failures: readonly string[];
-  /** If tools were compared too: whether either side has a contract, and the most tools and open places on one. */
-  readonly compared?: { readonly hasContracts: boolean; readonly tools: number; readonly open: number };
+  /** If agents were compared too. */
+  readonly compared?: Extent;
 }
 
 /**

@@ -1,8 +1,8 @@
 import { type Change, type Direction, DIRECTIONS } from "../compare/change.js";
-import type { Comparison } from "../compare/files.js";
+import { type Comparison, hasNodes } from "../compare/files.js";
 import type { RuleInfo } from "../check/rule.js";
 import { urlOf } from "../base/package.js";
-import { printable } from "../base/text/escape.js";
+import { printable, quote } from "../base/text/escape.js";
 import { count, listed } from "../base/text/phrases.js";
 import type { Annotation } from "./annotations.js";
 import { painter } from "./colour.js";
@@ -48,20 +48,28 @@ function tally({ changes, failures }: Comparison): string {
   return counts.length > 0 ? `Authority changes: ${counts.join(", ")}` : "No changes in authority";
 }
 
+const MAX_UNREAD_NAMED = 3;
+
 /** "No changes" must not be taken for more than it says. */
 function extentOf({ compared }: Comparison): string | undefined {
   if (!compared) return undefined;
-  const { hasContracts, tools, open } = compared;
-  if (tools + open === 0) return hasContracts ? "Compared the contracts, and found no tools" : undefined;
+  const { hasContracts, agents, tools, open, unread } = compared;
+  if (!hasNodes(compared))
+    return hasContracts
+      ? "Compared the contracts, and found no tools"
+      : "Found no agent and no contract on either side";
   const parts = [
     hasContracts && "the contracts",
+    agents > 0 && count(agents, "agent"),
     tools > 0 && count(tools, "tool"),
     open > 0 && count(open, "open place"),
-  ];
-  return `Compared ${listed(
-    parts.filter((part) => part !== false),
-    "and",
-  )}, but not the code inside a tool`;
+  ].filter((part) => part !== false);
+  const files =
+    unread.length > MAX_UNREAD_NAMED ? count(unread.length, "file") : listed(unread.map(quote), "and");
+  return sentences(
+    `Compared ${listed(parts, "and")}, but not the code inside a tool`,
+    unread.length > 0 ? `Could not read all of ${files}, which changed` : undefined,
+  );
 }
 
 const sentences = (...all: (string | undefined)[]) => all.filter(Boolean).join(". ");
@@ -74,10 +82,11 @@ export function changesAsText(comparison: Comparison, colour: boolean): string {
       paint("bold", `: ${printable(change.message)}`);
     return `${headline}\n  ${paint("blue", "-->")} ${printable(placeOf(change))}`;
   });
-  const { tools = 0, open = 0 } = comparison.compared ?? {};
+  const { compared } = comparison;
+  const hasOnlyContracts = compared?.hasContracts && !hasNodes(compared);
   const closing = sentences(
     paint("bold", tally(comparison)),
-    tools + open > 0 ? extentOf(comparison) : undefined,
+    hasOnlyContracts ? undefined : extentOf(comparison),
   );
   return [...entries, closing].join("\n\n");
 }
@@ -89,11 +98,12 @@ export function changesAsMarkdown(comparison: Comparison): string {
     markdownText(placeOf(change)),
     markdownText(change.message),
   ]);
+  const extent = extentOf(comparison);
   const unchecked = markdownTable(["Not compared"], failures, (failure) => [markdownText(failure)]);
   const parts = [
     "## Authority changes",
     changes.length > 0 && table,
-    `${sentences(tally(comparison), extentOf(comparison))}.`,
+    `${sentences(tally(comparison), extent && markdownText(extent))}.`,
     failures.length > 0 && unchecked,
   ];
   return parts.filter(Boolean).join("\n\n");

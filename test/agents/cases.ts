@@ -12,18 +12,26 @@ export async function inventoryOf(files, paths = ["."], root = project(files)) {
 
 /**
  * One line for each tool: its name, `@` and each agent, and `!` and its approval flag, or `?` if a condition
- * decides. Then one line for each open place: `open`, its key, and a server's command line or URL.
+ * decides. Then one line for each handoff, and one for each open place: `open`, its key, and a server's command line or URL.
  */
-export function linesOf({ tools, open }) {
+export function linesOf({ agents, tools, open }) {
   const approvalOf = (tool) =>
     tool.approval ? [`${tool.approvalIsConditional ? "?" : "!"}${tool.approval}`] : [];
+  const agentsOf = (tool) => agents.filter((agent) => agent.tools.some(({ to }) => to === tool));
   const settingsOf = ({ command, args, url }) => [command, ...args, url].filter(Boolean).join(" ");
   return [
     ...tools.map((tool) =>
-      [tool.name, ...new Set(tool.agents.map(({ name }) => `@${name}`).sort()), ...approvalOf(tool)].join(
-        " ",
-      ),
+      [
+        tool.name,
+        ...new Set(
+          agentsOf(tool)
+            .map(({ name }) => `@${name}`)
+            .sort(),
+        ),
+        ...approvalOf(tool),
+      ].join(" "),
     ),
+    ...agents.flatMap(({ name, handoffs }) => handoffs.map(({ to }) => `@${name} > @${to.name}`)),
     ...open.map(({ key, server }) => `open ${key}${server ? `: ${settingsOf(server)}` : ""}`),
   ].sort();
 }

@@ -15,7 +15,7 @@ import {
 import { textOf } from "./framework.js";
 
 /** The keys and methods under which frameworks keep the code that a tool runs. */
-const BODY_KEYS =
+export const BODY_KEYS =
   "execute handler func fn async_fn function coroutine _run _call _arun run run_async forward call invoke callback".split(
     " ",
   );

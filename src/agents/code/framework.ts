@@ -1,21 +1,57 @@
 /** What a framework's file says, and the few questions that it can ask of a value. */
 import type { Effect, McpServer } from "../model.js";
+import { isAlways } from "../conditions.js";
+import { branchesOf, eachNow } from "./evaluate/branches.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import { isExternal, NOTHING, optionsOf, undecorated, union } from "./evaluate/values.js";
 import type { Call, Dict, Known, Origin, Value } from "./evaluate/values.js";
 
+export { eachNow } from "./evaluate/branches.js";
 export { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
-export { type Call, type Dict, listOf, NOTHING, optionsOf, union, type Value } from "./evaluate/values.js";
+export {
+  type Call,
+  type Dict,
+  listOf,
+  literalAt,
+  NOTHING,
+  optionsOf,
+  union,
+  type Value,
+} from "./evaluate/values.js";
 
 /** The setting that holds a call until a person agrees. */
 export interface Approval {
   readonly flag: string;
   /** Code decides for each call. */
   readonly isConditional?: boolean;
+  /** What the flag is set to. */
+  readonly setting?: Value;
+}
+
+/** Where the options of a tool, a toolset, an agent or an open place are, if they are not simply its call's. */
+export interface Configured {
+  readonly settings?: Value;
+  /** The names of the call's positional arguments. */
+  readonly positional?: readonly string[];
+  /** The options that this match has read, beyond those that its framework always does. */
+  readonly understood?: string;
+  /** Further options, which are written in some other way. */
+  readonly implied?: Readonly<Record<string, Value>>;
+}
+
+/** How a framework sorts its options, each kind as names with spaces between. All others are compared by value. */
+export interface OptionKinds {
+  /** Those that its matchers read. One in a group is named by its path: `config.tools`. */
+  readonly understood?: string;
+  /** Those that give no authority, beyond the ones that all frameworks share. Methods of an agent count too. */
+  readonly harmless?: string;
+  /** Lists of rules that let the agent do something, and that keep it from something. */
+  readonly allows?: string;
+  readonly denies?: string;
 }
 
 /** One tool. Its description, hints and body are read from the call or object that defines it. */
-export interface Definition {
+export interface Definition extends Configured {
   /** If there is none, the tool goes by its function, or else by the variable that holds it. */
   readonly name?: Value | string;
   readonly approval?: Approval;
@@ -23,8 +59,10 @@ export interface Definition {
   readonly effect?: Effect;
   /** The server, agent or toolset that it is declared on. */
   readonly owner?: Value;
-  /** Who gets it by the mere declaration. */
+  /** Who gets it by the mere declaration, if its owner cannot be found. */
   readonly agent?: string;
+  /** Its parameters, if they are not under one of the usual keys. */
+  readonly schema?: Value;
   /** Only its shape says that it is a tool, so any firmer sighting of the same tool replaces it. */
   readonly isGuess?: boolean;
   /** Other things have that shape too, so it counts only in a package that talks to a model. */
@@ -32,7 +70,7 @@ export interface Definition {
 }
 
 /** Some tools together, and what happens to them there. */
-export interface Toolset {
+export interface Toolset extends Configured {
   readonly tools: Value;
   /** They are an object whose keys are their names. */
   readonly isKeyed?: boolean;
@@ -43,9 +81,19 @@ export interface Toolset {
   readonly builtIn?: (name: string) => Definition | undefined;
 }
 
+/** A call that makes an agent, or that gives tools to one. */
 export interface Attachment extends Toolset {
-  /** None if the call only passes the tools on. */
-  readonly agent: string | undefined;
+  readonly agent: string;
+  /** The agent that gets the tools, if the call does not make one. */
+  readonly owner?: Value;
+  /** The object that is the agent, if the call is not. */
+  readonly made?: Dict;
+  /** It is one request to a model, so it has no class and no methods. */
+  readonly isModelCall?: boolean;
+  /** The agents that it may pass the conversation to. */
+  readonly handoffs?: Value;
+  /** The list of names outside which no tool is offered. */
+  readonly only?: Value;
   /** What the agent gets with no entry in its list, such as by a flag. */
   readonly granted?: readonly Definition[];
   /** They only shape the model's answer, and so are not tools at all. */
@@ -53,7 +101,7 @@ export interface Attachment extends Toolset {
 }
 
 /** A place where tools come from outside the repository. */
-export interface Opening {
+export interface Opening extends Configured {
   readonly reason: string;
   readonly key: string;
   readonly at?: Origin;
@@ -81,6 +129,9 @@ export interface Framework {
   /** Words that mark its code where "tool" and "mcp" may not appear. */
   readonly words?: RegExp;
   readonly library?: Library;
+  readonly options?: OptionKinds;
+  /** The names of the positional arguments of a call that runs an agent, if a prompt is not the first. */
+  readonly runArguments?: readonly string[];
   /** How it turns a written name into the one that the model sees. */
   readonly normalise?: (name: string, source: { readonly isPython: boolean }) => string;
   /** A call or decorator that defines tools. A subclass of one of its `…Tool` classes needs no matcher. */
@@ -93,6 +144,10 @@ export interface Framework {
   readonly agent?: Matcher<Call, Attachment>;
   readonly open?: Matcher<Call, Opening>;
 }
+
+/** These stand for a server that cannot be found, and for the clients of a model that any agent may call. */
+export const MCP_CLIENTS = "MCP clients";
+export const MODEL_CALLS = "model calls";
 
 export const isNamed = (call: Known, ...names: string[]) => isExternal(call) && names.includes(call.name);
 
@@ -118,10 +173,9 @@ export function nameOf(call: Call, ...keys: string[]): Value {
 
 /** What a function gives. Any other value is itself. */
 export function resultOf(value: Value): Value {
-  const results = optionsOf(value)
-    .flatMap(undecorated)
-    .map((known) => (known.kind === "function" ? known.invoke(undefined, known.self, known) : known));
-  return union(results);
+  const result = (known: Known) =>
+    known.kind === "function" ? known.invoke(undefined, known.self, known) : known;
+  return eachNow(value, (known) => union(undecorated(known).map(result)));
 }
 
 /** Whether a flag, or a function in its place, can be true. */
@@ -130,8 +184,11 @@ export const isOn = (flag: Value) =>
 
 /** The approval that a setting asks for, if it can ask for any. */
 export function approvalBy(flag: string, setting: Value): Approval | undefined {
-  const isFixed = (known: Known) => (known.kind === "literal" ? known.value : known.kind === "dict");
-  return isOn(setting) ? { flag, isConditional: !optionsOf(resultOf(setting)).every(isFixed) } : undefined;
+  const isFixed = (known: Known) =>
+    known.kind === "literal" ? known.value : known.kind === "dict" && !has(known, "when");
+  const isCertain = (value: Value) =>
+    branchesOf(value).every(([known, ways]) => isFixed(known) && isAlways(ways));
+  return isOn(setting) ? { flag, isConditional: !isCertain(resultOf(setting)), setting } : undefined;
 }
 
 /** The approval from the first of some options that asks for one. */
@@ -144,27 +201,10 @@ export function agentName(agent: Value, ...keys: string[]): string {
   if (!known || !("span" in known)) return "agent";
   const [name, ...others] = keys.length > 0 ? stringsOf(option(known, ...keys)) : [];
   if (name && others.length === 0) return name.value;
-  const holder = known.kind === "literal" ? undefined : (known.variable ?? known.within);
+  // A factory that takes tools makes another agent for each of its callers.
+  const outer = known.kind === "call" && known.isForwarding ? known.heldBy : undefined;
+  const holder = known.kind === "literal" ? undefined : (outer ?? known.variable ?? known.within);
   return holder?.name ?? "agent";
-}
-
-/**
- * An agent and each that it can pass the conversation to, directly or through others. Whoever talks to the
- * first can reach the tools of them all, so they all count as given to it.
- */
-export function withHandoffs(agent: Call, ...keys: string[]): Call[] {
-  const reached = new Set([agent]);
-  for (const one of reached) {
-    // handoff(billing, on_handoff=log)
-    const targets = isNamed(one, "handoff", "realtime_handoff")
-      ? [argument(one, 0, "agent")]
-      : elementsOf(option(one, ...keys), one);
-    for (const target of optionsOf(union(targets))) {
-      // An agent outside a contract's sources answers to a contract of its own.
-      if (target.kind === "call" && target.source.isSearched) reached.add(target);
-    }
-  }
-  return [...reached];
 }
 
 /** For a call such as `streamText`, whose variable holds an answer and not an agent. */

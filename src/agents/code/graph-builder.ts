@@ -1,6 +1,9 @@
-/** Turns what the evaluator saw into tools and open places: first what agents are given, then what is only defined. */
-import { type Inventory, MCP_CLIENTS, type OpenPlace } from "../model.js";
+/** Turns what the evaluator saw into agents, tools and open places: first what agents are given, then what is only defined. */
+import { ALWAYS, beyond, both } from "../conditions.js";
+import { type AgentEntry, AgentIndex } from "./agent-index.js";
 import { implementationOf } from "./clues.js";
+import { branchesOf } from "./evaluate/branches.js";
+import { elementsOf } from "./evaluate/members.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
   type Call,
@@ -11,17 +14,21 @@ import {
   NOTHING,
   optionsOf,
   type Origin,
+  type Value,
 } from "./evaluate/values.js";
-import type { Opening } from "./framework.js";
-import { Unpacker, type Member } from "./unpacker.js";
-import { computed, isRunDirectly, openingFor } from "./external.js";
-import { type Match, recognise } from "./recognise.js";
-import { idOf, namesOf, placeOf, ToolIndex } from "./tool-index.js";
+import { computed, isRunDirectly } from "./external.js";
+import { waysEnabled, waysIntoList } from "./filters.js";
+import { argument, type Attachment, type Framework, isNamed, receiverOf } from "./framework.js";
+import { OpenIndex } from "./open-index.js";
+import { isRun } from "./options/agent-options.js";
+import { type Match, type Matched, recognise } from "./recognise.js";
+import { namesOf, ToolIndex } from "./tool-index.js";
+import { DIRECT, type Member, type Route, Unpacker } from "./unpacker.js";
 
-type Seen = Sighting["value"];
+export type Seen = Sighting["value"];
 
 /** What was seen, without guesses at the arguments of a function that was later run with real ones. */
-function confirmed({ sightings: all, called }: Run): Seen[] {
+export function confirmed({ sightings: all, called }: Run): Seen[] {
   const sightings = all.filter(({ value, entry }) => value.source.isSearched || entry?.source.isSearched);
   const isSuperseded = ({ entry }: Sighting) => entry !== undefined && called.has(entry.span);
   const places = new Set(
@@ -32,114 +39,158 @@ function confirmed({ sightings: all, called }: Run): Seen[] {
     .map(({ value }) => value);
 }
 
-type Agent = import("../model.js").Tool["agents"][number];
+/** What the builder asks of the repository. */
+export interface Packages {
+  packageOf: (file: string) => string;
+  talksToModel: (file: string) => boolean;
+}
+
+/** An agent that gets something, and how that call stands to the one that made the agent. */
+type Receiver = Pick<Route, "ways"> & { readonly agent: AgentEntry; readonly maker?: Call | Dict };
 
 export class GraphBuilder {
+  readonly agents: AgentIndex;
+  readonly tools = new ToolIndex();
+  readonly open: OpenIndex;
   readonly #run: Run;
-  readonly #talksToModel: (file: string) => boolean;
-  readonly #index = new ToolIndex();
-  readonly #open = new Map<string, OpenPlace>();
-  readonly #owned = new Map<Known, Match[]>();
-  /** Calls that bring tools from outside. One may stand in a file that is only imported. */
-  readonly #servers = new Set<Call | Dict>();
+  readonly #packages: Packages;
+  readonly #owned = new Map<Known, Member[]>();
 
-  constructor(run: Run, talksToModel: (file: string) => boolean) {
+  constructor(run: Run, packages: Packages) {
     this.#run = run;
-    this.#talksToModel = talksToModel;
+    this.#packages = packages;
+    this.agents = new AgentIndex(packages.packageOf);
+    this.open = new OpenIndex(run);
   }
 
-  build(): void {
-    const seen = confirmed(this.#run);
+  build(seen: readonly Seen[]): void {
     const recognised: Seen[] = [];
-    const note = (value: Seen) => {
+    this.#each(seen, (value) => {
       const { tools, toolsets, attachments, openings } = recognise(value);
       if (tools.length + toolsets.length + attachments.length > 0) recognised.push(value);
-      if (openings.length > 0) this.#servers.add(value);
+      if (openings.length > 0) this.open.addRecognised(value);
       for (const match of tools)
         for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
-    };
-    for (const value of seen) this.#run.inspect(value, () => note(value));
-    this.#each(recognised, (value) => this.#attach(value));
+      for (const attachment of attachments)
+        if (!attachment.owner && !attachment.isOutputFormat) this.agents.add(attachment);
+    });
+    this.#each(seen, (value) => value.kind === "call" && this.#noteCall(value));
+    this.#each(recognised, (value) => recognise(value).attachments.forEach((one) => this.#attach(one)));
     // The outermost toolset comes last, and has the final names.
     this.#each(recognised.toReversed(), (value) => this.#listToolsets(value));
     this.#listDefined(recognised, seen);
     this.#listGuesses(recognised);
-
-    const parts = new Set(
-      [...this.#servers].flatMap((value) =>
-        recognise(value).openings.flatMap((opening) => opening.parts ?? []),
-      ),
-    );
-    for (const value of this.#servers) {
-      for (const opening of parts.has(value) ? [] : recognise(value).openings)
-        this.open(opening, opening.at ?? value);
-    }
-  }
-
-  open({ reason, key, server }: Opening, at: Origin): void {
-    // One helper may start several servers. They differ in what is known of them.
-    const settings = [server?.command, server?.url, ...(server?.args ?? [])].filter(
-      (text) => text && text !== "?",
-    );
-    this.#open.set(`${idOf(at)}:${key}:${settings.join(" ")}`, {
-      ...placeOf(at),
-      reason,
-      key,
-      ...(server && { server }),
-    });
-  }
-
-  inventory(): Inventory {
-    return { agents: [], tools: this.#index.tools, open: [...this.#open.values()] };
+    this.tools.placeAtCallers();
   }
 
   /** Looking into a value may run code, so each has a budget. */
-  #each(values: readonly Seen[], visit: (value: Seen) => void): void {
+  #each(values: readonly Seen[], visit: (value: Seen) => unknown): void {
     for (const value of values) this.#run.inspect(value, () => visit(value));
   }
 
   #own(owner: Known, match: Match): void {
-    const owned = this.#owned.get(owner);
-    if (owned) owned.push(match);
-    else this.#owned.set(owner, [match]);
+    const ways =
+      "madeOn" in owner && "madeOn" in match.value ? [beyond(owner.madeOn, match.value.madeOn)] : ALWAYS;
+    const owned = this.#owned.get(owner) ?? [];
+    this.#owned.set(owner, owned);
+    owned.push({ match, ways, through: [] });
+  }
+
+  /** `agent.run(…)`, and `run(agent, …)`. */
+  #noteCall(call: Call): void {
+    const isGiven = isRun(call) && call.path !== "";
+    const subjects = [receiverOf(call), isGiven ? argument(call, 0, "agent", "starting_agent") : NOTHING];
+    for (const known of subjects.flatMap((subject) => optionsOf(subject))) {
+      const [agent, maker] = this.agents.find(known) ?? [];
+      if (agent && maker && !agent.makers.get(maker)?.isModelCall) agent.calls.set(call, maker);
+    }
+  }
+
+  /** The agents that a call declares something on. If none is found, `name` stands in for them. */
+  #ownersOf(owner: Value, call: Known & Origin, framework: Framework, name: string | undefined): Receiver[] {
+    const path = call.kind === "call" && !isRun(call) ? call.madeOn : [];
+    const found = optionsOf(owner).flatMap((known) => {
+      const [agent, maker] = this.agents.find(known) ?? [];
+      return agent && maker ? { agent, ways: [beyond(maker.madeOn, path)] } : [];
+    });
+    return found.length > 0 || name === undefined
+      ? found
+      : [{ agent: this.agents.standIn(name, framework, call), ways: [path] }];
   }
 
   /** Lists a tool that was in no agent's list, though it may be declared on one. */
   #listAlone(member: Member): void {
-    const { agent } = member.match;
-    this.#list(member, agent ? { name: agent } : undefined);
+    const { owner = NOTHING, agent, framework, value } = member.match;
+    this.#list(member, this.#ownersOf(owner, value, framework, agent));
   }
 
-  #list(member: Member, agent?: Agent, attachedBy?: string): void {
-    for (const hidden of this.#index.add(member, agent, attachedBy)) {
-      this.#openUnknown(hidden, member.match.value, "the name of a tool is worked out at run time");
+  #list(member: Member, receivers: readonly Receiver[], attachment?: Matched<Attachment>): void {
+    const { match, through } = member;
+    const { entries, hidden } = this.tools.add(member, attachment?.framework.id);
+    const reason = "the name of a tool is worked out at run time";
+    const open = hidden.flatMap((name) => this.open.addUnknown(name, match.value, reason));
+    const enabled = receivers.length > 0 ? both(member.ways, waysEnabled(match)) : ALWAYS;
+    for (const { agent, maker, ways: reached } of receivers) {
+      const ways = both(reached, enabled);
+      for (const target of entries) {
+        const offered = waysIntoList(
+          target.tool.name,
+          attachment?.only ?? NOTHING,
+          attachment?.call ?? match.value,
+        );
+        agent.tools.push({ target, maker, through, ways: both(ways, offered) });
+      }
+      for (const target of open) agent.open.push({ target, maker, through, ways });
     }
   }
 
-  #attach(value: Seen): void {
-    for (const attachment of recognise(value).attachments) {
-      const { members, unknown, open } = new Unpacker(attachment.framework, this.#owned, value).toolset(
-        attachment,
-      );
-      if (attachment.isOutputFormat) {
-        for (const { match } of members) this.#index.account(match);
-        continue;
+  #attach(attachment: Matched<Attachment>): void {
+    const { call, framework, owner, made = call, granted = [], only = NOTHING } = attachment;
+    const { members, unknown, open } = new Unpacker(framework, this.#owned, call).toolset(attachment);
+    if (attachment.isOutputFormat) return members.forEach(({ match }) => this.tools.account(match));
+    const receivers = owner
+      ? this.#ownersOf(owner, call, framework, attachment.agent)
+      : [{ agent: this.agents.add(attachment), maker: made, ways: ALWAYS }];
+    for (const member of members) this.#list(member, receivers, attachment);
+    for (const tool of granted)
+      this.#list({ match: { ...tool, framework, value: call, settings: NOTHING }, ...DIRECT }, receivers);
+
+    const places = [
+      ...unknown.map((part) => ({ ...part, entries: this.open.addUnknown(part.value, call) })),
+      ...open.map((part) => ({ ...part, entries: this.open.addRecognised(part.value) })),
+      { ...DIRECT, entries: made === call ? this.open.addRecognised(call) : [] },
+    ];
+    // list(REGISTRY.values()), where whatever fills the registry was not seen
+    const isDerived = (known: Known) =>
+      known.kind === "list" && known.items.some(({ kind }) => kind === "spread");
+    if (members.length + unknown.length + open.length === 0 && optionsOf(attachment.tools).some(isDerived))
+      places.push({ ...DIRECT, entries: [this.open.add(computed(), call)] });
+    // Which of an open place's tools a filter lets through cannot be told, so the filter is compared whole.
+    const filter = { tools: NOTHING, settings: NOTHING, implied: { filter: only }, framework, call };
+    for (const receiver of receivers) {
+      for (const { entries, ways, through } of places)
+        for (const target of entries)
+          receiver.agent.open.push({
+            target,
+            maker: receiver.maker,
+            through: [...through, filter],
+            ways: both(receiver.ways, ways),
+          });
+      this.#handOff(attachment, receiver);
+    }
+  }
+
+  #handOff({ handoffs = NOTHING, call, framework }: Matched<Attachment>, { agent, maker }: Receiver): void {
+    for (const [element, ways] of elementsOf(handoffs, call).flatMap((one) => branchesOf(one))) {
+      // handoff(billing, is_enabled=is_staff)
+      const wrapper =
+        element.kind === "call" && isNamed(element, "handoff", "realtime_handoff") ? element : undefined;
+      const through = wrapper ? [{ tools: NOTHING, framework, call: wrapper }] : [];
+      for (const known of wrapper ? optionsOf(argument(wrapper, 0, "agent")) : [element]) {
+        const [target] = this.agents.find(known) ?? [];
+        if (target) agent.handoffs.push({ target, maker, ways, through });
+        else agent.strangers.push(known);
       }
-      const { agent: name, framework, granted = [] } = attachment;
-      const agent = name ? { name, at: name === MCP_CLIENTS ? undefined : placeOf(value) } : undefined;
-      for (const member of members) this.#list(member, agent, framework.id);
-      for (const tool of granted) this.#list({ match: { ...tool, framework, value }, through: [] }, agent);
-      // list(REGISTRY.values()), where whatever fills the registry was not seen
-      const isDerived = (known: Known) =>
-        known.kind === "list" && known.items.some(({ kind }) => kind === "spread");
-      if (
-        members.length + unknown.length + open.length === 0 &&
-        optionsOf(attachment.tools).some(isDerived)
-      ) {
-        this.open(computed(), value);
-      }
-      for (const part of unknown) this.#openUnknown(part, value);
-      for (const server of open) this.#servers.add(server);
     }
   }
 
@@ -147,13 +198,13 @@ export class GraphBuilder {
   #listToolsets(value: Seen): void {
     for (const toolset of recognise(value).toolsets) {
       const { members } = new Unpacker(toolset.framework, this.#owned, value).toolset(toolset);
-      for (const member of members.filter(({ match }) => !this.#index.has(match))) this.#listAlone(member);
+      for (const member of members.filter(({ match }) => !this.tools.has(match))) this.#listAlone(member);
     }
   }
 
   /** The tools that a value defines, if none of them is listed yet. */
   #unlistedIn(value: Seen, isGuess: boolean): Match[] {
-    return this.#index.has({ value })
+    return this.tools.has({ value })
       ? []
       : recognise(value).tools.filter((match) => Boolean(match.isGuess) === isGuess);
   }
@@ -181,7 +232,7 @@ export class GraphBuilder {
         )
           continue;
         const isNameless = match.name === undefined && !value.source.isPython;
-        this.#listAlone({ match, key: isNameless ? keys.get(value) : undefined, through: [] });
+        this.#listAlone({ match, key: isNameless ? keys.get(value) : undefined, ...DIRECT });
       }
     });
   }
@@ -190,26 +241,26 @@ export class GraphBuilder {
   #listGuesses(recognised: readonly Seen[]): void {
     const guesses = recognised.filter((value) => this.#unlistedIn(value, true).length > 0);
     if (guesses.length === 0) return;
-    const names = new Set(this.#index.tools.map((tool) => `${tool.name}:${tool.file}`));
+    const names = new Set(this.tools.entries.map(({ tool }) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
       name.kind === "literal" &&
       name.source.isSearched &&
-      !this.#index.accountsFor(name) &&
+      !this.tools.accountsFor(name) &&
       !names.has(`${String(name.value)}:${name.source.path}`);
     this.#each(guesses, (value) => {
       for (const match of this.#unlistedIn(value, true)) {
         const decorated = value.kind === "call" && value.decorates && implementationOf(value);
-        if (decorated && this.#index.accountsFor(decorated)) continue;
-        if (match.needsModel && !this.#talksToModel(value.source.path)) continue;
+        if (decorated && this.tools.accountsFor(decorated)) continue;
+        if (match.needsModel && !this.#packages.talksToModel(value.source.path)) continue;
         for (const name of namesOf(match).filter(isNew))
-          this.#listAlone({ match: { ...match, name }, through: [] });
+          this.#listAlone({ match: { ...match, name }, ...DIRECT });
       }
     });
   }
 
   /** A factory may be run more than once. If one of its results is listed, the others are the same tool. */
   #isListedAlready(match: Match): boolean {
-    const { accountsFor } = this.#index;
+    const { accountsFor } = this.tools;
     return accountsFor(match.value) && (match.name === undefined || namesOf(match).every(accountsFor));
   }
 
@@ -217,17 +268,5 @@ export class GraphBuilder {
   #isAbstract({ value, name }: Match): boolean {
     const isAssumed = value.kind === "dict" && value.span === value.instanceOf?.span;
     return isAssumed && this.#run.called.has(value.span) && typeof name === "string";
-  }
-
-  #openUnknown(unknown: Known, near: Origin, reason?: string): void {
-    if (unknown.kind !== "opaque" && unknown.kind !== "call" && unknown.kind !== "dict") return;
-    for (let link = unknown.kind === "dict" ? undefined : unknown; link; link = link.parent) {
-      if (link.parameterOf && this.#run.called.has(link.parameterOf)) return;
-      if (link.kind === "opaque" && link.isReported) return;
-      if (link.kind === "call" && recognise(link).openings.length > 0) return void this.#servers.add(link);
-    }
-    const opening = openingFor(unknown);
-    const at = [opening.at, unknown].find((origin) => origin?.source === near.source) ?? near;
-    this.open(reason ? computed(reason) : opening, at);
   }
 }

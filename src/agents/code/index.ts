@@ -4,23 +4,29 @@ import type { Comment } from "../../base/source/node.js";
 import type { RepositoryView } from "../../repository/view.js";
 import type { Inventory } from "../model.js";
 import { readerFor } from "./scripts.js";
-import { hasSchemaKeys, TOOL_WORDS } from "./words.js";
+import { hasSchemaKeys, makesAgents, TOOL_WORDS } from "./words.js";
 
 /** A quick look at a file's whole text. One that fails it is parsed only if a tool is imported from it. */
 export function mayHoldTools(file: string, content: Buffer): boolean {
   const text = content.toString("latin1");
-  return text.search(TOOL_WORDS) >= 0 || hasSchemaKeys(text) || /tool/i.test(basename(file));
+  return (
+    text.search(TOOL_WORDS) >= 0 || hasSchemaKeys(text) || makesAgents(text) || /tool/i.test(basename(file))
+  );
 }
 
-/** The tools that some files define or attach. Imports are followed anywhere below `root`. Paths are absolute. */
+/**
+ * The agents and tools that some files define or attach. Imports are followed anywhere below `root`. Paths are absolute.
+ * Of the `others`, only those that use an agent are evaluated.
+ */
 export async function toolsInCode(
   files: readonly string[],
+  others: readonly string[],
   view: RepositoryView,
   root: string,
 ): Promise<Inventory> {
   if (files.length === 0) return { agents: [], tools: [], open: [] };
   const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(files)]);
-  return inventoryOf(files, view, root, read);
+  return inventoryOf(files, others, view, root, read);
 }
 
 /** A source file's comments, for suppressions. */

@@ -1,36 +1,74 @@
 import { dirname, join } from "node:path";
 import type { RepositoryView } from "../../repository/view.js";
-import { type Inventory, UNPARSED } from "../model.js";
+import { type Inventory, merged, UNPARSED } from "../model.js";
 import { MANIFESTS } from "../manifests.js";
-import { GraphBuilder } from "./graph-builder.js";
 import { Modules } from "./evaluate/modules.js";
 import { Scheduler } from "./evaluate/uncalled.js";
+import { type Origin, placeOf } from "./evaluate/values.js";
+import { graphOf } from "./graph.js";
+import { confirmed, GraphBuilder, type Packages } from "./graph-builder.js";
+import { DataFiles } from "./options/data-files.js";
+import { Describer } from "./options/describer.js";
 import { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
+import { exportsBehind, usersOf } from "./users.js";
 import { MODEL_WORDS, TOOL_WORDS } from "./words.js";
 
-/** Whether a file is in a package whose manifest, or one of whose searched files, names a model's provider. */
-function modelTest(project: Project, files: readonly string[]): (file: string) => boolean {
+/** A package talks to a model if its manifest, or one of its searched files, names a model's provider. */
+function packagesOf(project: Project, files: readonly string[]): Packages {
   const manifestsIn = (folder: string) => MANIFESTS.map((name) => join(folder, name)).filter(project.isFile);
-  const packageOf = (file: string) =>
-    project.foldersAbove(file).find((folder) => manifestsIn(folder).length > 0) ?? "";
+  const byFolder = <Answer>(ask: (file: string) => Answer) => {
+    const answers = new Map<string, Answer>();
+    return (file: string) => {
+      const answer = answers.get(dirname(file)) ?? ask(file);
+      answers.set(dirname(file), answer);
+      return answer;
+    };
+  };
+  const packageOf = byFolder(
+    (file) => project.foldersAbove(file).find((folder) => manifestsIn(folder).length > 0) ?? "",
+  );
   const namesModel = (file: string) => MODEL_WORDS.test(project.textOf(file));
   let talking: Set<string> | undefined;
-  const answers = new Map<string, boolean>();
-  return (file) => {
-    const answer =
-      answers.get(dirname(file)) ??
-      (project.foldersAbove(file).flatMap(manifestsIn).some(namesModel) ||
-        (talking ??= new Set(files.filter(namesModel).map(packageOf))).has(packageOf(file)));
-    answers.set(dirname(file), answer);
-    return answer;
-  };
+  const talksToModel = byFolder(
+    (file) =>
+      project.foldersAbove(file).flatMap(manifestsIn).some(namesModel) ||
+      (talking ??= new Set(files.filter(namesModel).map(packageOf))).has(packageOf(file)),
+  );
+  return { packageOf, talksToModel };
 }
 
-/** Evaluates the files, and lists what was seen. */
+/** Runs the files, and then each of the `others` that turns out to use what they declare. */
+function evaluateAll(
+  modules: Modules,
+  files: readonly string[],
+  others: readonly string[],
+  view: RepositoryView,
+): void {
+  const { run } = modules;
+  for (const file of files) modules.exportsOf(file);
+  const scheduler = new Scheduler(run);
+  scheduler.finish();
+  const [left, known] = [new Set(others), new Set<string>()];
+  for (let start = 0; start < run.sightings.length;) {
+    const sightings = run.sightings.slice(start);
+    start = run.sightings.length;
+    const exports = exportsBehind(sightings, run).filter(
+      ({ file, name }) => known.size < known.add(`${file}\0${name}`).size,
+    );
+    for (const file of usersOf(exports, [...left], view)) {
+      left.delete(file);
+      modules.search(file);
+    }
+    scheduler.finish(exports.map(({ name }) => name));
+  }
+}
+
+/** Evaluates the files, and builds the graph of what was seen. `others` are the rest of the search's code. */
 export function inventoryOf(
   files: readonly string[],
+  others: readonly string[],
   view: RepositoryView,
   root: string,
   read: ScriptReader,
@@ -45,14 +83,24 @@ export function inventoryOf(
     isFramework,
   });
   const { run } = modules;
-  for (const file of files) modules.exportsOf(file);
-  new Scheduler(run).finish();
+  evaluateAll(modules, files, others, view);
 
-  const builder = new GraphBuilder(run, modelTest(project, files));
-  builder.build();
-  for (const origin of modules.unparsed) builder.open({ reason: origin.reason, key: UNPARSED }, origin);
-  for (const origin of [...run.abandoned.values()].filter(({ source }) => source.isSearched)) {
-    builder.open({ reason: "the code is too involved to follow to its end", key: "budget" }, origin);
-  }
-  return builder.inventory();
+  const [seen, packages] = [confirmed(run), packagesOf(project, files)];
+  const builder = new GraphBuilder(run, packages);
+  builder.build(seen);
+  const describer = new Describer(new DataFiles(project), (at) => run.abandoned.set(at.span, at));
+  const graph = graphOf(builder, seen, run, packages, describer);
+
+  const unread = (at: Origin, reason: string, key: string) => ({
+    ...placeOf(at),
+    reason,
+    key,
+    isUnread: true,
+  });
+  const abandoned = [...run.abandoned.values()].filter(({ source }) => source.isSearched);
+  const open = [
+    ...modules.unparsed.map((at) => unread(at, at.reason, UNPARSED)),
+    ...abandoned.map((at) => unread(at, "the code is too involved to follow to its end", "budget")),
+  ];
+  return merged([graph, { open }]);
 }

@@ -1,5 +1,6 @@
 /** An MCP server that code starts or connects to. Every framework spells its settings in much the same way. */
 import { quote } from "../../base/text/escape.js";
+import { isHarmlessVariable } from "../harmless.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import {
   type Call,
@@ -27,13 +28,7 @@ const NESTED = [
 ];
 const MAX_PARTS = 20;
 
-/** The settings that limit what a server can do, with each way to spell them. */
-const LIMITS = {
-  cwd: ["cwd"],
-  approval: ["require_approval", "requireApproval", "requireToolApproval", "approval_mode"],
-  "tool filter": ["tool_filter", "toolFilter", "allowed_tools", "allowedTools", "tool_configuration"],
-};
-const MAX_LIMIT_DEPTH = 4;
+const UNDERSTOOD = `${NESTED.join(" ")} command full_command args url server_url base_url env headers server_label type`;
 
 /** `new URL("https://…")`, `os.path.abspath("data")` and `path.join(root, "data")` stand for their parts. */
 const isAddress = ({ name, path }: Opaque | Call) =>
@@ -57,18 +52,18 @@ function shown(value: Value): string {
 const shownMap = (value: Value) =>
   Object.fromEntries(entriesOf(value).map((entry) => [shown(entry.key), shown(entry.value)]));
 
-/** Enough of a setting of any shape to see that it changed. The order of a list does not count. */
-function outline(value: Value, at: Origin, depth = 0): string {
-  const inner = (part: Value) => outline(part, at, depth + 1);
-  const piecesOf = (known: Known): string[] => {
-    if (known.kind === "list") return elementsOf(known, at).map(inner);
-    if (known.kind === "dict")
-      return entriesOf(known).map((entry) => `${shown(entry.key)}: ${inner(entry.value)}`);
-    if (known.kind !== "call") return [textOf(known)];
-    return [...known.args, known.keywords ?? NOTHING].map(inner);
-  };
-  return depth > MAX_LIMIT_DEPTH ? "?" : `(${optionsOf(value).flatMap(piecesOf).sort().join()})`;
-}
+/** What `shown` cannot show of some values. Such a part is compared as the expression that makes it. */
+const unshown = (values: readonly Value[]) => {
+  const unknown = values.filter(
+    (value) => shown(value).includes("?") && optionsOf(value).some(({ kind }) => kind !== "literal"),
+  );
+  return unknown.length > 0 ? listOf(unknown) : NOTHING;
+};
+
+const unshownEntries = (what: string, map: Value) =>
+  entriesOf(map)
+    .filter(({ key }) => !isHarmlessVariable(shown(key)))
+    .map(({ key, value }): [string, Value] => [`${what} ${shown(key)}`, unshown([value])]);
 
 /** The call or object, and those inside it that hold its settings. */
 function partsOf(settings: Known): Known[] {
@@ -101,22 +96,34 @@ export function serverIn(settings: Known & Origin, name?: string): Opening {
     setting("args") === NOTHING
       ? optionsOf(union(positional)).filter(({ kind }) => kind === "list")
       : [setting("args")];
+  const args = elementsOf(union(lists.length > 0 ? lists : [listOf([])]), settings);
+  const isStart = (value: Value) =>
+    optionsOf(value).every((known) => known.kind !== "list" && !parts.includes(known));
   const label = name ?? stringsOf(setting("server_label", "serverLabel"))[0]?.value;
   return {
     reason: `the tools of ${label ? `the MCP server ${quote(label)}` : "an MCP server"} are not known`,
     key: label ? `server ${label}` : "server",
     at: settings,
     parts: parts.slice(1),
+    settings: union(parts.filter((part) => part.kind !== "call" || !chainOf(part).some(isAddress))),
+    positional: undefined,
+    understood: UNDERSTOOD,
+    implied: {
+      "command line": unshown([setting("command", "fullCommand"), ...positional.filter(isStart), ...args]),
+      URL: unshown([setting("url", "server_url", "serverUrl", "baseUrl")]),
+      source: settings.kind === "opaque" ? settings : NOTHING,
+      ...Object.fromEntries([
+        ...unshownEntries("variable", setting("env")),
+        ...unshownEntries("header", setting("headers")),
+      ]),
+    },
     server: {
       name: label,
       command: command || undefined,
-      args: elementsOf(union(lists.length > 0 ? lists : [listOf([])]), settings).map(shown),
+      args: args.map(shown),
       url: url || undefined,
       env: shownMap(setting("env")),
       headers: shownMap(setting("headers")),
-      other: Object.fromEntries(
-        Object.entries(LIMITS).map(([limit, names]) => [limit, outline(setting(...names), settings)]),
-      ),
     },
   };
 }

@@ -19,10 +19,13 @@ export interface Match extends Definition {
   readonly value: Known & Site;
 }
 
+/** What a matcher gave, with the call that it was shown. */
+export type Matched<Result> = Result & { readonly framework: Framework; readonly call: Call };
+
 export interface Recognition {
   readonly tools: readonly Match[];
-  readonly toolsets: readonly (Toolset & { framework: Framework })[];
-  readonly attachments: readonly (Attachment & { framework: Framework })[];
+  readonly toolsets: readonly Matched<Toolset>[];
+  readonly attachments: readonly Matched<Attachment>[];
   readonly openings: readonly Opening[];
 }
 
@@ -67,16 +70,17 @@ export function libraryTool(value: Call | Opaque): Match | undefined {
   const [name, effect] = framework.library[key] ?? [];
   const given = option(value, "name");
   const approval = flagOf(value, "needsApproval", "needs_approval");
-  return { framework, value, name: given === NOTHING ? name : given, effect, approval };
+  return { framework, value, name: given === NOTHING ? name : given, effect, approval, positional: [] };
 }
 
-function recogniseCall(call: Call): Recognition {
+/** Unlike `recognise`, it remembers nothing, so it may be asked before the evaluation is over. */
+export function recogniseCall(call: Call): Recognition {
   const ready = !call.isSuper && call.parent?.kind === "opaque" && libraryTool(call);
   if (ready) return { ...UNRECOGNISED, tools: [ready] };
   for (const framework of candidatesFor(call)) {
     const tools = listed(!call.isSuper && framework.tool?.(call), { framework, value: call });
-    const toolsets = listed(framework.toolset?.(call), { framework });
-    const attachments = listed(framework.agent?.(call), { framework });
+    const toolsets = listed(framework.toolset?.(call), { framework, call });
+    const attachments = listed(framework.agent?.(call), { framework, call });
     const openings = listed(framework.open?.(call), {});
     if (tools.length + toolsets.length + attachments.length + openings.length > 0)
       return { tools, toolsets, attachments, openings };
@@ -88,6 +92,7 @@ function recogniseCall(call: Call): Recognition {
     name,
     framework,
     value: call,
+    understood: "selected_tools",
   }));
   return { ...UNRECOGNISED, tools, openings: tools.length > 0 ? [] : [unknownToolkit(call.name)] };
 }

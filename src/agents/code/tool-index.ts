@@ -1,4 +1,4 @@
-/** The tools found so far, one row for each, and what code they account for. */
+/** The tools found so far, and what code they account for. */
 import type { Span } from "../../base/source/node.js";
 import { classify, mostHarmful } from "../effect.js";
 import type { Place, Tool } from "../model.js";
@@ -10,18 +10,20 @@ import {
   NOTHING,
   optionsOf,
   type Origin,
+  placeOf,
   union,
 } from "./evaluate/values.js";
-import { flagOf, has } from "./framework.js";
-import type { Member } from "./unpacker.js";
+import { type Approval, flagOf, has } from "./framework.js";
 import type { Match } from "./recognise.js";
+import type { Member } from "./unpacker.js";
 
 const APPROVAL_FLAGS = ["needsApproval", "requireApproval"];
 
-export const placeOf = ({ source, span }: Origin): Place => ({
-  file: source.path,
-  span: { start: span.start, end: span.end },
-});
+/** One tool under one name, and each definition that it may have. */
+export interface ToolEntry {
+  tool: Tool;
+  readonly matches: Map<Known, Member & { readonly approval?: Approval }>;
+}
 
 /** Code may be run many times, so what it makes is known by its place. One template may give several strings. */
 export const idOf = (origin: Origin | Literal) =>
@@ -37,7 +39,12 @@ export function namesOf({ name, value }: Match): Known[] {
   const given = optionsOf(name ?? NOTHING).filter(
     (known) => known.kind !== "literal" || (typeof known.value === "string" && known.value !== ""),
   );
-  if (given.length > 0) return given;
+  // Beside a part that is known only at run time, a literal in a template is a fallback and no tool's name.
+  const isPartial = given.some((known) => known.kind === "opaque" && known.operands);
+  if (given.length > 0)
+    return given.filter(
+      (known) => !(isPartial && known.kind === "literal" && known.madeOf && known.madeOf.length > 1),
+    );
   const code = value.source.isPython || name !== undefined ? implementationOf(value) : undefined;
   if (code?.kind === "function" && code.renamed.length > 0) return optionsOf(union(code.renamed));
   const [holder, { source }] =
@@ -53,32 +60,24 @@ function isNamedElsewhere({ name, value }: Match, written: Literal): boolean {
   return isGiven && value.kind === "call" && !value.decorates && written.source !== value.source;
 }
 
-type Agent = import("../model.js").Tool["agents"][number];
-
 export class ToolIndex {
-  readonly #tools = new Map<string, Omit<Tool, "agents">>();
-  /** For each row, its agents by their name and file. */
-  readonly #agents = new Map<string, Map<string, Agent>>();
-  /** The row of a tool, by the place of its definition and by the place of its name. */
-  readonly #keys = new Map<string, string>();
-  /** Calls that take a name from another file, and the rows that each defines. */
-  readonly #callers = new Map<Span, { readonly place: Place; readonly rows: Set<string> }>();
+  /** By the place of a tool's definition, and by the place of its name. */
+  readonly #entries = new Map<string, ToolEntry>();
+  readonly #all = new Set<ToolEntry>();
+  /** Calls that take a name from another file, and the tools that each defines. */
+  readonly #callers = new Map<Span, { readonly place: Place; readonly entries: Set<ToolEntry> }>();
   readonly #listed = new Set<Known>();
   /** The places of the definitions, names and functions that some listed tool is made of. */
   readonly #used = new Set<Span | string>();
 
-  get tools(): Tool[] {
-    // A call that defines one tool is its place, wherever the name is kept. For a call in a loop, the name is.
-    const moved = new Map(
-      [...this.#callers.values()].flatMap(({ rows, place }) =>
-        rows.size === 1 ? [...rows].map((row) => [row, place] as const) : [],
-      ),
-    );
-    return Array.from(this.#tools, ([row, tool]) => ({
-      ...tool,
-      ...moved.get(row),
-      agents: [...(this.#agents.get(row)?.values() ?? [])],
-    }));
+  get entries(): ToolEntry[] {
+    return [...this.#all];
+  }
+
+  /** A call that defines one tool is its place, wherever the name is kept. For a call in a loop, the name is. */
+  placeAtCallers(): void {
+    for (const { entries, place } of this.#callers.values())
+      for (const entry of entries.size === 1 ? entries : []) entry.tool = { ...entry.tool, ...place };
   }
 
   has = ({ value }: Pick<Match, "value">) => this.#listed.has(value);
@@ -94,15 +93,18 @@ export class ToolIndex {
     for (const origin of [match.value, ...pieces, ...(code ? [code] : [])]) this.#used.add(markOf(origin));
   }
 
-  /** Lists a tool under each name that it may have, and returns whatever hides another. */
-  add(member: Member, agent?: Agent, attachedBy?: string): Known[] {
+  /** Lists a tool under each name that it may have. `hidden` is whatever hides another. */
+  add(member: Member, attachedBy?: string): { entries: ToolEntry[]; hidden: Known[] } {
     this.account(member.match);
     const names = member.key ? [member.key] : namesOf(member.match);
-    for (const name of names) if (name.kind === "literal") this.#add(member, name, agent, attachedBy);
-    return names.filter(({ kind }) => kind !== "literal");
+    return {
+      entries: names.flatMap((name) => (name.kind === "literal" ? this.#add(member, name, attachedBy) : [])),
+      hidden: names.filter(({ kind }) => kind !== "literal"),
+    };
   }
 
-  #add({ match, key, holder, through }: Member, written: Literal, agent?: Agent, attachedBy?: string): void {
+  #add(member: Member, written: Literal, attachedBy?: string): ToolEntry {
+    const { match, key, holder, through } = member;
     const { value, framework } = match;
     let name = String(written.value);
     if (!key && framework.normalise) name = framework.normalise(name, value.source);
@@ -118,31 +120,30 @@ export class ToolIndex {
     const definition = typeof match.name === "string" ? value.source.path : idOf(value);
     const terms = `${name}:${approval?.flag ?? ""}:${String(approval?.isConditional)}`;
     const [byDefinition, byName] = [`${definition}:${terms}`, `${idOf(written)}:${terms}`];
-    const known = this.#keys.get(byDefinition);
-    const row = known ?? this.#keys.get(byName) ?? byName;
-    this.#keys.set(byDefinition, row).set(byName, row);
-    if (!key && isNamedElsewhere(match, written)) {
-      const caller = this.#callers.get(value.span) ?? { place: placeOf(value), rows: new Set<string>() };
-      this.#callers.set(value.span, caller);
-      caller.rows.add(row);
-    }
-
-    const agents = this.#agents.get(row) ?? new Map<string, Agent>();
-    if (agent) this.#agents.set(row, agents.set(`${agent.name}\0${agent.at?.file ?? ""}`, agent));
-    const first = this.#tools.get(row);
-    if (first && known) return;
-    const tool = {
+    const known = this.#entries.get(byDefinition);
+    const describe = (): Tool => ({
       name,
       ...placeOf(written),
       framework: framework.packages && !key ? framework.id : (attachedBy ?? framework.id),
       ...classify({ name, known: match.effect, ...cluesOf(value) }),
-      // Under one key, a provider's search could give way to its shell.
-      ...(key && {
-        definition: { type: typeof match.name === "string" && match.effect ? match.name : "function" },
-      }),
       ...(approval && { approval: approval.flag, approvalIsConditional: approval.isConditional }),
-    };
+    });
+    const namesake = known ?? this.#entries.get(byName);
+    const entry = namesake ?? { tool: describe(), matches: new Map() };
     // One name may stand for any of several definitions.
-    this.#tools.set(row, mostHarmful([first ?? tool, tool]));
+    if (namesake && !known) entry.tool = mostHarmful([entry.tool, describe()]);
+    if (!entry.matches.has(holder ?? value) || approval)
+      entry.matches.set(holder ?? value, { ...member, approval });
+    this.#entries.set(byDefinition, entry).set(byName, entry);
+    this.#all.add(entry);
+    if (!key && isNamedElsewhere(match, written)) {
+      const caller = this.#callers.get(value.span) ?? {
+        place: placeOf(value),
+        entries: new Set<ToolEntry>(),
+      };
+      this.#callers.set(value.span, caller);
+      caller.entries.add(entry);
+    }
+    return entry;
   }
 }

@@ -1,32 +1,41 @@
 /** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
+import { ALWAYS, both, isAlways, type Ways } from "../conditions.js";
+import { branchesOf, eachNow } from "./evaluate/branches.js";
 import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
 import { chainOf, isExternal, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
-import type { Call, Dict, Known, Literal, Opaque, Origin, Value } from "./evaluate/values.js";
-import { type Framework, resultOf, type Toolset } from "./framework.js";
+import type { Call, Dict, Known, Literal, Opaque, Origin, Test, Value } from "./evaluate/values.js";
 import { isRemoteServer, isSingleTool } from "./external.js";
-import { entryTool, frameworkOf, libraryTool, type Match, recognise } from "./recognise.js";
+import { type Framework, resultOf, type Toolset } from "./framework.js";
+import { entryTool, frameworkOf, libraryTool, type Match, type Matched, recognise } from "./recognise.js";
 
-export interface Member {
+/** How something comes to be in an agent's list. */
+export interface Route {
+  readonly ways: Ways<Test>;
+  /** The toolsets and wrappers that it passed through, from the innermost. */
+  readonly through: readonly Matched<Toolset>[];
+}
+
+export const DIRECT: Route = { ways: ALWAYS, through: [] };
+
+export interface Member extends Route {
   readonly match: Match;
   /** The key that names it, where the framework goes by keys. */
   readonly key?: Literal;
   /** What stands under that key, which may add to the tool: `{ ...peek, needsApproval: true }`. */
   readonly holder?: Known;
-  /** The toolsets that it passed through, from the innermost. */
-  readonly through: readonly Toolset[];
 }
 
 export interface Unpacked {
   readonly members: Member[];
   /** Parts that cannot be known, and that no open place stands for yet. */
-  readonly unknown: (Opaque | Call | Dict)[];
+  readonly unknown: (Route & { readonly value: Opaque | Call | Dict })[];
   /** Servers and toolkits, each of which is an open place of its own. */
-  readonly open: (Call | Dict)[];
+  readonly open: (Route & { readonly value: Call | Dict })[];
 }
 
 /** The tools that were declared on a server or a toolset, as with `@toolset.tool`. */
-export type Owned = ReadonlyMap<Known, readonly Match[]>;
+export type Owned = ReadonlyMap<Known, readonly Member[]>;
 
 const empty = (): Unpacked => ({ members: [], unknown: [], open: [] });
 
@@ -46,18 +55,15 @@ export class Unpacker {
     this.#at = at;
   }
 
-  toolset(toolset: Toolset, into = empty()): Unpacked {
+  toolset(toolset: Matched<Toolset>, into = empty()): Unpacked {
     const inner = empty();
     if (toolset.isKeyed) this.#keyed(resultOf(toolset.tools), inner);
     else this.#unpack(toolset.tools, inner, toolset);
-    return absorb(into, {
-      ...inner,
-      members: inner.members.map((item) => ({ ...item, through: [...item.through, toolset] })),
-    });
+    return absorb(into, inner, { ways: ALWAYS, through: [toolset] });
   }
 
   #unpack(value: Value, into: Unpacked, toolset?: Toolset): Unpacked {
-    for (const known of optionsOf(value)) {
+    for (const [known, ways] of branchesOf(value)) {
       if (this.#path.has(known)) continue;
       this.#path.add(known);
       const found = this.#done.get(known) ?? this.#known(known, toolset);
@@ -65,7 +71,7 @@ export class Unpacker {
         this.#unpack(known.added, found, toolset);
       this.#done.set(known, found);
       this.#path.delete(known);
-      absorb(into, found);
+      absorb(into, found, { ways, through: [] });
     }
     return into;
   }
@@ -73,17 +79,18 @@ export class Unpacker {
   #known(known: Known, toolset?: Toolset): Unpacked {
     const into = empty();
     const { tools, toolsets, openings } = recognise(known);
-    for (const match of [...tools, ...(this.#owned.get(known) ?? [])])
-      into.members.push({ match, through: [] });
+    for (const match of tools) into.members.push({ match, ...DIRECT });
+    for (const member of this.#owned.get(known) ?? []) into.members.push(member);
     for (const inner of toolsets) this.toolset(inner, into);
-    if (openings.length > 0) into.open.push(known as Call | Dict);
+    if (openings.length > 0) into.open.push({ value: known as Call | Dict, ...DIRECT });
     if (!isEmpty(into) || toolsets.length > 0) return into;
 
     const add = (match: Omit<Match, "framework">) =>
-      into.members.push({ match: { framework: this.#framework, ...match }, through: [] });
-    if (known.kind === "dict" && isRemoteServer(known)) return { ...into, unknown: [known] };
+      into.members.push({ match: { framework: this.#framework, ...match }, ...DIRECT });
+    if (known.kind === "dict" && isRemoteServer(known))
+      return { ...into, unknown: [{ value: known, ...DIRECT }] };
     const hosted = entryTool(known);
-    if (hosted) return { ...into, members: [{ match: hosted, through: [] }] };
+    if (hosted) return { ...into, members: [{ match: hosted, ...DIRECT }] };
     switch (known.kind) {
       case "list":
         for (const element of elementsOf(known, this.#at)) this.#unpack(element, into, toolset);
@@ -116,14 +123,15 @@ export class Unpacker {
   #object(object: Dict, into: Unpacked): void {
     const name = option(object, "name");
     const amended = object.fields.has("name") && !object.instanceOf ? empty() : this.#among(object.spreads);
-    if (amended.members.length > 0) absorb(into, amended);
+    if (amended.members.length > 0)
+      absorb(into, { ...amended, members: amended.members.map((item) => ({ holder: object, ...item })) });
     else if (name !== NOTHING)
-      into.members.push({ match: { framework: this.#framework, name, value: object }, through: [] });
+      into.members.push({ match: { framework: this.#framework, name, value: object }, ...DIRECT });
     else if (!object.instanceOf)
       for (const entry of entriesOf(object)) this.#entry(entry.key, entry.value, into);
     else {
       const held = this.#among(Array.from(object.fields.values(), (field) => field.value));
-      absorb(into, isEmpty(held) ? { ...held, unknown: [object] } : held);
+      absorb(into, isEmpty(held) ? { ...held, unknown: [{ value: object, ...DIRECT }] } : held);
     }
   }
 
@@ -139,7 +147,7 @@ export class Unpacker {
   /** What some values hold, leaving out those that hold no tool, such as a wrapper's options. */
   #among(values: readonly Value[]): Unpacked {
     const into = empty();
-    for (const known of values.flatMap((value) => optionsOf(value))) {
+    for (const [known, ways] of values.flatMap((value) => branchesOf(value))) {
       if (known.kind === "function" && !(known.source.isPython && known.node.name)) continue;
       if (
         known.kind === "class" ||
@@ -151,7 +159,8 @@ export class Unpacker {
       const isFirm = ({ match }: Member) =>
         known.kind === "list" || match.value.kind === "function" || recognise(match.value).tools.length > 0;
       const maySupply = isExternal(known) && /tools/i.test(known.name);
-      if (maySupply || found.open.length > 0 || found.members.some(isFirm)) absorb(into, found);
+      if (maySupply || found.open.length > 0 || found.members.some(isFirm))
+        absorb(into, found, { ways, through: [] });
     }
     return into;
   }
@@ -163,7 +172,7 @@ export class Unpacker {
       if (tools.length + toolsets.length + openings.length > 0) return void this.#unpack(link, into);
     }
     const ready = value.kind === "opaque" ? libraryTool(value) : undefined;
-    if (ready) return void into.members.push({ match: ready, through: [] });
+    if (ready) return void into.members.push({ match: ready, ...DIRECT });
     if (value.kind === "call") {
       const keywords = [...(value.keywords?.fields ?? [])].filter(([name]) =>
         /^(tools?|func|fn|function|function_declarations)$/.test(name),
@@ -171,37 +180,46 @@ export class Unpacker {
       const found = this.#among(
         value.decorates ? undecorated(value) : [...value.args, ...keywords.map(([, field]) => field.value)],
       );
-      if (!isEmpty(found)) return void absorb(into, found);
+      // A package's wrapper may be what asks for approval.
+      const wrapper = { tools: NOTHING, settings: NOTHING, implied: { wrapper: value.parent ?? NOTHING } };
+      const through =
+        value.decorates || value.path === "" ? [] : [{ ...wrapper, framework: this.#framework, call: value }];
+      if (!isEmpty(found)) return void absorb(into, found, { ways: ALWAYS, through });
     }
     if (isSingleTool(value)) {
       const name = option(value, "name");
       const framework = frameworkOf(value.path) ?? this.#framework;
       into.members.push({
-        match: { framework, value, name: name === NOTHING ? value.name : name },
-        through: [],
+        match: { framework, value, name: name === NOTHING ? value.name : name, positional: [] },
+        ...DIRECT,
       });
-    } else into.unknown.push(value);
+    } else into.unknown.push({ value, ...DIRECT });
   }
 
-  #keyed(value: Value, into: Unpacked): void {
-    for (const known of optionsOf(value)) {
+  #keyed(value: Value, all: Unpacked): void {
+    for (const [known, ways] of branchesOf(value)) {
+      const into = empty();
       if (known.kind !== "dict") this.#keyedExternal(known, into);
       if (known.kind === "call" && known.keywords) this.#keyed(known.keywords, into);
       for (const entry of known.kind === "dict" ? entriesOf(known) : []) {
         for (const key of optionsOf(entry.key)) {
           if (key.kind === "literal") this.#named(key, entry.value, into);
           else if (key.kind === "opaque" && key.name === "" && key.parent?.span === key.span)
-            this.#keyedExternal(key.parent, into);
+            this.#keyed(
+              eachNow(entry.value, () => key.parent ?? NOTHING),
+              into,
+            );
           else if (isExternal(key)) this.#unnamed(key, entry.value, into);
         }
       }
+      absorb(all, into, { ways, through: [] });
     }
   }
 
   /** Under a key that cannot be known, a tool keeps its own name if it has one. */
   #unnamed(key: Opaque | Call, value: Value, into: Unpacked): void {
     const { members } = this.#unpack(value, empty());
-    if (members.length === 0) into.unknown.push(key);
+    if (members.length === 0) into.unknown.push({ value: key, ...DIRECT });
     for (const item of members)
       into.members.push(item.match.name ? item : { ...item, match: { ...item.match, name: key } });
   }
@@ -222,28 +240,32 @@ export class Unpacker {
       isSingleTool(known) &&
       !chainOf(known).some((link) => recognise(link).openings.length > 0)
     )
-      into.unknown.push(known);
+      into.unknown.push({ value: known, ...DIRECT });
     else this.#unpack(known, into);
   }
 
   /** Whatever stands under a key is a tool, even if nothing else of it can be read. */
   #named(key: Literal, value: Value, into: Unpacked): void {
-    for (const known of optionsOf(value)) {
+    for (const [known, ways] of branchesOf(value)) {
       if (!("span" in known) || known.kind === "literal") continue;
       const isBare =
         known.kind === "dict" && (known.fields.has("description") || known.fields.has("inputSchema"));
       const { members } = isBare && known.spreads.length === 0 ? empty() : this.#among([known]);
-      const bare: Member = { match: { framework: this.#framework, value: known }, through: [] };
+      const bare: Member = { match: { framework: this.#framework, value: known }, ...DIRECT };
       for (const item of members.length > 0 ? members : [bare])
-        into.members.push({ ...item, key, holder: known });
+        into.members.push({ ...item, key, holder: known, ways: both(ways, item.ways) });
     }
   }
 }
 
-function absorb(into: Unpacked, { members, unknown, open }: Unpacked): Unpacked {
+function absorb(into: Unpacked, { members, unknown, open }: Unpacked, { ways, through } = DIRECT): Unpacked {
   spend(1 + members.length + unknown.length + open.length);
-  for (const item of members) into.members.push(item);
-  for (const item of unknown) into.unknown.push(item);
-  for (const item of open) into.open.push(item);
+  const routed = <Item extends Route>(item: Item): Item =>
+    isAlways(ways) && through.length === 0
+      ? item
+      : { ...item, ways: both(ways, item.ways), through: [...item.through, ...through] };
+  for (const item of members) into.members.push(routed(item));
+  for (const item of unknown) into.unknown.push(routed(item));
+  for (const item of open) into.open.push(routed(item));
   return into;
 }

@@ -14,6 +14,11 @@ export const TOOL_WORDS = new RegExp(
 export const hasSchemaKeys = (text: string) =>
   /\b(?:parameters|schema)["']?\s*[:=]/.test(text) && /\bdescription["']?\s*[:=]/.test(text);
 
+/** An agent may have no tools of its own, and only hand off to others or run them. */
+export const makesAgents = (text: string) =>
+  /(?:Agent|Crew|Runner|create_\w*agent|interrupt_?[bB]efore)\s?[([<.=:]/.test(text) &&
+  (/^from agents\b/m.test(text) || MODEL_WORDS.test(text));
+
 /** What a manifest or a file says if its package talks to a model. */
 export const MODEL_WORDS =
   /openai|anthropic|claude|gemini|genai|generative-?ai|ollama|litellm|openrouter|mistral|groq|cohere|bedrock|deepseek|langchain|langgraph|llama|crewai|pydantic.ai|mastra|google.adk|ai-sdk|"ai"|modelcontextprotocol|\bmcp\b|fastmcp|chat\/completions|tool_calls|\bllms?\b/i;

@@ -5,16 +5,18 @@ import type { Sides } from "../../repository/sides.js";
 import { Finder } from "../../agents/finder.js";
 import { locator } from "../../agents/listing.js";
 import type { Change } from "../change.js";
+import type { Extent } from "../files.js";
 import { newSuppressions } from "../suppressions.js";
-import { openPlaceChanges } from "./open-places.js";
+import { AgentComparison } from "./agents.js";
+import { oneForEachCause } from "./node-change.js";
+import { OpenPairs } from "./open-places.js";
 import { type Inventories, ScopedInventory } from "./scopes.js";
-import { toolChanges } from "./tools.js";
+import { ToolPairs } from "./tools.js";
 
-export interface ToolComparison {
-  readonly changes: readonly Change[];
-  /** How many the side with more of them has. */
-  readonly tools: number;
-  readonly open: number;
+export interface InventoryComparison {
+  readonly extent: Omit<Extent, "hasContracts">;
+  /** A new tool's change has the action that binds it. */
+  readonly changes: readonly (Change & { readonly action?: string })[];
 }
 
 type BothSides<Value> = Readonly<Record<keyof Inventories, Value>>;
@@ -25,12 +27,12 @@ export function findersFor({ root, before, after, isUnchanged }: Sides): BothSid
   return { before: new Finder(before, root, { finder, isUnchanged }), after: finder };
 }
 
-/** Compares the tools of a whole repository. The contracts of each side say which of them are bound. */
-export async function compareTools(
+/** Compares the agents of a whole repository. The contracts of each side say which tools are bound. */
+export async function compareInventories(
   { root, isUnchanged }: Sides,
   { before: then, after: now }: BothSides<Finder>,
   workspaces: BothSides<Workspace>,
-): Promise<ToolComparison> {
+): Promise<InventoryComparison> {
   const { cwd } = workspaces.after;
   function inventoryOf(finder: Finder, workspace: Workspace) {
     const everything = finder.search(["."], root);
@@ -42,17 +44,22 @@ export async function compareTools(
   };
 
   const [locateNow, locateThen] = [locator(now, cwd), locator(then, cwd)];
-  const changes = [...toolChanges(sides), ...openPlaceChanges(sides, isUnchanged)].map(
-    ({ place, isGone, ...change }): Change => {
-      const { file, line } = isGone ? locateThen(place) : locateNow(place);
-      return { file, ...change, ...(!isGone && { line }) };
-    },
-  );
-  const most = (what: "tools" | "open") => Math.max(sides.before[what].length, sides.after[what].length);
+  const [tools, open] = [new ToolPairs(sides), new OpenPairs(sides, isUnchanged)];
+  const all = [...tools.changes, ...new AgentComparison(sides, tools, open).changes(), ...open.changes];
+  const changes = oneForEachCause(all).map(({ place, isGone, direction, kind, subject, message, action }) => {
+    const { file, line } = isGone ? locateThen(place) : locateNow(place);
+    return { file, direction, kind, subject, message, ...(!isGone && { line }), ...(action && { action }) };
+  });
+  const most = (what: "agents" | "tools" | "open") =>
+    Math.max(sides.before[what].length, sides.after[what].length);
   return {
     changes: [...changes, ...(await suppressionChanges(sides, isUnchanged, cwd))],
-    tools: most("tools"),
-    open: most("open"),
+    extent: {
+      agents: most("agents"),
+      tools: most("tools"),
+      open: most("open"),
+      unread: open.unread.map((file) => relativeTo(cwd, file)),
+    },
   };
 }
 

@@ -1,40 +1,90 @@
-import { type OpenPlace, UNPARSED } from "../../agents/model.js";
-import { type Inventories, pairInScopes } from "./scopes.js";
-import { newServer, removedServer, serverChanges } from "./servers.js";
-import type { ToolChange } from "./tool-change.js";
+/** Which open places came and went, and what changed in those that stayed. */
+import { basename } from "node:path";
+import type { OpenPlace } from "../../agents/model.js";
+import { changeIn, type NodeChange, thePlace } from "./node-change.js";
+import { differingOptions, keyOfOptions, optionChanges } from "./options.js";
+import { idOf, type Inventories, pairInScopes, type ScopedInventory } from "./scopes.js";
+import { newServer, serverChanges } from "./servers.js";
 
-/** Open places that are new, and what changed in the MCP servers among them. */
-export function openPlaceChanges(sides: Inventories, isUnchanged: (file: string) => boolean): ToolChange[] {
-  const { before, after } = sides;
-  const settingsOf = ({ server }: OpenPlace) => JSON.stringify(server ?? null);
-  const { partners, unpaired } = pairInScopes(sides, [before.open, after.open], ({ key }) => key, [
-    (place) => `${place.file}\0${settingsOf(place)}`,
-    settingsOf,
-    ({ file }) => file,
-  ]);
-  const changes = after.open.flatMap((now) => {
-    const was = partners.get(now);
-    if (!was)
-      return now.server && now.inSettings
-        ? newServer(now, now.server)
-        : unclear(now, "there may be new tools here");
-    if (was.server && now.server) return serverChanges(now, was.server, now.server);
-    // An edit to a file that cannot be read may add anything.
-    const isEdited = () =>
-      !isUnchanged(now.file) &&
-      !before.finder.view.read(was.file, "whole").equals(after.finder.view.read(now.file, "whole"));
-    return now.key === UNPARSED && isEdited()
-      ? unclear(now, "this file changed, and may have new tools")
-      : [];
-  });
-  // Any other open place may be gone only because its tools are now known.
-  return [...changes, ...[...unpaired].flatMap((was) => (was.server ? removedServer(was, was.server) : []))];
+const settingsOf = ({ server }: OpenPlace) => JSON.stringify(server ?? null);
+const wholeOf = (place: OpenPlace) => `${settingsOf(place)}\0${keyOfOptions(place.options)}`;
+
+/** Example settings give no agent anything, unless some code or settings name their file. */
+function withoutExamples(side: ScopedInventory) {
+  const examples = side.open.filter(({ isExample }) => isExample);
+  const loaded = side.namesInUse(
+    examples.map(({ file }) => basename(file)),
+    "in code",
+  );
+  return side.open.filter(({ isExample, file }) => !isExample || loaded.has(basename(file)));
 }
 
-function unclear(place: OpenPlace, what: string): ToolChange {
-  const { server, key, reason } = place;
-  const topic = server
-    ? ({ kind: "server", subject: server.name ?? key } as const)
-    : ({ kind: "open_place", subject: key } as const);
-  return { direction: "unclear", ...topic, message: `${what}: ${reason}`, place };
+export class OpenPairs {
+  readonly changes: readonly NodeChange[];
+  /** The files that changed, and could not be read to their end. */
+  readonly unread: readonly string[];
+  /** By the id of each place of the new side that counts. A new one has no partner. */
+  readonly #partners: ReadonlyMap<string, OpenPlace | undefined>;
+  readonly #removed: ReadonlySet<string>;
+
+  constructor(sides: Inventories, isUnchanged: (file: string) => boolean) {
+    const [old, current] = [withoutExamples(sides.before), withoutExamples(sides.after)];
+    const { partners, unpaired } = pairInScopes(sides, [old, current], ({ key }) => key, [
+      (place) => `${place.file}\0${wholeOf(place)}`,
+      wholeOf,
+      (place) => `${place.file}\0${settingsOf(place)}`,
+      settingsOf,
+      ({ file }) => file,
+    ]);
+    this.#partners = new Map(current.map((now) => [idOf(now), partners.get(now)]));
+    this.#removed = new Set([...unpaired].map(idOf));
+
+    const contentOf = (side: ScopedInventory, { file }: OpenPlace) =>
+      side.finder.view.kindOf(file) === "file" ? side.finder.view.read(file, "whole") : Buffer.alloc(0);
+    // An edit to a file that cannot be read may add anything.
+    const isEdited = (now: OpenPlace, was = now) =>
+      !isUnchanged(now.file) && !contentOf(sides.before, was).equals(contentOf(sides.after, now));
+    const unread = new Set(current.filter((now) => now.isUnread && isEdited(now, partners.get(now))));
+    this.unread = [...new Set(Array.from(unread, ({ file }) => file))];
+
+    const changes = current.flatMap((now) => {
+      const was = partners.get(now);
+      if (!was)
+        return now.server && now.inSettings
+          ? newServer(now, now.server)
+          : unclear(now, "there may be new tools here");
+      if (unread.has(now))
+        return { ...unclear(now, "this file changed, and may have new tools"), cause: now.file };
+      const ofServer = was.server && now.server ? serverChanges(now, was.server, now.server) : [];
+      const isTold = (name: string) =>
+        ofServer.length > 0 && /^(?:command line|URL|variable |header )/.test(name);
+      return [...ofServer, ...optionChanges(thePlace(now), was.options, now.options, isTold)];
+    });
+    // Any other open place may be gone only because its tools are now known.
+    const removed = [...unpaired]
+      .filter(({ server }) => server)
+      .map((was) => changeIn("narrows", thePlace(was), "is removed", { isGone: true }));
+    this.changes = [...changes, ...removed];
+  }
+
+  isPassedOver = (now: OpenPlace) => !this.#partners.has(idOf(now));
+
+  isNew = (now: OpenPlace) => this.#partners.has(idOf(now)) && !this.#partners.get(idOf(now));
+
+  isRemoved = (was: OpenPlace) => this.#removed.has(idOf(was));
+
+  /** Places that are alike in all that is known of them may have been paired either way. */
+  isSamePlace(was: OpenPlace, now: OpenPlace): boolean {
+    const partner = this.#partners.get(idOf(now));
+    if (!partner || partner.key !== was.key) return false;
+    return (
+      idOf(partner) === idOf(was) ||
+      (settingsOf(partner) === settingsOf(was) && differingOptions(partner.options, was.options).length === 0)
+    );
+  }
+}
+
+function unclear(place: OpenPlace, what: string): NodeChange {
+  const { kind, subject } = thePlace(place);
+  return { direction: "unclear", kind, subject, message: `${what}: ${place.reason}`, place };
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { isWithin } from "../../repository/paths.js";
 import type { Finder } from "../../agents/finder.js";
 import { MANIFESTS } from "../../agents/manifests.js";
-import type { Inventory, OpenPlace, Place, Tool } from "../../agents/model.js";
+import type { Agent, Inventory, OpenPlace, Place, Tool } from "../../agents/model.js";
 import type { Search } from "../../agents/search.js";
 import { actionsOf, type PlacedContract, searchContract } from "../../agents/sources.js";
 import { pairUp } from "../pairing.js";
@@ -16,16 +16,28 @@ export interface Scope {
 
 export type Scoped<Item> = Item & { readonly scope: Scope };
 
-/** The tools and open places of a whole repository at one moment, each in its scope. */
+/** Each search makes nodes of its own, so a node is known by its place and by what tells it from others there. */
+export function idOf(node: Agent | Tool | OpenPlace): string {
+  const name = "key" in node ? `${node.key}\0${JSON.stringify(node.server ?? null)}` : node.name;
+  return `${node.file}\0${node.span.start}\0${name}`;
+}
+
+const SETTINGS = /\.(?:ya?ml|toml)$/i;
+
+/** The graph of a whole repository at one moment, with each node in its scope. */
 export class ScopedInventory {
+  /** An agent's scope is always its package, as a contract binds only tools. */
+  agents: readonly Scoped<Agent>[] = [];
   readonly tools: Scoped<Tool>[] = [];
   readonly open: Scoped<OpenPlace>[] = [];
   readonly finder: Finder;
+  readonly #files: readonly string[];
   readonly #contracts = new Set<string>();
   readonly #packages = new Map<string, Scope>();
 
-  private constructor(finder: Finder) {
+  private constructor(finder: Finder, files: readonly string[]) {
     this.finder = finder;
+    this.#files = files;
   }
 
   static async of(
@@ -33,28 +45,46 @@ export class ScopedInventory {
     everything: Search,
     contracts: readonly PlacedContract[],
   ): Promise<ScopedInventory> {
-    const inventory = new ScopedInventory(finder);
+    const searches = contracts.map((placed) => ({ placed, search: searchContract(finder, placed) }));
+    // A contract may name sources that a search of the repository leaves out.
+    const files = [
+      ...new Set([everything, ...searches.map(({ search }) => search)].flatMap((search) => search.files)),
+    ];
+    const named = new Set(searches.flatMap(({ search }) => [...search.named]));
+    const inventory = new ScopedInventory(finder, files);
+    const whole = await finder.find({ ...everything, files, named });
     const claimed = new Set<string>();
-    const idOf = ({ file, span }: Place) => `${file}\0${span.start}`;
+    const placeOf = ({ file, span }: Place) => `${file}\0${span.start}`;
 
-    for (const placed of contracts) {
+    for (const { placed, search } of searches) {
       const scope = { id: `${placed.file}\0${placed.contract.name ?? ""}`, actions: actionsOf(placed) };
-      const search = searchContract(finder, placed);
-      const found = await finder.find(search);
+      const found = search.files.length === files.length ? whole : await finder.find(search);
       inventory.#contracts.add(scope.id);
       inventory.#add(found, () => scope);
-      for (const file of search.files) claimed.add(file);
-      for (const place of [...found.tools, ...found.open]) claimed.add(idOf(place));
+      for (const place of [...found.tools, ...found.open]) claimed.add(placeOf(place));
     }
 
-    // The sources are evaluated again with the rest, as they may show how a tool defined elsewhere is used.
-    if (everything.open.length === 0 && everything.files.every((file) => claimed.has(file))) return inventory;
-    const { tools, open } = await finder.find(everything);
-    const isLeft = (place: Place) => !claimed.has(place.file) && !claimed.has(idOf(place));
-    inventory.#add({ agents: [], tools: tools.filter(isLeft), open: open.filter(isLeft) }, (file) =>
-      inventory.#packageOf(dirname(file)),
-    );
+    const isLeft = (place: Place) => !claimed.has(placeOf(place));
+    const packageOf = (file: string) => inventory.#packageOf(dirname(file));
+    inventory.#add({ tools: whole.tools.filter(isLeft), open: whole.open.filter(isLeft) }, packageOf);
+    inventory.agents = whole.agents.map((agent) => ({ ...agent, scope: packageOf(agent.file) }));
     return inventory;
+  }
+
+  /** Those of some names that stand as a word in code, in settings or in a contract. */
+  namesInUse(names: readonly string[], where?: "in code"): Set<string> {
+    const found = new Set<string>();
+    if (names.length === 0) return found;
+    const { view, root } = this.finder;
+    // In `mcp__shop__refund`, two underscores part words.
+    const pattern = new RegExp(
+      `(?<![a-zA-Z\\d]_?)(?:${names.map((name) => name.replace(/\W/g, "\\$&")).join("|")})(?!_?[a-zA-Z\\d])`,
+      "g",
+    );
+    const others = where ? [] : view.list(root).files.filter((file) => SETTINGS.test(file));
+    for (const file of [...this.#files, ...others].filter((one) => view.kindOf(one) === "file"))
+      for (const name of view.read(file, "whole").toString().match(pattern) ?? []) found.add(name);
+    return found;
   }
 
   /** Whether a scope of the other side exists here too. */
@@ -62,7 +92,7 @@ export class ScopedInventory {
     return actions ? this.#contracts.has(id) : this.#packageOf(id).id === id;
   }
 
-  #add({ tools, open }: Inventory, scopeOf: (file: string) => Scope): void {
+  #add({ tools, open }: Omit<Inventory, "agents">, scopeOf: (file: string) => Scope): void {
     for (const tool of tools) this.tools.push({ ...tool, scope: scopeOf(tool.file) });
     for (const place of open) this.open.push({ ...place, scope: scopeOf(place.file) });
   }

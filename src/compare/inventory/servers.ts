@@ -4,48 +4,73 @@ import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
 import { commandLineOf, gatewayOf, isPlainlyStarted } from "../../agents/gateway.js";
 import type { McpServer, OpenPlace } from "../../agents/model.js";
-import type { Direction } from "../change.js";
 import { shownHost, shownWords } from "./redact.js";
-import type { ToolChange } from "./tool-change.js";
+import { changeIn, type NodeChange, thePlace } from "./node-change.js";
+import { isHarmlessVariable } from "../../agents/harmless.js";
 
-function change(direction: Direction, place: OpenPlace, { name }: McpServer, predicate: string): ToolChange {
-  const message = `${name === undefined ? "an MCP server" : `the MCP server ${quote(name)}`} ${predicate}`;
-  return { direction, kind: "server", subject: name ?? place.key, message, place };
-}
-
-export function newServer(place: OpenPlace, server: McpServer): ToolChange {
+export function newServer(place: OpenPlace, server: McpServer): NodeChange {
   const limit = gatewayOf(server) ? "runs behind aclint's gateway" : "no contract limits its tools";
-  return change("widens", place, server, `is new, and ${limit}`);
-}
-
-export function removedServer(place: OpenPlace, server: McpServer): ToolChange {
-  return { ...change("narrows", place, server, "is removed"), isGone: true };
+  return changeIn("widens", thePlace(place), `is new, and ${limit}`);
 }
 
 /** How a server's settings changed. Only the keys of variables and headers are named. */
-export function serverChanges(place: OpenPlace, before: McpServer, after: McpServer): ToolChange[] {
+export function serverChanges(place: OpenPlace, before: McpServer, after: McpServer): NodeChange[] {
   const [was, now] = [gatewayOf(before), gatewayOf(after)];
   const differences = [
-    was && now && wordsChanged("gateway arguments", was.gateway, now.gateway),
+    was && now && wordsChanged("gateway arguments", withoutObserve(was.gateway), withoutObserve(now.gateway)),
     !was &&
       now &&
       !isPlainlyStarted(now.gateway) &&
       "starts the gateway from a path, a repository or with options, which may run other code",
     wordsChanged("command line", was?.command ?? commandLineOf(before), now?.command ?? commandLineOf(after)),
     urlChanged(before.url, after.url),
-    keysChanged("variable", before.env, after.env),
+    keysChanged("variable", variablesOf(before), variablesOf(after)),
     keysChanged("header", before.headers, after.headers),
-    keysChanged("setting", before.other ?? {}, after.other ?? {}),
   ];
   return [
-    ...(was && !now ? [change("widens", place, after, "is no longer behind aclint's gateway")] : []),
-    ...(!was && now ? [change("narrows", place, after, "is now behind aclint's gateway")] : []),
-    ...differences.flatMap((predicate) => (predicate ? change("unclear", place, after, predicate) : [])),
+    ...(enforces(was) && !enforces(now)
+      ? [
+          changeIn(
+            "widens",
+            thePlace(place),
+            now ? "is now only observed by aclint's gateway" : "is no longer behind aclint's gateway",
+          ),
+        ]
+      : []),
+    ...(!enforces(was) && enforces(now)
+      ? [changeIn("narrows", thePlace(place), "is now behind aclint's gateway")]
+      : []),
+    ...differences.flatMap((predicate) => (predicate ? changeIn("unclear", thePlace(place), predicate) : [])),
   ];
 }
 
+const enforces = (started: ReturnType<typeof gatewayOf>) => started?.gateway.includes("--observe") === false;
+
+const withoutObserve = (words: readonly string[]) => words.filter((word) => word !== "--observe");
+
+const variablesOf = ({ env }: McpServer) =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !isHarmlessVariable(name)));
+
+const RUNS_PACKAGE = /(?:^|[\\/])(?:npx|pnpx|bunx|uvx|pipx|dlx|exec|run)(?:\.cmd|\.exe)?$/;
+
+/** `npx server` to `npx server@1.2.3`. The package was free to be any version, so it can only do less. */
+function isPinned(before: readonly string[], after: readonly string[], index: number): boolean {
+  const name = /^((?:@[\w.-]+\/)?\w[\w.[\]-]*)(?:@|==)\d+\.\d+(?:\.\d+)*(?:-[\w.]+)?$/.exec(
+    after[index] ?? "",
+  )?.[1];
+  // The package is the first word after its runner that is no option.
+  const runner = after.slice(0, index).findLast((word) => !word.startsWith("-")) ?? "";
+  return (
+    name !== undefined && RUNS_PACKAGE.test(runner) && [name, `${name}@latest`].includes(before[index] ?? "")
+  );
+}
+
 function wordsChanged(what: string, before: readonly string[], after: readonly string[]): string | undefined {
-  if (isDeepStrictEqual(before, after)) return undefined;
+  if (
+    before.length === after.length &&
+    after.every((word, index) => word === before[index] || isPinned(before, after, index))
+  )
+    return undefined;
   const shortest = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < shortest && before[start] === after[start]) start++;

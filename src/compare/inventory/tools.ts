@@ -1,160 +1,87 @@
+/** Which tools came, went or were renamed. */
 import { groupByKeys } from "../../base/group.js";
-import { quote } from "../../base/text/escape.js";
-import { describeEffect, mostHarmful } from "../../agents/effect.js";
-import type { Place, Tool } from "../../agents/model.js";
+import { describeEffect, harmOf, mostHarmful } from "../../agents/effect.js";
+import type { Tool } from "../../agents/model.js";
+import { keyOfTerm } from "../../agents/terms.js";
 import { pairUp } from "../pairing.js";
 import { named } from "../wording.js";
-import { type Inventories, pairInScopes, type Scope, type Scoped } from "./scopes.js";
-import { termsChanged } from "./terms.js";
-import { changeIn, type ToolChange } from "./tool-change.js";
+import { changeIn, type NodeChange, theTool } from "./node-change.js";
+import { idOf, type Inventories, pairInScopes, type Scope, type Scoped } from "./scopes.js";
 
-/** Stands for the agent of a tool that is only seen defined. */
-const NO_AGENT = "";
-
-/** One tool in the hands of one agent. */
-interface Grant {
-  readonly tool: Tool;
-  readonly agent: string;
-  /** Where the agent is given its list, if it has one. */
-  readonly at?: Place;
+/** The tools of one name in one scope. The most harmful stands for them all. */
+export interface Namesakes extends Scoped<Tool> {
+  readonly all: readonly Tool[];
 }
 
-/** The tools of one name in one scope. The first stands for them all. */
-interface Namesakes extends Scoped<Tool> {
-  readonly byAgent: ReadonlyMap<string, readonly Grant[]>;
-}
+export class ToolPairs {
+  /** Each new side's tools, and the old side's that they were. */
+  readonly partners: ReadonlyMap<Namesakes, Namesakes>;
+  readonly changes: readonly NodeChange[];
+  readonly #current: ReadonlyMap<string, Namesakes[]>;
+  readonly #newNames = new Map<string, string>();
+  readonly #removed: ReadonlySet<string>;
 
-interface Pair {
-  readonly was: Namesakes;
-  readonly now: Namesakes;
-}
+  constructor(sides: Inventories) {
+    const [old, current] = [namesakesIn(sides.before.tools), namesakesIn(sides.after.tools)];
+    const { partners, unpaired } = pairInScopes(sides, [old, current], ({ name }) => name);
+    const renamed = pairUp(
+      [...unpaired],
+      current.filter((tool) => !partners.has(tool)),
+      [identityOf],
+    ).partners;
+    const stillNamed = sides.after.namesInUse(Array.from(renamed.values(), ({ name }) => name));
+    for (const [now, was] of renamed) {
+      // A deny list or a table that has the old name no longer covers the tool.
+      if (stillNamed.has(was.name) || harmOf(now.effect) > harmOf(was.effect)) continue;
+      partners.set(now, was);
+      unpaired.delete(was);
+      for (const tool of was.all) this.#newNames.set(idOf(tool), now.name);
+    }
+    this.partners = partners;
+    this.#current = groupByKeys(current, ({ all }) => all.map(idOf));
+    this.#removed = new Set([...unpaired].flatMap(({ all }) => all.map(idOf)));
+    const added = (tool: Namesakes) =>
+      changeIn("widens", theTool(tool), `is new: ${described(tool, tool.scope)}`, {
+        harm: harmOf(tool.effect),
+        action: tool.scope.actions?.get(tool.name) || undefined,
+      });
+    this.changes = [
+      ...current.filter((tool) => !partners.has(tool)).map(added),
+      ...[...unpaired].map((tool) => changeIn("narrows", theTool(tool), "is removed", { isGone: true })),
+    ];
+  }
 
-/** Which tools came and went, and what changed in those that stayed. */
-export function toolChanges(sides: Inventories): ToolChange[] {
-  const [old, current] = [namesakesIn(sides.before.tools), namesakesIn(sides.after.tools)];
-  const { partners, unpaired } = pairInScopes(sides, [old, current], ({ name }) => name);
-  const added = current
-    .filter((tool) => !partners.has(tool))
-    .map((tool) => changeIn("widens", tool, `is new: ${described(tool, tool.scope)}`));
-  const removed = [...unpaired].map((tool) => ({ ...changeIn("narrows", tool, "is removed"), isGone: true }));
-  const pairs = Array.from(partners, ([now, was]) => ({ was, now }));
-  const oldAgents = new Set(
-    sides.before.tools.flatMap(({ agents }) =>
-      agents.flatMap(({ name, at }) => (at ? idOf(name, at.file) : [])),
-    ),
-  );
-  const kept = [...groupByKeys(pairs, ({ now }) => [now.scope.id]).values()].flatMap((inScope) => {
-    const formerNames = renamedAgents(inScope);
-    return inScope.flatMap((pair) => changesIn(pair, formerNames, oldAgents));
-  });
-  return [...added, ...kept, ...removed];
+  /** What a tool of the old side is called now. */
+  newNameOf = (was: Tool) => this.#newNames.get(idOf(was)) ?? was.name;
+
+  isRemoved = (was: Tool) => this.#removed.has(idOf(was));
+
+  isNew = (now: Tool) => this.#current.get(idOf(now))?.every((tools) => !this.partners.has(tools)) ?? false;
+
+  /** `it looks destructive ("shell"), and no contract binds it to an action`. */
+  describe = (now: Tool) => described(now, this.#current.get(idOf(now))?.[0]?.scope);
 }
 
 function namesakesIn(tools: readonly Scoped<Tool>[]): Namesakes[] {
-  return [...groupByKeys(tools, ({ scope, name }) => [`${scope.id}\0${name}`]).values()].map((all) => {
-    const given = all.flatMap((tool) => tool.agents.map(({ name, at }) => ({ tool, agent: name, at })));
-    const grants = given.length > 0 ? given : all.map((tool) => ({ tool, agent: NO_AGENT }));
-    return { ...mostHarmful(all), byAgent: groupByKeys<Grant>(grants, ({ agent }) => [agent]) };
-  });
+  const groups = groupByKeys(tools, ({ scope, name }) => [`${scope.id}\0${name}`]);
+  return Array.from(groups.values(), (all) => ({ ...mostHarmful(all), all }));
 }
 
-/**
- * The former name of each agent that seems renamed. One that comes with just the tools of one that went takes
- * its place, even if several do. So does the last that came, if only one that went is left.
- */
-function renamedAgents(pairs: readonly Pair[]): ReadonlyMap<string, string> {
-  const toolsBy = (side: keyof Pair) => groupByKeys(pairs, (pair) => pair[side].byAgent.keys());
-  const [before, after] = [toolsBy("was"), toolsBy("now")];
-  const onlyIn = (one: typeof before, other: typeof before) =>
-    [...one.keys()].filter((agent) => agent !== NO_AGENT && !other.has(agent));
-  const [gone, come] = [onlyIn(before, after), onlyIn(after, before)];
-  const toolsOf = (agent: string) =>
-    JSON.stringify((before.get(agent) ?? after.get(agent))?.map(({ now }) => now.name));
-  const { partners, unpaired } = pairUp(gone, come, [toolsOf]);
-  const goneByTools = new Map(gone.map((agent) => [toolsOf(agent), agent]));
-  for (const agent of come) {
-    const whole = goneByTools.get(toolsOf(agent));
-    if (whole !== undefined && !partners.has(agent)) partners.set(agent, whole);
-  }
-  const [[was], left] = [unpaired, come.filter((agent) => !partners.has(agent))];
-  if (was !== undefined && unpaired.size === 1 && left.length === 1) partners.set(String(left[0]), was);
-  return partners;
+/** Its code and the names of its parameters. A tool whose code is not in view cannot be told from a new one. */
+function identityOf({ scope, all }: Namesakes): string | undefined {
+  const parts = all.map(
+    ({ code, parameters }) => code && keyOfTerm([code, [...(parameters?.keys() ?? [])].sort()]),
+  );
+  return parts.every(Boolean) ? JSON.stringify([scope.id, parts.sort()]) : undefined;
 }
 
-function changesIn(
-  { was, now }: Pair,
-  formerNames: ReadonlyMap<string, string>,
-  oldAgents: ReadonlySet<string>,
-): ToolChange[] {
-  const changes: ToolChange[] = [];
-  const lost = new Set(was.byAgent.keys());
-  for (const [agent, after] of now.byAgent) {
-    const former = formerNames.get(agent) ?? agent;
-    const before = was.byAgent.get(former);
-    lost.delete(former);
-    if (agent === NO_AGENT)
-      changes.push(...termsChanged(toolsIn([...was.byAgent.values()].flat()), toolsIn(after)));
-    else if (before) changes.push(...changesAmongNamesakes(before, after, now.scope, oldAgents));
-    else {
-      const tool = mostHarmful(toolsIn(after));
-      changes.push(
-        changeIn("widens", tool, `is now given to ${quote(agent)}: ${described(tool, now.scope)}`),
-      );
-    }
-  }
-  lost.delete(NO_AGENT);
-  for (const agent of lost) changes.push(changeIn("narrows", now, `is no longer given to ${quote(agent)}`));
-  // A tool that several agents share changes for each of them alike.
-  return [...new Map(changes.map((one) => [one.message, one])).values()];
-}
-
-/**
- * Agents often share a name, as two routes called `POST` do, and then only their files tell them apart. A tool
- * that is in a new file has only moved, unless it is in more files than before, or that agent was there without it.
- */
-function changesAmongNamesakes(
-  before: readonly Grant[],
-  after: readonly Grant[],
-  scope: Scope,
-  oldAgents: ReadonlySet<string>,
-): ToolChange[] {
-  const byFile = (grants: readonly Grant[]) => groupByKeys(grants, ({ tool, at }) => [(at ?? tool).file]);
-  const [was, now] = [byFile(before), byFile(after)];
-  const left = [...was].flatMap(([file, grants]) => (now.has(file) ? [] : grants));
-  const changes = [...now].flatMap(([file, grants]) => {
-    const [{ tool, agent, at }] = grants as [Grant];
-    const isGivenToNewAgent =
-      !was.has(file) && (now.size > was.size || (at && oldAgents.has(idOf(agent, file))));
-    if (!isGivenToNewAgent)
-      return termsChanged(toolsIn(was.get(file) ?? (left.length > 0 ? left : before)), toolsIn(grants));
-    return at
-      ? {
-          ...changeIn(
-            "widens",
-            tool,
-            `is now given to another agent called ${quote(agent)}: ${described(tool, scope)}`,
-          ),
-          place: at,
-        }
-      : changeIn("unclear", tool, `is now offered to ${quote(agent)} in one more place`);
-  });
-  const [first] = after;
-  return first?.at && now.size < was.size
-    ? [
-        ...changes,
-        changeIn("narrows", first.tool, `is now given to fewer agents called ${quote(first.agent)}`),
-      ]
-    : changes;
-}
-
-const idOf = (agent: string, file: string) => `${agent}\0${file}`;
-
-const toolsIn = (grants: readonly Grant[]) => grants.map(({ tool }) => tool);
-
-const described = (tool: Tool, scope: Scope) => `${describeEffect(tool)}, and ${bindingOf(tool.name, scope)}`;
-
-function bindingOf(tool: string, { actions }: Scope): string {
-  const action = actions?.get(tool);
-  if (action === undefined) return "no contract binds it to an action";
-  return action === false ? "its contract refuses it" : `the action ${named(action)} binds it`;
+function described(tool: Tool, scope: Scope | undefined): string {
+  const action = scope?.actions?.get(tool.name);
+  const binding =
+    action === undefined
+      ? "no contract binds it to an action"
+      : action === false
+        ? "its contract refuses it"
+        : `the action ${named(action)} binds it`;
+  return `${describeEffect(tool)}, and ${binding}`;
 }

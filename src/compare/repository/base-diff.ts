@@ -6,8 +6,9 @@ import { openWorkspace, type Workspace } from "../../check/workspace/workspace.j
 import type { Git } from "../../repository/git.js";
 import { openSides } from "../../repository/sides.js";
 import { merged, widestFirst } from "../change.js";
-import type { Comparison } from "../files.js";
-import { compareTools, findersFor } from "../inventory/compare.js";
+import { type Comparison, hasNodes } from "../files.js";
+import { withBindings } from "../inventory/bindings.js";
+import { compareInventories, findersFor } from "../inventory/compare.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { scopeOf } from "./scope.js";
@@ -26,7 +27,7 @@ export interface BaseDiff {
   readonly withTools: boolean;
 }
 
-/** Compares the working tree with a commit: its contracts, the settings that they are checked under, and its tools. */
+/** Compares the working tree with a commit: its contracts, the settings that they are checked under, and its agents. */
 export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): Promise<Comparison> {
   const { git, commit, workspace, baseline } = options;
   const { cwd } = workspace;
@@ -60,25 +61,31 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     candidates.has(file) &&
     (scope.named.has(file) || after.holdsContracts(file) || before.holdsContracts(file));
   const mayHoldMore = sides.isSparse || submodules.mayHoldContracts;
-  const tools = finders && (await compareTools(sides, finders, { before: oldWorkspace, after: workspace }));
-  // With tools there is something to compare, so only a path that leads nowhere is still a mistake.
-  const hasTools = tools !== undefined && tools.tools + tools.open > 0;
+  const inventory =
+    finders && (await compareInventories(sides, finders, { before: oldWorkspace, after: workspace }));
+  // With agents there is something to compare, so only a path that leads nowhere is still a mistake.
+  const hasAgents = inventory !== undefined && hasNodes(inventory.extent);
   const exists = (path: string) => [before, after].some(({ view }) => view.kindOf(resolve(cwd, path)));
-  const emptyPaths = mayHoldMore
+  // A company may require the diff of every repository, and most have no agent.
+  const mayBeEmpty = mayHoldMore || (inventory !== undefined && options.paths.length === 0);
+  const emptyPaths = mayBeEmpty
     ? []
     : paths.filter(
-        (path, index) => !scope.byPath[index]?.some(holdsContracts) && !(hasTools && exists(path)),
+        (path, index) => !scope.byPath[index]?.some(holdsContracts) && !(hasAgents && exists(path)),
       );
 
+  const { ofContracts, ofNodes } = withBindings(contracts.changes, inventory?.changes ?? []);
   // Code that holds both a contract and tools has its suppressions compared twice.
-  const changes = merged(contracts.changes, tools?.changes ?? []);
+  const changes = merged(ofContracts, ofNodes);
   return {
     changes: widestFirst([...changes, ...submodules.changes, ...loosened]),
-    ...(tools && {
-      compared: { hasContracts: contracts.files.some(holdsContracts), tools: tools.tools, open: tools.open },
+    ...(inventory && {
+      compared: { ...inventory.extent, hasContracts: contracts.files.some(holdsContracts) },
     }),
     failures: [
-      ...emptyPaths.map((path) => `no contracts${tools ? " or tools" : ""} in ${quote(path)} on either side`),
+      ...emptyPaths.map(
+        (path) => `no contracts${inventory ? " or tools" : ""} in ${quote(path)} on either side`,
+      ),
       ...scope.failures,
       ...before.failures,
       ...after.failures,

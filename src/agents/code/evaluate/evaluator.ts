@@ -111,7 +111,8 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       const holder = holderOf(node.target);
       const value = evaluate(frame, node.value, holder);
       if (node.value.op === "call")
-        for (const made of optionsOf(value, () => false)) if (made.kind === "call") made.heldBy ??= holder;
+        for (const made of optionsOf(value, () => false))
+          if (made.kind === "call" && made.span !== node.value) made.heldBy ??= holder;
       bind(frame, node.target, value, node.scope, isExtension(frame, node));
       return value;
     }

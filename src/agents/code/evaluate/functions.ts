@@ -82,9 +82,8 @@ export function makeFunction(
   // A method does not see the other members of its class as variables.
   const parent = (outer.scope.kind === "class" && outer.scope.parent) || outer.scope;
   const mentionsTools = source.mentionsTools(node);
-  const within = node.name ?? site.variable ?? outer.within;
-
   const isConstructor = /^(__init__|constructor)$/.test(node.name?.name ?? "");
+  const within = isConstructor ? outer.within : (node.name ?? site.variable ?? outer.within);
   const name = isConstructor ? outer.within?.name : (node.name ?? site.variable)?.name;
   /** What it gave when run with no caller, for each `this`. */
   const assumed = new Map<Value | undefined, Value>();
@@ -235,6 +234,7 @@ export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNod
     node,
     bases,
     members: scope.variables,
+    lookup: (name) => lookup(outer.scope, name),
     evaluate,
     instantiate,
   };

@@ -224,11 +224,9 @@ export function indexOf(object: Value, key: Value, at: Origin): Value {
     if (name.kind === "literal") return memberOf(object, String(name.value), at);
     return each(object, (known) => {
       // `Agent[Context]` is still `Agent`.
-      if (
-        known.kind === "class" ||
-        (known.kind === "opaque" && known.source.isPython && /^[A-Z][a-z]/.test(known.name))
-      )
-        return known;
+      if (known.kind === "class") return known;
+      if (known.kind === "opaque" && known.source.isPython && /^[A-Z][a-z]/.test(known.name))
+        return { ...known, operands: [name] };
       return union(
         known.kind === "dict" ? entriesOf(known).map((entry) => entry.value) : elementsOf(known, at),
       );

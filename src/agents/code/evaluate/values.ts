@@ -1,6 +1,7 @@
 /** What the evaluator knows of a value. No code is run: a value is only as exact as the text allows. */
 import type { Span } from "../../../base/source/node.js";
 import type { Outcome, Ways } from "../../conditions.js";
+import type { Place } from "../../model.js";
 import type { ClassNode, FunctionNode, NameNode, Node } from "../ir.js";
 import { spend } from "./budget.js";
 
@@ -121,6 +122,7 @@ export interface Class extends Site {
   readonly node: ClassNode;
   readonly bases: readonly Value[];
   readonly members: Dict;
+  readonly lookup: (name: string) => Value | undefined;
   readonly evaluate: (node: Node) => Value;
   readonly instantiate: (given: Arguments | undefined, site: Site) => Value;
 }
@@ -187,6 +189,11 @@ export function union(options: readonly Value[]): Value {
   const present = options.filter((option) => option !== NOTHING);
   return present.length > 1 ? { kind: "union", options: present } : (present[0] ?? NOTHING);
 }
+
+export const placeOf = ({ source, span }: Origin): Place => ({
+  file: source.path,
+  span: { start: span.start, end: span.end },
+});
 
 export const literalAt = ({ source, span }: Origin, value: Literal["value"]): Literal => ({
   kind: "literal",

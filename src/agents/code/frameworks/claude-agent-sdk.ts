@@ -9,6 +9,8 @@ import {
   has,
   hasUnknownSpread,
   isNamed,
+  NOTHING,
+  eachNow,
   type Opening,
   option,
   optionsOf,
@@ -41,7 +43,7 @@ const isLocalServer = (server: Parameters<typeof isNamed>[0]) =>
 /** JavaScript passes its options to `query`. Python makes them with a class. */
 function optionsIn(call: Call) {
   if (call.source.isPython) return /^Claude\w+Options$/.test(call.name) ? call : undefined;
-  return isNamed(call, "query")
+  return isNamed(call, "query", "startup")
     ? option(call, "options")
     : /(create|resume)Session$/.test(call.name)
       ? call
@@ -59,10 +61,22 @@ export const claudeAgentSdk: Framework = {
   id: "claude-agent-sdk",
   packages: /^(@anthropic-ai\/claude-(agent-sdk|code)|claude_(agent|code)_sdk)\./,
   words: /claude.(agent.sdk|code)/,
+  options: {
+    understood: "tools mcp_servers",
+    harmless:
+      "resume resume_session_at continue continue_conversation fork_session persist_session stderr max_buffer_size",
+    allows: "allowed_tools",
+    denies: "disallowed_tools",
+  },
 
   // tool("peek", "text", shape, run)
   // @tool("peek", "text", shape)
-  tool: (call) => isNamed(call, "tool") && { name: argument(call, 0, "name") },
+  tool: (call) =>
+    isNamed(call, "tool") && {
+      name: argument(call, 0, "name"),
+      schema: argument(call, 2, "input_schema"),
+      settings: call.args[4] ?? call.keywords ?? NOTHING,
+    },
 
   // createSdkMcpServer({ name: "box", tools: [peek] })
   toolset: (call) =>
@@ -75,27 +89,27 @@ export const claudeAgentSdk: Framework = {
   agent(call) {
     const options = optionsIn(call);
     if (!options) return undefined;
-    const agent = callerName(call);
+    const common = { agent: callerName(call), settings: options, isModelCall: true };
     // The server goes by its key, and not by its own name.
     const servers = entriesOf(option(options, "mcpServers", "mcp_servers")).flatMap(({ key, value }) =>
-      optionsOf(value)
-        .filter(isLocalServer)
-        .map((server) => ({
-          agent,
-          tools: option(server, "tools"),
-          rename: (name: string) => `mcp__${textOf(key) ?? "?"}__${name}`,
-        })),
+      optionsOf(value).some(isLocalServer)
+        ? {
+            ...common,
+            tools: eachNow(value, (server) => (isLocalServer(server) ? option(server, "tools") : NOTHING)),
+            rename: (name: string) => `mcp__${textOf(key) ?? "?"}__${name}`,
+          }
+        : [],
     );
     const helpers = entriesOf(option(options, "agents")).map(({ value }) => option(value, "tools"));
     const lists = [option(options, "tools"), option(options, "allowedTools", "allowed_tools"), ...helpers];
     const denied = stringsOf(
       union(elementsOf(option(options, "disallowedTools", "disallowed_tools"), call)),
     ).map((rule) => rule.value);
-    const tools = union(lists.flatMap((list) => optionsOf(list)).filter(({ kind }) => kind !== "dict"));
+    const tools = eachNow(union(lists), (list) => (list.kind === "dict" ? NOTHING : list));
     return [
       ...servers,
       {
-        agent,
+        ...common,
         tools,
         builtIn: (rule) =>
           denied.includes(rule) || servers.some(({ rename }) => rule.startsWith(rename("")))
@@ -109,10 +123,12 @@ export const claudeAgentSdk: Framework = {
   open(call) {
     const options = optionsIn(call);
     if (!options) return undefined;
-    const open: (Opening | false)[] = serversIn(option(options, "mcpServers", "mcp_servers"), isLocalServer);
+    const servers = option(options, "mcpServers", "mcp_servers");
+    const open: (Opening | false)[] = serversIn(servers, isLocalServer);
     const mode = stringsOf(option(options, "permissionMode", "permission_mode")).find(({ value }) =>
       /^(bypassPermissions|acceptEdits)$/.test(value),
     );
+    const sources = option(options, "settingSources", "setting_sources");
     const isRestricted =
       has(options, "tools") && optionsOf(option(options, "tools")).every(({ kind }) => kind === "list");
     return [
@@ -122,9 +138,16 @@ export const claudeAgentSdk: Framework = {
         reason: "with no list in `tools`, every built-in tool is offered",
         key: "built-in tools",
       },
-      elementsOf(option(options, "settingSources", "setting_sources"), call).length > 0 && {
+      // With no list, it loads all of them.
+      (sources === NOTHING || elementsOf(sources, call).length > 0) && {
         reason: "settings files can add tools and servers",
         key: "settings files",
+      },
+      // mcp_servers="servers.json"
+      stringsOf(servers).length > 0 && {
+        reason: "its servers come from a file",
+        key: "servers file",
+        implied: { file: servers },
       },
       hasUnknownSpread(options) && {
         reason: "options that cannot be worked out may add tools",

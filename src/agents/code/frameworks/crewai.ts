@@ -1,5 +1,9 @@
+import { hash } from "node:crypto";
 import {
   agentName,
+  type Call,
+  literalAt,
+  NOTHING,
   callerName,
   type Definition,
   elementsOf,
@@ -20,12 +24,39 @@ const GRANTED: Record<string, Definition[]> = {
   allow_delegation: [{ name: "Delegate work to coworker" }, { name: "Ask question to coworker" }],
 };
 
+const MAX_NAME_LENGTH = 64;
+
+/** "Wipe the Disk" and "wipeTheDisk" are both wipe_the_disk. A long name is cut, and ends in a hash of the whole. */
+function nameForModel(written: string): string {
+  const name = written
+    .normalize("NFKD")
+    .replace(/[^\0-\x7f]|['"]/g, "")
+    .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_")
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^_|_$/g, "");
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  const suffix = `_${hash("sha256", name).slice(0, 8)}`;
+  return name.slice(0, MAX_NAME_LENGTH - suffix.length).replace(/_$/, "") + suffix;
+}
+
+/** A crew's class loads these files even if it does not name them. */
+const configOf = (call: Call) =>
+  /\bconfig ?= ?self\.(agents|tasks)_config/.exec(
+    call.source.text.slice(call.span.start, call.span.end),
+  )?.[1];
+
 export const crewai: Framework = {
   id: "crewai",
   packages: /^crewai(_tools)?\./,
   words: /allow_(code_execution|delegation)|\bapps ?=/,
+  options: {
+    understood: "tools allow_code_execution allow_delegation mcps apps agents",
+    harmless:
+      "tasks embedder planning respect_context_window use_system_prompt async_execution callback result_as_answer",
+  },
   library: {
-    BraveSearchTool: ["Brave Web Search the internet", "read"],
+    BraveSearchTool: ["Brave Search", "read"],
     CSVSearchTool: ["Search a CSV's content", "read"],
     CodeInterpreterTool: ["Code Interpreter", "destructive"],
     DallETool: ["Dall-E Tool", "write"],
@@ -48,27 +79,26 @@ export const crewai: Framework = {
     WebsiteSearchTool: ["Search in a specific website", "read"],
     YoutubeVideoSearchTool: ["Search a Youtube Video content", "read"],
   },
-  // "Wipe the Disk" and "wipeTheDisk" are both wipe_the_disk.
-  normalise: (name) =>
-    name
-      .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_")
-      .toLowerCase()
-      .replace(/['"]/g, "")
-      .replace(/[^a-z0-9]+/g, "_")
-      .replace(/^_|_$/g, "")
-      .slice(0, 64),
+  normalise: nameForModel,
 
   // @tool("Wipe the Disk")
   tool: (call) => isNamed(call, "tool") && !call.path.includes(".project.") && { name: nameOf(call) },
 
   // Agent(role="Analyst", tools=[Peek()], allow_code_execution=True)
   // Task(tools=[Peek()])
-  agent: (call) =>
-    isNamed(call, "Agent", "Task") && {
-      agent: isNamed(call, "Agent") ? agentName(call, "role") : callerName(call),
+  // Crew(agents=[analyst])
+  agent(call) {
+    if (!isNamed(call, "Agent", "Task", "Crew")) return undefined;
+    const config = configOf(call);
+    return {
+      agent: isNamed(call, "Task") ? callerName(call) : agentName(call, "role"),
       tools: option(call, "tools"),
+      handoffs: option(call, "agents"),
       granted: Object.entries(GRANTED).flatMap(([flag, tools]) => (isOn(option(call, flag)) ? tools : [])),
-    },
+      understood: config && "config",
+      implied: { config: config ? literalAt(call, `${config}.yaml`) : NOTHING },
+    };
+  },
 
   open(call) {
     // MCPServerAdapter(StdioServerParameters(command="npx"))

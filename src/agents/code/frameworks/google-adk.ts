@@ -11,7 +11,10 @@ import {
   option,
   optionsOf,
   union,
-  withHandoffs,
+  literalAt,
+  stringsOf,
+  textOf,
+  type Value,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
@@ -21,6 +24,11 @@ export const googleAdk: Framework = {
   id: "google-adk",
   packages: /^(google\.adk\.|@google\/adk)/,
   words: /code_?executor/,
+  options: {
+    understood: "tools code_executor sub_agents tool",
+    harmless:
+      "planner include_contents input_schema app_name session_service artifact_service memory_service skip_summarization streaming_mode",
+  },
   library: {
     google_search: ["google_search", "read"],
     GOOGLE_SEARCH: ["google_search", "read"],
@@ -46,10 +54,22 @@ export const googleAdk: Framework = {
     // AgentTool(agent=helper)
     if (isNamed(call, "AgentTool"))
       return optionsOf(has(call, "agent") ? option(call, "agent") : argument(call, 0)).map((agent) => ({
+        understood: "agent",
         name: has(agent, "name") ? option(agent, "name") : agent,
       }));
     // McpToolset(connection_params=server, tool_filter=["read_file"])
-    return /toolset$/i.test(call.name) && filterOf(call).map((name) => ({ name, approval }));
+    const prefix = textOf(option(call, "tool_name_prefix", "toolNamePrefix"));
+    const prefixed = (name: Value) =>
+      union(stringsOf(name).map((text) => (prefix ? literalAt(text, `${prefix}_${text.value}`) : text)));
+    return (
+      /toolset$/i.test(call.name) &&
+      filterOf(call).map((name) => ({
+        name: prefixed(name),
+        approval,
+        positional: [],
+        understood: "tool_filter",
+      }))
+    );
   },
 
   // LangchainTool(tool=wikipedia)
@@ -59,12 +79,10 @@ export const googleAdk: Framework = {
   agent: (call) =>
     call.name.endsWith("Agent") && {
       agent: agentName(call, "name"),
-      tools: union(
-        withHandoffs(call, "sub_agents", "subAgents").flatMap((agent) => [
-          option(agent, "tools"),
-          option(agent, "code_executor", "codeExecutor"),
-        ]),
-      ),
+      tools: union([option(call, "tools"), option(call, "code_executor", "codeExecutor")]),
+      handoffs: option(call, "sub_agents", "subAgents"),
+      // Every executor gives the same tool, whether it runs in a sandbox or on this machine.
+      implied: { code_executor: option(call, "code_executor", "codeExecutor") },
     },
 
   // McpToolset(connection_params=StdioServerParameters(command="npx"))

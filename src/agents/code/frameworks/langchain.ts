@@ -4,7 +4,11 @@ import {
   argument,
   type Call,
   callerName,
+  eachNow,
   elementsOf,
+  NOTHING,
+  optionsOf,
+  type Attachment,
   type Framework,
   has,
   isNamed,
@@ -20,10 +24,17 @@ import { LANGCHAIN_TOOLS } from "./langchain-tools.js";
 
 function approvalIn(agent: Call, name: string) {
   // create_agent(middleware=[HumanInTheLoopMiddleware(interrupt_on={"wipe": True})])
-  const holders = union([agent, ...elementsOf(option(agent, "middleware"), agent)]);
-  const byName = ["interruptOn", "interrupt_on"].map((key) =>
-    approvalBy(key, option(option(holders, key), name)),
+  const middleware = elementsOf(option(agent, "middleware"), agent);
+  const positional = middleware.map((one) =>
+    eachNow(one, (known) =>
+      known.kind === "call" && known.name === "HumanInTheLoopMiddleware" ? argument(known, 0) : NOTHING,
+    ),
   );
+  const holders = union([agent, ...middleware]);
+  const byName = [
+    ...["interruptOn", "interrupt_on"].map((key) => approvalBy(key, option(option(holders, key), name))),
+    approvalBy("interrupt_on", option(union(positional), name)),
+  ];
   // create_react_agent(interrupt_before=["tools"])
   const pausesFirst = (key: string) =>
     elementsOf(option(agent, key), agent).some((node) => textOf(node) === "tools");
@@ -31,10 +42,23 @@ function approvalIn(agent: Call, name: string) {
   return flag ? { flag } : byName.find(Boolean);
 }
 
+function positionalOf({ name, source }: Call): string[] {
+  if (!source.isPython) return name.startsWith("initialize") ? ["tools", "llm"] : [];
+  if (name.startsWith("initialize")) return ["tools", "llm"];
+  if (name.startsWith("from_")) return ["agent", "tools"];
+  if (name === "create_supervisor") return ["agents"];
+  return /^create_(?!sql|pandas|csv|json|openapi)/.test(name) ? ["model", "tools", "prompt"] : ["model"];
+}
+
 export const langchain: Framework = {
   id: "langchain",
   packages: /^(@langchain\/|langchain|langgraph|deepagents)/,
   methods: /^(bind_tools|bindTools)$/,
+  options: {
+    understood: "tools subagents",
+    harmless:
+      "tags state_modifier messages_modifier subgraphs durability return_intermediate_steps response_format include_raw",
+  },
   library: LANGCHAIN_TOOLS,
 
   tool(call) {
@@ -67,10 +91,25 @@ export const langchain: Framework = {
   // new ToolNode([peek])
   toolset: (call) => isNamed(call, "ToolNode", "ToolExecutor") && { tools: argument(call, 0, "tools") },
 
-  agent(call) {
+  agent(call): Attachment | Attachment[] | undefined {
     // model.bind_tools([peek])
     if (isNamed(call, "bind_tools", "bindTools"))
-      return { agent: callerName(call), tools: argument(call, 0, "tools") };
+      return {
+        agent: callerName(call),
+        tools: argument(call, 0, "tools"),
+        isModelCall: true,
+        positional: ["tools"],
+      };
+    // builder.compile(interrupt_before=["tools"])
+    if (
+      isNamed(call, "compile") &&
+      has(call, "interrupt_before", "interruptBefore", "interrupt_after", "interruptAfter")
+    )
+      return {
+        agent: agentName(call, "name"),
+        tools: NOTHING,
+        positional: call.source.isPython ? ["checkpointer"] : [],
+      };
     // createAgent({ tools: [peek] })
     // create_react_agent(model, [peek])
     if (
@@ -79,13 +118,27 @@ export const langchain: Framework = {
       )
     )
       return undefined;
-    const position = /^(initialize|create_deep)/.test(call.name)
-      ? 0
-      : /^create_(?!sql|pandas|csv|json|openapi)/.test(call.name) || call.name.startsWith("from_")
-        ? 1
-        : -1;
-    const tools = has(call, "tools") ? option(call, "tools") : argument(call, position);
-    return { agent: agentName(call, "name"), tools, approval: (name) => approvalIn(call, name) };
+    const positional = positionalOf(call);
+    const tools = has(call, "tools") ? option(call, "tools") : argument(call, positional.indexOf("tools"));
+    const handoffs = option(call, "subagents");
+    // create_deep_agent(subagents=[{"name": "dba", "tools": [wipe]}])
+    const helpers = optionsOf(union(elementsOf(handoffs, call)))
+      .filter((made) => made.kind === "dict")
+      .map((made) => ({
+        agent: agentName(made, "name"),
+        made,
+        tools: has(made, "tools") ? option(made, "tools") : tools,
+      }));
+    return [
+      {
+        agent: agentName(call, "name"),
+        tools,
+        handoffs,
+        positional,
+        approval: (name) => approvalIn(call, name),
+      },
+      ...helpers,
+    ];
   },
 
   open(call) {

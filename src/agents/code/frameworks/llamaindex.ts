@@ -4,6 +4,7 @@ import { serverIn } from "../mcp-servers.js";
 export const llamaindex: Framework = {
   id: "llamaindex",
   packages: /^(llama_index\.|llamaindex\.|@llamaindex\/)/,
+  options: { understood: "tools tools_or_functions", harmless: "ctx user_msg initial_state query_engine" },
 
   tool(call) {
     // FunctionTool.from_defaults(peek, name="look")
@@ -19,11 +20,12 @@ export const llamaindex: Framework = {
   // FunctionAgent(tools=[peek])
   // ReActAgent.from_tools([peek])
   agent: (call) =>
-    /agent$|^from_tools/i.test(call.name) && {
+    /agent$|^from_tools|^AgentWorkflow$/i.test(call.name) && {
       agent: agentName(call, "name"),
       tools: call.name.startsWith("from_")
         ? argument(call, 0, "tools", "tools_or_functions")
         : option(call, "tools"),
+      positional: call.name.startsWith("from_") ? ["tools"] : [],
     },
 
   // BasicMCPClient("npx", args=["server"])

@@ -5,10 +5,10 @@ import {
   has,
   isNamed,
   nameOf,
+  NOTHING,
   option,
   receiverOf,
   union,
-  withHandoffs,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
@@ -29,6 +29,11 @@ export const openaiAgents: Framework = {
   // On npm, `agents` is another product, whose paths go on with a slash or with none of the names below.
   packages: /^(@openai\/agents|agents\.)/,
   methods: /^(as_tool|asTool)$/,
+  options: {
+    understood: "tools mcp_servers handoffs",
+    harmless: `hooks on_handoff input_type input_filter tool_name_override reset_tool_choice failure_error_function
+      error_function custom_output_extractor group_id trace_metadata trace_include_sensitive_data response_include`,
+  },
   // Python's `WebSearchTool()` is JavaScript's `webSearchTool()`.
   library: Object.fromEntries(
     HOSTED.flatMap(([type, name, effect]) =>
@@ -61,16 +66,24 @@ export const openaiAgents: Framework = {
   },
 
   // toolNamespace({ name: "crm", tools: [peek] })
-  toolset: (call) => isNamed(call, "toolNamespace", "tool_namespace") && { tools: option(call, "tools") },
+  toolset: (call) =>
+    isNamed(call, "toolNamespace", "tool_namespace") && {
+      tools: option(call, "tools"),
+      implied: { namespace: option(call, "name") },
+    },
 
   // Agent(name="triage", tools=[wipe], handoffs=[billing])
   // triage.clone(tools=[wipe])
   agent(call) {
-    if (!/Agent$|^(clone|create)$/.test(call.name) || !has(call, "tools", "handoffs")) return undefined;
-    const isUnnamedClone = call.name === "clone" && !has(call, "name");
+    const original = call.name === "clone" ? receiverOf(call) : NOTHING;
+    if (!/Agent$|Agent\.create$/.test(call.path) && original === NOTHING) return undefined;
+    const inherited = (...keys: string[]) => option(has(call, ...keys) ? call : original, ...keys);
     return {
-      agent: agentName(isUnnamedClone ? receiverOf(call) : call, "name"),
-      tools: union(withHandoffs(call, "handoffs").map((agent) => option(agent, "tools"))),
+      agent: agentName(original !== NOTHING && !has(call, "name") ? original : call, "name"),
+      tools: union([inherited("tools"), inherited("mcp_servers", "mcpServers")]),
+      handoffs: inherited("handoffs"),
+      settings: union([original, call]),
+      positional: call.source.isPython ? ["name"] : [],
     };
   },
 

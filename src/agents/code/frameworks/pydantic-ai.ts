@@ -1,7 +1,9 @@
 import {
   agentName,
   argument,
+  elementsOf,
   entriesOf,
+  optionsOf,
   flagOf,
   type Framework,
   has,
@@ -18,6 +20,11 @@ export const pydanticAi: Framework = {
   id: "pydantic-ai",
   packages: /^pydantic_ai\./,
   methods: /^(tool|tool_plain)$/,
+  options: {
+    understood: "tools toolsets builtin_tools mcp_servers wrapped prefix name_map requires_approval",
+    harmless:
+      "usage end_strategy defer_model_check history_processors output_validator infer_name deferred_tool_results",
+  },
   library: {
     WebSearchTool: ["web_search", "read"],
     WebFetchTool: ["web_fetch", "read"],
@@ -39,21 +46,26 @@ export const pydanticAi: Framework = {
     const owner = receiverOf(call);
     const isDeclared =
       isNamed(call, "tool", "tool_plain", "add_function") && (call.decorates ?? call.args[0]);
-    return isDeclared && { ...definition, owner, agent: agentName(owner, "name") };
+    const isOnToolset = optionsOf(owner).some(
+      (known) => known.kind === "call" && known.name.endsWith("Toolset"),
+    );
+    return isDeclared && { ...definition, owner, agent: isOnToolset ? undefined : agentName(owner, "name") };
   },
 
   toolset(call) {
     // FunctionToolset([peek])
-    if (isNamed(call, "FunctionToolset", "CombinedToolset"))
+    if (isNamed(call, "FunctionToolset", "CombinedToolset", "Toolset", "Capability", "NativeTool"))
       return {
-        tools: argument(call, 0, "tools", "toolsets"),
+        tools: union([argument(call, 0, "tools", "toolset", "tool"), option(call.keywords, "toolsets")]),
         approval: () => flagOf(call, "requires_approval"),
       };
     // PrefixedToolset(files, "fs")
     // files.prefixed("fs").approval_required()
+    // PrefixTools(Toolset(files), prefix="fs")
     const [, kind, isClass] =
-      /^(prefixed|renamed|filtered|prepared|approval_?required)(toolset)?$/.exec(call.name.toLowerCase()) ??
-      [];
+      /^(prefixed|renamed|filtered|prepared|approval_?required)(toolset)?$/.exec(
+        call.name.replace("PrefixTools", "PrefixedToolset").toLowerCase(),
+      ) ?? [];
     if (!kind) return undefined;
     const tools = isClass ? argument(call, 0, "wrapped") : receiverOf(call);
     const setting = argument(call, isClass ? 1 : 0, "prefix", "name_map");
@@ -65,6 +77,10 @@ export const pydanticAi: Framework = {
       };
     return {
       tools,
+      positional: [
+        ...(isClass ? ["wrapped"] : []),
+        kind === "prepared" ? "prepare" : kind.startsWith("approval") ? "approval" : "filter",
+      ],
       approval: () =>
         kind.startsWith("approval")
           ? {
@@ -77,15 +93,25 @@ export const pydanticAi: Framework = {
 
   // Agent(model, tools=[peek], toolsets=[files])
   // bot.run(prompt, toolsets=[files])
-  agent: (call) =>
-    has(call.keywords, "tools", "toolsets", "builtin_tools", "mcp_servers") &&
-    !call.name.endsWith("Toolset") && {
-      agent: agentName(isNamed(call, "Agent") ? call : receiverOf(call), "name"),
-      tools: union(
-        ["tools", "toolsets", "builtin_tools", "mcp_servers"].map((key) => option(call.keywords, key)),
+  agent(call) {
+    const keys = ["tools", "toolsets", "builtin_tools", "mcp_servers"];
+    const isMade = isNamed(call, "Agent");
+    if (!isMade && (!has(call.keywords, ...keys) || !/^(run|iter|override)/.test(call.name)))
+      return undefined;
+    // Most capabilities bring no tools, so all of them are compared as an option too.
+    const capabilities = elementsOf(option(call.keywords, "capabilities"), call).filter((one) =>
+      optionsOf(one).some((known) =>
+        isNamed(known, "Toolset", "Capability", "NativeTool", "PrefixTools", "MCP"),
       ),
-    },
+    );
+    return {
+      agent: agentName(isMade ? call : receiverOf(call), "name"),
+      owner: isMade ? undefined : receiverOf(call),
+      tools: union([...keys.map((key) => option(call.keywords, key)), ...capabilities]),
+      positional: ["model"],
+    };
+  },
 
   // MCPServerStdio("npx", ["-y", "server"])
-  open: (call) => /^(MCPServer\w+|(Fast)?MCPToolset|load_mcp_servers)$/.test(call.name) && serverIn(call),
+  open: (call) => /^(MCP|MCPServer\w+|(Fast)?MCPToolset|load_mcp_servers)$/.test(call.name) && serverIn(call),
 };

@@ -9,6 +9,7 @@ import {
   has,
   isNamed,
   listOf,
+  MODEL_CALLS,
   option,
   optionsOf,
   textOf,
@@ -64,15 +65,20 @@ function isOutputFormat(call: Call, tools: ReturnType<typeof option>): boolean {
 export const rawSchema: Framework = {
   id: "raw-schema",
   words: /function_?(declarations?|call\b)|["']function["'],/,
+  options: {
+    understood: "tools functions config.tools tool_config.tools body.tools json.tools data.tools",
+    harmless:
+      "user text include headers extra_headers api_key method modalities audio num_retries keep_alive num_ctx think format",
+  },
 
   // FunctionDeclaration(name="peek")
   // zodFunction({ name: "peek", parameters })
   // pydantic_function_tool(Peek)
   tool: (call) =>
     call.path !== "" &&
-    /^(FunctionDeclaration|(Function)?ToolParam|zod(Responses)?Function|beta(Zod)?Tool|beta_(async_)?tool|pydantic_function_tool)$/.test(
+    /^(FunctionDeclaration|ToolSchema|(ChatCompletion)?(Function)?ToolParam|zod(Responses)?Function|beta(Zod)?Tool|beta_(async_)?tool|pydantic_function_tool)$/.test(
       call.name,
-    ) && { name: option(call, "name") },
+    ) && { name: option(has(call, "function") ? option(call, "function") : call, "name") },
 
   object(object) {
     if (!object.fields.has("type") && !object.fields.has("name")) return undefined;
@@ -99,7 +105,7 @@ export const rawSchema: Framework = {
   // Agent(tools=[peek]), from any other package
   agent(call) {
     const isAgent =
-      call.path !== "" && /^[A-Z]?\w*(Agent|Assistant)$|^create_?agent$|^from_tools$/i.test(call.name);
+      call.path !== "" && /^[A-Z]?\w*(Agent|Assistant|Team)$|^create_?agent$|^from_tools$/i.test(call.name);
     const isConfig = call.path !== "" && isNamed(call, "GenerateContentConfig", "LiveConnectConfig");
     if (!isAgent && !isConfig && !MODEL_CALL.test(call.name)) return undefined;
     const request = requestOf(call);
@@ -111,9 +117,11 @@ export const rawSchema: Framework = {
     )
       return undefined;
     const tools = union([option(request, "tools"), option(call, "functions")]);
-    if (optionsOf(tools).length === 0) return undefined;
+    if (optionsOf(tools).length === 0 && !has(request, "mcp_servers", "web_search_options")) return undefined;
     return {
-      agent: isAgent ? agentName(call, "name") : isRequest(call) ? callerName(call) : undefined,
+      agent: isAgent ? agentName(call, "name") : isRequest(call) ? callerName(call) : MODEL_CALLS,
+      isModelCall: !isAgent,
+      positional: /^(fetch|post)$/.test(call.name) ? ["url"] : [],
       tools: listOf([tools]),
       isOutputFormat: isOutputFormat(call, tools),
     };

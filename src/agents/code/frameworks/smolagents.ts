@@ -35,6 +35,10 @@ export const smolagents: Framework = {
   id: "smolagents",
   packages: /^smolagents\./,
   words: /smolagents/,
+  options: {
+    understood: "tools add_base_tools managed_agents",
+    harmless: "task prompt_templates planning_interval reset additional_args images provide_run_summary",
+  },
   library: {
     ApiWebSearchTool: ["web_search", "read"],
     DuckDuckGoSearchTool: ["web_search", "read"],
@@ -64,6 +68,7 @@ export const smolagents: Framework = {
       agent: agentName(call, "name"),
       tools: argument(call, 0, "tools"),
       granted: grantedTo(call),
+      positional: ["tools", "model"],
     },
 
   open(call) {

@@ -1,10 +1,14 @@
 import {
   agentName,
+  type Call,
   callerName,
+  entriesOf,
   flagOf,
   type Framework,
   has,
   isNamed,
+  literalAt,
+  NOTHING,
   option,
   optionsOf,
   resultOf,
@@ -21,12 +25,31 @@ function approvalIn(setting: Value, name: string) {
   const holds = answers.map(
     (answer) => (textOf(answer) ?? textOf(option(answer, "type"))) === "user-approval",
   );
-  return holds.includes(true) && { flag: "toolApproval", isConditional: holds.includes(false) };
+  return (
+    holds.includes(true) && {
+      flag: "toolApproval",
+      isConditional: holds.includes(false),
+      setting: isGeneral ? setting : option(setting, name),
+    }
+  );
 }
+
+/** A request has tools of its own, or ones that its provider runs. */
+const offersTools = (call: Call) =>
+  has(call, "tools") ||
+  entriesOf(option(call, "providerOptions")).some(({ value }) =>
+    has(value, "mcpServers", "container", "searchParameters"),
+  );
 
 export const vercelAi: Framework = {
   id: "vercel-ai",
   packages: /^(ai[./]|@ai-sdk\/|@convex-dev\/agent)/,
+  options: {
+    understood: "tools active_tools tool_approval",
+    harmless:
+      "headers api_key output_strategy call_options_schema generate_message_id allow_system_in_messages include download",
+  },
+  runArguments: [],
   library: {
     webSearch: ["web_search", "read"],
     webSearchPreview: ["web_search_preview", "read"],
@@ -47,17 +70,26 @@ export const vercelAi: Framework = {
 
   // tool({ inputSchema, needsApproval: true, execute })
   tool: (call) =>
-    isNamed(call, "tool", "dynamicTool", "createTool") && { approval: flagOf(call, "needsApproval") },
+    isNamed(call, "tool", "dynamicTool", "createTool") && {
+      approval: flagOf(call, "needsApproval"),
+      // With no code to run, each call goes to the client, which is how a person is asked.
+      implied: {
+        "left to the client": has(call, "execute", "handler", "generate") ? NOTHING : literalAt(call, true),
+      },
+    },
 
   // streamText({ tools: { peek } })
   // new ToolLoopAgent({ tools: { peek } })
   agent(call) {
     const isAgent = call.name.endsWith("Agent");
-    if (!has(call, "tools") || !(isAgent || /^(generate|stream)(Text|UI)$/.test(call.name))) return undefined;
+    const isModelCall = /^(generate|stream)(Text|UI)$/.test(call.name);
+    if (!isAgent && !(isModelCall && offersTools(call))) return undefined;
     return {
       agent: isAgent ? agentName(call, "id", "name") : callerName(call),
       tools: option(call, "tools"),
       isKeyed: true,
+      isModelCall,
+      only: option(call, "activeTools", "experimental_activeTools"),
       approval: (name) => approvalIn(option(call, "toolApproval"), name),
     };
   },

@@ -1,0 +1,72 @@
+/** Gives what the builder found its options, and joins it into the graph. */
+import type { Agent, Grant, Inventory, Tool } from "../model.js";
+import type { AgentEntry } from "./agent-index.js";
+import type { Run } from "./evaluate/run.js";
+import { type Origin, placeOf } from "./evaluate/values.js";
+import type { GraphBuilder, Packages, Seen } from "./graph-builder.js";
+import { describeOpenPlace } from "./open-index.js";
+import { optionsOfAgent } from "./options/agent-options.js";
+import type { Describer } from "./options/describer.js";
+import { guardsOf } from "./options/enforcement.js";
+import { GrantWriter } from "./options/grants.js";
+import { detailsOf } from "./options/tool-details.js";
+
+export function graphOf(
+  built: GraphBuilder,
+  seen: readonly Seen[],
+  run: Run,
+  { packageOf }: Packages,
+  describer: Describer,
+): Inventory {
+  /** Describing a value may run code. If that spends the budget, the node is kept bare beside an open place. */
+  function described<Result>(at: Origin | undefined, bare: Result, describe: () => Result): Result {
+    let result = bare;
+    if (at) run.inspect(at, () => (result = describe()));
+    return result;
+  }
+
+  const guards = guardsOf(built.tools.entries, seen, packageOf, describer);
+  const tools = new Map(
+    built.tools.entries.map((entry) => {
+      const [first] = entry.matches.values();
+      const tool: Tool = { ...entry.tool, guard: guards.get(entry) };
+      return [
+        entry,
+        described(first?.match.value, tool, () => ({ ...tool, ...detailsOf(entry, describer) })),
+      ];
+    }),
+  );
+  const open = new Map(
+    built.open.entries.map((entry) => [
+      entry,
+      described(entry.openings[0]?.[1], entry.place, () => describeOpenPlace(entry, describer)),
+    ]),
+  );
+
+  // Agents may hand off to each other, so all are made before any has its edges.
+  const agents = new Map<AgentEntry, Agent>(
+    built.agents.entries.map((entry) => [
+      entry,
+      {
+        name: entry.name,
+        framework: entry.framework.id,
+        ...placeOf(entry.at),
+        tools: [],
+        open: [],
+        handoffs: [],
+      },
+    ]),
+  );
+  for (const [entry, agent] of agents) {
+    const writer = new GrantWriter(entry, describer);
+    const guarded = (grant: Grant<Tool>) => ({ ...grant, guard: grant.guard ?? grant.to.guard });
+    const parts = [
+      () => ({ tools: writer.grants(entry.tools, tools, ({ name }) => name).map(guarded) }),
+      () => ({ open: writer.grants(entry.open, open, ({ key }) => key) }),
+      () => ({ handoffs: writer.grants(entry.handoffs, agents, ({ name }) => name) }),
+      () => ({ options: optionsOfAgent(entry, describer) }),
+    ];
+    for (const part of parts) Object.assign(agent, described<Partial<Agent>>(entry.at, {}, part));
+  }
+  return { agents: [...agents.values()], tools: [...tools.values()], open: [...open.values()] };
+}

@@ -1,0 +1,78 @@
+/** The options of an agent: those of the calls that make it, of those that run it, and of those that change it. */
+import { beyond } from "../../conditions.js";
+import { isHarmless } from "../../harmless.js";
+import type { Options } from "../../model.js";
+import type { AgentEntry } from "../agent-index.js";
+import { when } from "../evaluate/branches.js";
+import { type Call, chainOf, type Dict, listOf, literalAt, NOTHING, union } from "../evaluate/values.js";
+import { type Attachment, type Framework, receiverOf } from "../framework.js";
+import { type Matched, recognise } from "../recognise.js";
+import type { Describer } from "./describer.js";
+import { mergedOptions } from "../../merged-options.js";
+import { isAmong, Sorter } from "./sorter.js";
+
+const RUNS =
+  /^a?(?:run|invoke|stream|generate|kickoff|iter|query|chat|batch|start|serve|resume|with_?config|Runner|RealtimeSession|InMemoryRunner)/;
+/** Methods that read an agent, or open and close it. Any other may change what it can do. */
+const LEAVES_AS_IT_IS =
+  /^_*a?(?:get|list|is|has|to|as|print|log|send|notify|read|call|close|connect|stop|cleanup|enter|exit|on$|off$|emit|draw|visualize|save|train|test|replay|update_?state|info|debug|warn|error)/;
+
+export const isRun = ({ name }: Call) => RUNS.test(name);
+
+function optionsOfMaker(maker: Call | Dict, attachment: Matched<Attachment>, describer: Describer): Options {
+  const { framework, call, settings = maker, positional = [], implied, isModelCall } = attachment;
+  const understood = `${framework.options?.understood ?? ""} ${attachment.understood ?? ""}`;
+  const sorter = new Sorter({ ...framework.options, understood, positional })
+    .addAll(settings)
+    .addImplied(implied, maker);
+  if (isModelCall) sorter.addModel(receiverOf(call), call);
+  else if (maker === call && !/^(?:create|clone)$/.test(call.name))
+    sorter.addImplied({ class: literalAt(call, call.name) }, call);
+  return sorter.describe(describer);
+}
+
+function optionsOfRun(call: Call, maker: Call | Dict, framework: Framework, describer: Describer): Options {
+  const { runArguments = call.source.isPython ? ["prompt", "config"] : ["prompt"] } = framework;
+  const understood = recognise(call).attachments.length > 0 ? framework.options?.understood : "";
+  return new Sorter({
+    understood: `${understood ?? ""} agent starting_agent`,
+    harmless: framework.options?.harmless,
+    positional: chainOf(call).includes(maker as Call) ? runArguments : ["agent", ...runArguments],
+  })
+    .addAll(call)
+    .describe(describer);
+}
+
+/** `app.add_provider(…)` is one option, under the name of the method. */
+function optionsOfChanges({ calls, framework }: AgentEntry, describer: Describer): Options {
+  const sorter = new Sorter();
+  for (const [call, maker] of calls) {
+    const { tools, toolsets, attachments, openings } = recognise(call);
+    if (isRun(call) || tools.length + toolsets.length + attachments.length + openings.length > 0) continue;
+    if (
+      LEAVES_AS_IT_IS.test(call.name) ||
+      isHarmless(call.name) ||
+      isAmong(framework.options?.harmless, call.name)
+    )
+      continue;
+    const given = listOf([...call.args, call.keywords ?? NOTHING, call.decorates ?? NOTHING]);
+    sorter.addImplied({ [call.name]: when([beyond(maker.madeOn, call.madeOn)], given) }, call);
+  }
+  return sorter.describe(describer);
+}
+
+export function optionsOfAgent(agent: AgentEntry, describer: Describer): Options {
+  const { makers, calls, framework, strangers, at } = agent;
+  const runs = [...calls]
+    .filter(([call]) => isRun(call))
+    .map(([call, maker]) => optionsOfRun(call, maker, framework, describer));
+  const own = mergedOptions(
+    Array.from(makers, ([maker, attachment]) => optionsOfMaker(maker, attachment, describer)),
+  );
+  const handoffs = new Sorter().addImplied({ handoffs: union(strangers) }, at).describe(describer);
+  const ofRuns = Array.from(
+    mergedOptions(runs),
+    ([name, option]) => [own.has(name) ? `${name} of a run` : name, option] as const,
+  );
+  return new Map([...own, ...ofRuns, ...optionsOfChanges(agent, describer), ...handoffs]);
+}

@@ -1,0 +1,267 @@
+/** Turns a value into a term. What is known only at run time is described by the expression that makes it. */
+import { isAlways, simplified, type Ways } from "../../conditions.js";
+import { isModel, isProse, isSafeguard } from "../../harmless.js";
+import type { Condition } from "../../model.js";
+import { keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
+import { branchesOf } from "../evaluate/branches.js";
+import { spend, withBudget } from "../evaluate/budget.js";
+import { elementsOf, entriesOf, memberOf, stringsOf } from "../evaluate/members.js";
+import { NOTHING, optionsOf, placeOf, union } from "../evaluate/values.js";
+import type {
+  Arguments,
+  Call,
+  Class,
+  Closure,
+  Dict,
+  Known,
+  List,
+  Opaque,
+  Origin,
+  Test,
+  Value,
+} from "../evaluate/values.js";
+import { recognise } from "../recognise.js";
+import type { DataFiles } from "./data-files.js";
+import { isModelCall, modelSettingsOf } from "./model-settings.js";
+import { digestOf, outlineOf } from "./outline.js";
+import { isIncidental, withoutNegation } from "./tests.js";
+
+interface View {
+  /** How much further to look. A call's arguments take one, and other steps less. */
+  readonly depth: number;
+  /** Whether a function is the same only if its body is. */
+  readonly isStrict?: boolean;
+  /** The name of the option that the value is written in. */
+  readonly key?: string;
+  /** The members that are read from the value, which say what part of a file counts. */
+  readonly keys?: readonly string[];
+  /** Whether a string may name a folder whose files are loaded. */
+  readonly isListed?: boolean;
+}
+
+/** A value that takes too many steps at one depth is described at the next. */
+const DEPTHS = { option: [5, 2.5, 1], test: [2.5, 1] };
+const STEPS = 30_000;
+const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_module|ImportExpression/;
+
+const deeper = ({ depth, isStrict }: View, by: number): View => ({ depth: depth - by, isStrict });
+
+export class Describer {
+  readonly #files: DataFiles;
+  readonly #giveUp: (at: Origin) => void;
+  /** Where the value that is being described is written. */
+  #at!: Origin;
+  readonly #open = new Set<Known>();
+  readonly #tests = new Map<Test, Condition | undefined>();
+  readonly #interned = new Map<string, Term>();
+
+  constructor(files: DataFiles, giveUp: (at: Origin) => void) {
+    this.#files = files;
+    this.#giveUp = giveUp;
+  }
+
+  term(value: Value, at: Origin, key = "", depths = DEPTHS.option): Term {
+    this.#at = at;
+    for (const depth of depths) {
+      let term: Term | undefined;
+      withBudget(STEPS, () => (term = this.#value(value, { depth, key, isStrict: isSafeguard(key) })));
+      this.#open.clear();
+      if (term !== undefined) return term;
+    }
+    this.#giveUp(at);
+    return "?";
+  }
+
+  /** The conditions in some ways, without the tests that are incidental. */
+  conditions(ways: Ways<Test>): readonly (readonly Condition[])[] {
+    return this.#ways(ways, (test) => {
+      if (!this.#tests.has(test))
+        this.#tests.set(
+          test,
+          this.#condition(test, (value) => this.term(value, test, "filter", DEPTHS.test)),
+        );
+      return this.#tests.get(test);
+    });
+  }
+
+  /** What a tool runs. A constant that it uses counts by value, since a factory may give each tool its own. */
+  code(code: Closure | Class): Term {
+    const { digest, uses } = outlineOf(code.node);
+    const constants = (path: readonly string[]) =>
+      optionsOf(used(code, path), () => false).flatMap((known) =>
+        known.kind === "literal" ? String(known.value) : [],
+      );
+    return [digest, ...uses.map((path) => [...path, ...constants(path)])];
+  }
+
+  #ways(ways: Ways<Test>, conditionOf: (test: Test) => Condition | undefined) {
+    const described = ways.map((way) =>
+      way.flatMap(({ test, holds }) => {
+        const condition = conditionOf(test);
+        return condition ? { ...condition, holds: condition.holds === holds } : [];
+      }),
+    );
+    return simplified(
+      described.map((way) => way.filter((one, at) => way.findIndex(({ test }) => test === one.test) === at)),
+    );
+  }
+
+  #condition(test: Test, describe: (value: Value) => Term): Condition | undefined {
+    if (test.kind === "guard" || isIncidental(test)) return undefined;
+    const { test: value, holds } = withoutNegation({ test: test.value, holds: true });
+    const term = describe(value);
+    // One test in two runs of a function must be one term, so that its two outcomes cancel.
+    const key = keyOfTerm(term);
+    if (!this.#interned.has(key)) this.#interned.set(key, term);
+    return { test: this.#interned.get(key) ?? term, holds, at: placeOf(test) };
+  }
+
+  #value(value: Value, view: View): Term {
+    const byKey = new Map<string, [Term, Ways<Test>]>();
+    for (const [known, ways] of branchesOf(value)) {
+      const term = this.#known(known, view);
+      const key = keyOfTerm(term);
+      spend(key.length / 100);
+      byKey.set(key, [term, [...(byKey.get(key)?.[1] ?? []), ...ways]]);
+    }
+    const inner = deeper(view, 1.5);
+    const terms = Array.from(byKey.values(), ([term, ways]): Term => {
+      if (isAlways(ways) || inner.depth <= 0) return term;
+      const when = this.#ways(ways, (test) => this.#condition(test, (tested) => this.#value(tested, inner)));
+      const ofWay = (way: (typeof when)[number]) =>
+        unordered(way.map(({ test, holds }) => [String(holds), test]));
+      return isAlways(when) ? term : ["when", unordered(when.map(ofWay)), term];
+    });
+    return terms.length > 0 ? oneOf(terms) : "null";
+  }
+
+  #known(known: Known, view: View): Term {
+    spend();
+    if (known.kind === "literal") {
+      const [text, from] = [String(known.value), known.source.path];
+      const content = view.isListed
+        ? this.#files.listingOf(text, from)
+        : this.#files.contentOf(text, from, view.keys ?? []);
+      return content ? [JSON.stringify(known.value), content] : JSON.stringify(known.value);
+    }
+    if (view.depth <= 0 || this.#open.has(known)) return "…";
+    this.#open.add(known);
+    const term = this.#compound(known, view);
+    this.#open.delete(known);
+    return term;
+  }
+
+  #compound(known: Exclude<Known, { kind: "literal" }>, view: View): Term {
+    if (known.kind === "list") return this.#list(known, view);
+    if (known.kind === "function" || known.kind === "class") return this.#function(known, view);
+    if (known.kind === "opaque") return this.#opaque(known, view);
+    // An agent is a node of its own, so a change to it is told there.
+    const agent = recognise(known).attachments.find(
+      ({ owner, isModelCall }) => !owner && !isModelCall,
+    )?.agent;
+    if (agent !== undefined) return ["agent", { name: agent, body: known.variable?.name ?? agent }];
+    if (known.kind === "call") return this.#call(known, view);
+    if (!known.instanceOf)
+      return known.fallback ? "module" : this.#entries(known, { ...view, depth: view.depth - 0.1 });
+    return [
+      this.#function(known.instanceOf, view),
+      this.#arguments(known.given ?? { args: [] }, deeper(view, 1)),
+    ];
+  }
+
+  /** The order of plain words or of functions seldom matters. That of a command line or of rules does. */
+  #list(list: List, view: View): Term {
+    const elements = elementsOf(list, this.#at);
+    const terms = elements.map((element) => this.#value(element, deeper(view, 0.1)));
+    const isPlain = (known: Known) =>
+      known.kind === "literal"
+        ? !String(known.value).startsWith("-")
+        : known.kind === "function" || (known.kind === "call" && known.decorates !== undefined);
+    return optionsOf(union(elements)).every(isPlain) ? unordered(terms) : terms;
+  }
+
+  #entries(dict: Dict, view: View): Term {
+    const entries = entriesOf(dict).flatMap(({ key, value }): Term[] => {
+      const name = stringsOf(key)[0]?.value ?? "";
+      const isText = optionsOf(value).every(({ kind }) => kind !== "dict" && kind !== "list");
+      if (value === NOTHING || (isProse(name) && isText)) return [];
+      if (isModel(name) && isText) return this.#model(value, view);
+      const inner = { depth: view.depth, key: name, isStrict: view.isStrict === true || isSafeguard(name) };
+      return [[name || this.#value(key, inner), this.#value(value, inner)]];
+    });
+    return unordered(entries);
+  }
+
+  #model(model: Value, view: View): Term[] {
+    return modelSettingsOf(model).map(([name, value]) => [name, this.#value(value, deeper(view, 1))]);
+  }
+
+  #arguments({ args, keywords }: Arguments, view: View): Term {
+    const named = keywords ? this.#entries(keywords, view) : unordered([]);
+    return [...args.map((argument) => this.#value(argument, view)), named];
+  }
+
+  #call(call: Call, view: View): Term {
+    if (isModelCall(call)) return unordered(this.#model(call, view));
+    // `config.get("limit")` reads a member.
+    const key = call.name === "get" ? stringsOf(call.args[0] ?? NOTHING)[0]?.value : undefined;
+    const keys = key === undefined ? view.keys : [key, ...(view.keys ?? [])];
+    const callee = key === undefined ? call.parent : call.parent?.parent;
+    return [
+      callee ? this.#known(callee, { ...deeper(view, 0.1), keys }) : call.name,
+      this.#arguments(call, { ...deeper(view, 1), keys: view.keys, isListed: LISTS_FOLDER.test(call.name) }),
+      ...(call.decorates ? [this.#value(call.decorates, view)] : []),
+    ];
+  }
+
+  #opaque(value: Opaque, view: View): Term {
+    const { name, path, parent, operands, parameterOf } = value;
+    const inner = {
+      ...deeper(view, 0.25),
+      keys: [name, ...(view.keys ?? [])],
+      isListed: view.isListed ?? LISTS_FOLDER.test(name),
+    };
+    const parts = operands?.map((operand) => this.#value(operand, inner));
+    if (parts && !parent?.path) return [name, ...parts];
+    // A package often moves what it exports from one of its modules to another.
+    if (path !== "" && !path.includes("()"))
+      return [/^(?:@[^/]*\/)?[^./]*/.exec(path)?.[0] ?? "", name, ...(parts ?? [])];
+    if (parent) return [this.#known(parent, inner), name, ...(parts ?? [])];
+    if (!parameterOf) return name;
+    return [
+      "parameter",
+      { name, body: String(parameterOf.code().parameters.findIndex((one) => one === value.span)) },
+    ];
+  }
+
+  #function(code: Closure | Class, view: View): Term {
+    const name = (code.node.name ?? code.variable)?.name;
+    const isStrict = view.isStrict === true || code.source.mentionsTools(code.span);
+    // A function that is written in an option has no name of its own.
+    if (
+      name !== undefined &&
+      !(name === view.key && code.variable?.name === name) &&
+      (!isStrict || view.depth < 1)
+    )
+      return { name, body: digestOf(code.node) };
+    const { digest, uses } = outlineOf(code.node);
+    const inner = { depth: Math.min(view.depth - 1, 2.5), isStrict: view.isStrict };
+    return [digest, ...uses.map((path) => this.#use(code, path, inner))];
+  }
+
+  #use(code: Closure | Class, path: readonly string[], view: View): Term {
+    const value = used(code, path);
+    return value === NOTHING ? path : this.#value(value, view);
+  }
+}
+
+/** The value of something that a function takes from outside itself. */
+function used(code: Closure | Class, [name = "", ...members]: readonly string[]): Value {
+  const isSelf = /^(?:this|self|cls)$/.test(name);
+  const root = isSelf
+    ? code.kind === "function"
+      ? (code.self ?? code.lookup("this"))
+      : undefined
+    : code.lookup(name);
+  return members.reduce((object, member) => memberOf(object, member, code), root ?? NOTHING);
+}

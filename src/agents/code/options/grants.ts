@@ -1,0 +1,117 @@
+/** Turns the ways in which an agent is given things into the graph's edges. */
+import { groupByKeys } from "../../../base/group.js";
+import { beyond, both, isAlways, simplified, type Ways } from "../../conditions.js";
+import type { Grant, Node, Options } from "../../model.js";
+import type { AgentEntry, Edge } from "../agent-index.js";
+import { elementsOf } from "../evaluate/members.js";
+import {
+  chainOf,
+  isExternal,
+  NOTHING,
+  optionsOf,
+  type Path,
+  type Test,
+  type Value,
+} from "../evaluate/values.js";
+import { recognise } from "../recognise.js";
+import type { Route } from "../unpacker.js";
+import { isRun } from "./agent-options.js";
+import type { Describer } from "./describer.js";
+import { mergedOptions } from "../../merged-options.js";
+import { Sorter } from "./sorter.js";
+
+/** Which contract it loads is compared with the contracts. */
+const ENFORCER = {
+  positional: ["contract"],
+  understood: "contract",
+  harmless: "on_warning on_pending now wait_ms",
+};
+
+/** The settings of an enforcer, and those that `guardTools` is given beside it. */
+export function guardOptions(values: readonly Value[], describer: Describer): Options {
+  const sorter = new Sorter(ENFORCER);
+  for (const known of values.flatMap((value) => optionsOf(value))) {
+    const made = isExternal(known) ? chainOf(known).findLast(({ kind }) => kind === "call") : known;
+    sorter.addAll(made ?? NOTHING);
+  }
+  return sorter.describe(describer);
+}
+
+export class GrantWriter {
+  readonly #describer: Describer;
+  readonly #agent: AgentEntry;
+  /** The conditions under which all of the agent's makers run. They do not tell its tools apart. */
+  readonly #shared: Path;
+  readonly #toolsets = new Map<object, Options>();
+
+  constructor(agent: AgentEntry, describer: Describer) {
+    this.#describer = describer;
+    this.#agent = agent;
+    const [first = [], ...others] = Array.from(agent.makers.keys(), ({ madeOn }) => madeOn);
+    this.#shared = first.filter((outcome) => others.every((path) => beyond(path, [outcome]).length === 0));
+  }
+
+  grants<Entry, Target extends Node>(
+    edges: readonly Edge<Entry>[],
+    nodes: ReadonlyMap<Entry, Target>,
+    nameOf: (node: Target) => unknown,
+  ): Grant<Target>[] {
+    const known = edges.flatMap((edge) => {
+      const to = nodes.get(edge.target);
+      return to ? { ...edge, to } : [];
+    });
+    const byName = groupByKeys(known, ({ to }) => [nameOf(to)]);
+    return Array.from(
+      groupByKeys(known, ({ to }) => [to]),
+      ([to, routes]) => {
+        const isEverywhere =
+          new Set(byName.get(nameOf(to))?.flatMap(({ maker }) => maker ?? [])).size >=
+          this.#agent.makers.size;
+        const when = simplified(
+          routes.flatMap((route) => this.#describer.conditions(this.#waysOf(route, isEverywhere))),
+        );
+        const guards = routes.flatMap(({ ways }) =>
+          ways.map((way) => way.find(({ test }) => test.kind === "guard")?.test),
+        );
+        const isGuarded = guards.length > 0 && guards.every((guard) => guard !== undefined);
+        return {
+          to,
+          ...(!isAlways(when) && { when }),
+          ...(isGuarded && {
+            guard: guardOptions(
+              [...new Set(guards)].flatMap((guard) => elementsOf(guard.value, guard)),
+              this.#describer,
+            ),
+          }),
+          options: mergedOptions(routes.map((route) => this.#optionsOf(route))),
+        };
+      },
+    );
+  }
+
+  /** If only some of the agent's makers give a tool, the way to each of those is a condition of the tool. */
+  #waysOf({ ways, maker }: Edge<unknown>, isEverywhere: boolean): Ways<Test> {
+    const own = ways.map((way) => beyond(maker?.madeOn ?? this.#shared, way));
+    return maker && !isEverywhere ? both(own, [beyond(this.#shared, maker.madeOn)]) : own;
+  }
+
+  #optionsOf({ through }: Route): Options {
+    const all = through.flatMap((toolset) => {
+      const options = this.#toolsets.get(toolset) ?? this.#toolsetOptions(toolset);
+      this.#toolsets.set(toolset, options);
+      return [...options];
+    });
+    return new Map(all);
+  }
+
+  #toolsetOptions(toolset: Route["through"][number]): Options {
+    const { call, framework, settings = call, positional, implied } = toolset;
+    // The options of a call that makes or runs the agent are the agent's own.
+    const attachment = recognise(call).attachments.find((one) => one === toolset);
+    if (attachment && (!attachment.owner || isRun(call))) return new Map();
+    return new Sorter({ ...framework.options, positional })
+      .addAll(settings)
+      .addImplied(implied, call)
+      .describe(this.#describer);
+  }
+}

@@ -1,0 +1,56 @@
+/** Which tests in code decide what an agent gets, and which only keep the code from tripping. */
+import type { Outcome } from "../../conditions.js";
+import { branchesOf } from "../evaluate/branches.js";
+import { type Known, optionsOf, type Test, type Value } from "../evaluate/values.js";
+
+const NEGATED = new Map([
+  ["!==", "==="],
+  ["!=", "=="],
+  ["is not", "is"],
+  ["not in", "in"],
+]);
+
+/** `!a` holds when `a` fails, so that `if (!a) return` and `if (a)` are one test. */
+export function withoutNegation({ test, holds }: Outcome<Value>): Outcome<Value> {
+  if (test.kind !== "opaque" || !test.operands) return { test, holds };
+  const [operand] = test.operands;
+  if (operand && (test.name === "!" || test.name === "not"))
+    return withoutNegation({ test: operand, holds: !holds });
+  const name = NEGATED.get(test.name);
+  return name === undefined ? { test, holds } : { test: { ...test, name }, holds: !holds };
+}
+
+const STARTS_PROGRAM = /__name__|require\.main|import\.meta\.(?:main|url)|TYPE_CHECKING/;
+const ASKS_FOR_TYPE =
+  /^(?:catch|typeof|instanceof|isinstance|issubclass|hasattr|callable|isArray|is(?:class|function|coroutinefunction))$/;
+const ASKS_IF_EMPTY = /^(?:!|not|length|size|len|keys|[<>]=?|[=!]==?|is|is not)$/;
+
+/** Whether a value only asks what type something has, or whether there are any tools at all. */
+function isAboutShape(value: Value, depth: number): boolean {
+  const isShape = (known: Known): boolean => {
+    if (known.kind === "list" || known.kind === "function" || known.kind === "class") return true;
+    if (known.kind === "literal") return false;
+    if (known.kind === "dict") return known.source.mentionsTools(known.span) && !known.instanceOf;
+    if (ASKS_FOR_TYPE.test(known.name) || /^tools?$/.test(known.name)) return true;
+    const parts =
+      known.kind === "call" ? known.args : (known.operands ?? (known.parent ? [known.parent] : []));
+    return ASKS_IF_EMPTY.test(known.name) && parts.some((part) => isAboutShape(part, depth - 1));
+  };
+  if (depth === 0) return false;
+  // `a && b` is `b` on the condition `a`, or else false.
+  const isConjunction =
+    depth === MAX_DEPTH &&
+    optionsOf(value).some((known) => known.kind === "literal" && known.value === false);
+  return branchesOf(value).some(
+    ([known, ways]) =>
+      isShape(known) &&
+      (!isConjunction || ways.flat().every(({ test }) => isAboutShape(test.value, depth - 1))),
+  );
+}
+
+const MAX_DEPTH = 5;
+
+/** Such a test says nothing of who gets a tool, and refactors add and drop many of them. */
+export const isIncidental = ({ source, span, value }: Test): boolean =>
+  (span.end - span.start < 100 && STARTS_PROGRAM.test(source.text.slice(span.start, span.end))) ||
+  isAboutShape(value, MAX_DEPTH);

@@ -1,0 +1,90 @@
+/** The one place where options are compared. A message names an option, and never gives its value. */
+import type { Option, Options } from "../../agents/model.js";
+import { isSame, isUnordered, keyOfTerm, type Term } from "../../agents/terms.js";
+import { named } from "../wording.js";
+import { changeIn, type NodeChange, someOf, type Subject } from "./node-change.js";
+
+const NONE: Options = new Map();
+
+/** The names of the options that differ. */
+export const differingOptions = (before = NONE, after = NONE): string[] =>
+  [...new Set([...after.keys(), ...before.keys()])].filter(
+    (name) => !isSame(before.get(name)?.value, after.get(name)?.value),
+  );
+
+/** Equal for equal options, unless something in them was renamed. */
+export const keyOfOptions = (options = NONE) =>
+  keyOfTerm(Array.from(options, ([name, { value }]) => keyOfTerm([name, value])).sort());
+
+const PHRASES = new Map([
+  ["class", "is of another class"],
+  ["...", "has a change in the options that it gets from elsewhere"],
+  ["source", "has a change in what feeds it"],
+]);
+
+export function optionChanges(
+  subject: Subject,
+  before = NONE,
+  after = NONE,
+  isTold: (name: string) => boolean = () => false,
+): NodeChange[] {
+  return differingOptions(before, after)
+    .filter((name) => !isTold(name))
+    .flatMap((name) => {
+      const [was, now] = [before.get(name), after.get(name)];
+      const more = {
+        place: now?.at ?? subject.place,
+        cause: keyOfTerm([name, was?.value ?? [], now?.value ?? []]),
+      };
+      const [old, current] = [rulesIn(was), rulesIn(now)];
+      if (old && current)
+        return ruleChanges(subject, name, (now ?? was)?.sense === "allows", old, current).map((one) => ({
+          ...one,
+          ...more,
+        }));
+      const how = !was
+        ? "has the new option"
+        : !now
+          ? "no longer has the option"
+          : "has a change in the option";
+      return changeIn("unclear", subject, PHRASES.get(name) ?? `${how} ${named(name)}`, more);
+    });
+}
+
+/** The rules of a list that allows or denies, if all of them are plain text. An option that is absent has none. */
+function rulesIn(option: Option | undefined): readonly string[] | undefined {
+  if (!option) return [];
+  const isText = (term: Term): term is string => typeof term === "string" && term.startsWith('"');
+  const members = option.sense && isUnordered(option.value) ? option.value.members : undefined;
+  return members?.every(isText) ? members.map((term) => JSON.parse(term) as string) : undefined;
+}
+
+/** `Bash(git log:*)` is a rule for `Bash`, which covers it. What stands in the brackets may be a secret. */
+const toolOf = (rule: string) => rule.replace(/\(.*/s, "");
+
+function ruleChanges(
+  subject: Subject,
+  name: string,
+  allows: boolean,
+  before: readonly string[],
+  after: readonly string[],
+): NodeChange[] {
+  const beyond = (others: readonly string[], rules: readonly string[]) => [
+    ...new Set(rules.filter((rule) => !others.includes(rule) && !others.includes(toolOf(rule))).map(toolOf)),
+  ];
+  const [gained, lost] = [beyond(before, after), beyond(after, before)];
+  return [
+    ...(gained.length > 0
+      ? [
+          changeIn(
+            allows ? "widens" : "narrows",
+            subject,
+            `has more in ${named(name)}, for ${someOf(gained)}`,
+          ),
+        ]
+      : []),
+    ...(lost.length > 0
+      ? [changeIn(allows ? "narrows" : "widens", subject, `has less in ${named(name)}, for ${someOf(lost)}`)]
+      : []),
+  ];
+}
