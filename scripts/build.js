@@ -35,11 +35,12 @@ const LINTER_OPTIONS = {
     ...LAZY_BABEL,
     "@marcbachmann/cel-js/evaluator": "./scripts/lazy/cel.cjs",
     re2js: "./scripts/lazy/re2.cjs",
+    unbash: "./scripts/lazy/unbash.cjs",
     picomatch: "./scripts/lazy/picomatch.cjs",
     ignore: "./scripts/lazy/ignore.cjs",
   },
   // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
-  external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs"],
+  external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs", "./unbash.cjs"],
   define: { ...COMMON_OPTIONS.define, "import.meta.dirname": "__dirname" },
   supported: { "dynamic-import": false },
 };
@@ -69,6 +70,7 @@ const rest = await build({
     worker: "src/hosts/cli/worker.ts",
     cel: "@marcbachmann/cel-js/evaluator",
     re2: "re2js",
+    unbash: "unbash",
   },
   outdir: "lib/cli",
   outExtension: { ".js": ".cjs" },

@@ -1,3 +1,4 @@
+import { forEachChild, parse, type SyntaxNode } from "unbash";
 import type { McpServer } from "./model.js";
 
 /** Programs that only start another, and the words that they take before it. */
@@ -14,12 +15,31 @@ const PLAIN_START =
 /** Whether a gateway is surely ours. Anyone can call a script or a repository `aclint`. */
 export const isPlainlyStarted = (gateway: readonly string[]) => PLAIN_START.test(gateway.join(" "));
 
-/** The words of a server's command line. One that is written as a single string is split at its spaces. */
+/** The words of a server's command line. A gateway's that is written as one string is split as a shell would. */
 export function commandLineOf({ command, args }: McpServer): string[] {
   const words = command === undefined ? [...args] : [command, ...args];
-  // With `&&`, `;` or `|` a shell would run more than the gateway.
-  const isScript = (word: string) => /\smcp\s+run\s/.test(word) && !/[;&|`\n]|\$\(/.test(word);
-  return words.flatMap((word) => (isScript(word) ? word.trim().split(/\s+/) : word));
+  // The shell of Windows has other rules for quoting, so an operator is one wherever it stands.
+  const isCmd = words.some((word) => /(?:^|[\\/])cmd(?:\.exe)?(?:\s|$)/i.test(word));
+  const isScript = (word: string) => /\smcp\s+run\s/.test(word) && !(isCmd && /[&|]/.test(word));
+  return words.flatMap((word) => (isScript(word) ? (wordsOfOneCommand(word) ?? word) : word));
+}
+
+/** Nothing if the script may run more than one command, as with `&&`, `|` or `$(…)`. */
+function wordsOfOneCommand(script: string): string[] | undefined {
+  const { commands, errors } = parse(script);
+  const command = commands.length === 1 && !commands[0]?.background ? commands[0]?.command : undefined;
+  if (errors?.length || command?.type !== "Command" || hasScript(command)) return undefined;
+  return [...command.prefix, command.name ?? [], ...command.suffix].flat().map((part) => {
+    const written = script.slice(part.pos, part.end);
+    // With no quotes, a backslash is more likely part of a Windows path than an escape.
+    return part.type === "Word" && /["']/.test(written) ? part.value : written;
+  });
+}
+
+function hasScript(node: SyntaxNode): boolean {
+  let found = /^(?:(?:Command|Arithmetic)Expansion|ProcessSubstitution)$/.test(node.type);
+  forEachChild(node, (child) => (found ||= hasScript(child)));
+  return found;
 }
 
 /** For a server behind `aclint mcp run … -- COMMAND`: the words up to the `--`, and the command after it. */
