@@ -37,13 +37,13 @@ export const PAST_LIMITS = [
     name: "a million items of YAML",
     file: "a.yaml",
     text: `[${"x,".repeat(MIB - 1)}]`,
-    refusal: "1000000 YAML tokens",
+    refusal: "250000 YAML tokens",
   },
   {
     name: "two million commas",
     file: "a.yaml",
     text: `[${",".repeat(2 * MIB - 2)}]`,
-    refusal: "1000000 YAML tokens",
+    refusal: "250000 YAML tokens",
   },
   { name: "an alias cycle", file: "a.yaml", text: "a: &a {<<: *a}", refusal: "inside its own anchor" },
 ];
@@ -68,28 +68,28 @@ export const GROWING = [
   {
     name: "keys in a map",
     expected: /no findings/,
-    size: 10_000,
+    size: 7000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + lines(count, (index) => `key${index}: value`) }),
   },
   {
     name: "permissions against approvals",
     expected: /no findings/,
-    size: 3000,
+    size: 2000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + permissions(count, "read") + approvals(count, "read") }),
   },
   {
     name: "findings in a file",
     expected: /checked: \d+ warnings/,
-    size: 3000,
+    size: 2000,
     args: ["a.yaml"],
     files: (count) => ({ "a.yaml": HEAD + permissions(count, "write") + approvals(count, "wirte") }),
   },
   {
     name: "changes in a diff",
     expected: /Authority changes: \d+ widen/,
-    size: 2000,
+    size: 1500,
     args: ["diff", "a.yaml", "b.yaml"],
     files: (count) => ({
       "a.yaml": HEAD + permissions(count, "pay") + approvals(count, "pay, condition: amount > 1"),

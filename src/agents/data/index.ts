@@ -1,11 +1,11 @@
 /** Finds tools in files that are not code: n8n workflows, saved tool lists and MCP clients' settings. */
 import { MAX_BYTES } from "../../base/source/faults.js";
-import { parseYaml } from "../../base/source/yaml.js";
+import { parseYaml, TOO_MANY_TOKENS } from "../../base/source/yaml.js";
 import { type Inventory, merged, UNPARSED } from "../model.js";
 import { isSettingsFile, serversInSettings } from "./client-settings.js";
 import { parseLooseJson } from "./json.js";
 import { toolsInWorkflows } from "./n8n/workflow.js";
-import type { Parsed } from "./nodes.js";
+import { type Parsed, TOO_DENSE } from "./nodes.js";
 import { toolsInList } from "./saved-list.js";
 
 /** Text that every JSON file of each kind holds, and other JSON seldom does. A `/` starts a comment. */
@@ -15,12 +15,14 @@ const JSON_MARKERS = [
   /[".](?:mcpServers|mcp_servers|context_servers|modelContextProtocolServers|mcp\.servers|mcp)"\s*(?:\/|:\s*[{[/])/,
 ];
 
+type Parser = (text: string) => Parsed;
+
 interface Format {
   readonly name: string;
   readonly files: RegExp;
   /** A file without it is not parsed, and one with it is open if it cannot be read in full. */
   readonly marker: RegExp;
-  readonly parse: (text: string) => Parsed | Promise<Parsed>;
+  readonly parser: () => Parser | Promise<Parser>;
 }
 
 const FORMATS: readonly Format[] = [
@@ -28,20 +30,21 @@ const FORMATS: readonly Format[] = [
     name: "JSON",
     files: /\.(?:jsonc?|code-workspace)$/i,
     marker: new RegExp(JSON_MARKERS.map(({ source }) => source).join("|")),
-    parse: parseLooseJson,
+    parser: () => parseLooseJson,
   },
   {
     name: "TOML",
     files: /[\\/]\.codex[\\/].*\.toml$/i,
     marker: /mcp_servers/,
-    parse: async (text) => (await import("./toml.js")).parseToml(text),
+    parser: async () => (await import("./toml.js")).parseToml,
   },
   {
     name: "YAML",
     files: /[\\/]\.continue[\\/].*\.ya?ml$/i,
     marker: /mcpServers/,
-    parse(text) {
+    parser: () => (text) => {
       const { documents, faults } = parseYaml(text);
+      if (faults[0]?.message === TOO_MANY_TOKENS) return TOO_DENSE;
       const [start] = faults.map(({ span }) => span.start);
       return { documents, mistake: start === undefined ? undefined : { start, end: start } };
     },
@@ -67,16 +70,16 @@ export function mayHoldTools(file: string, content: Buffer): boolean {
 export async function toolsInData(file: string, content: Buffer): Promise<Inventory> {
   const format = formatOf(file);
   if (!format) return merged([]);
-  const { documents, mistake } = await format.parse(new TextDecoder().decode(content));
+  // Nothing is awaited after parsing, or the trees of all files would be in memory at once.
+  const parse = await format.parser();
+  const { documents, mistake, isTooDense } = parse(new TextDecoder().decode(content));
   const found = documents.flatMap((top) =>
     [toolsInWorkflows, toolsInList, serversInSettings].map((read) => read(top, file)),
   );
   if (!mistake && content.length <= MAX_BYTES) return merged(found);
   const span = mistake ?? { start: 0, end: 0 };
-  return merged([
-    ...found,
-    { tools: [], open: [{ file, span, reason: whyUnread(content, format), key: UNPARSED }] },
-  ]);
+  const reason = isTooDense ? "the file has too many values to read" : whyUnread(content, format);
+  return merged([...found, { open: [{ file, span, reason, key: UNPARSED, isUnread: true }] }]);
 }
 
 function whyUnread(content: Buffer, { name }: Format): string {

@@ -1,7 +1,10 @@
-import { type Node as Syntax, type ParseError, parseTree } from "jsonc-parser";
+import { createScanner, type Node as Syntax, type ParseError, parseTree } from "jsonc-parser";
 import { MAX_DEPTH } from "../../base/source/faults.js";
 import { listNode, type MapEntry, mapNode, type Node, type Span } from "../../base/source/node.js";
-import type { Parsed } from "./nodes.js";
+import { type Parsed, TOO_DENSE } from "./nodes.js";
+
+/** Below what a 256 MiB heap can hold, and above what a workflow of 2 MiB has. */
+const MAX_TOKENS = 500_000;
 
 const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offset + length });
 
@@ -10,6 +13,7 @@ const spanOf = ({ offset, length }: Syntax): Span => ({ start: offset, end: offs
  * keys. After a mistake it gives what it could read, and the place of the mistake.
  */
 export function parseLooseJson(text: string): Parsed {
+  if (isTooDense(text)) return TOO_DENSE;
   const errors: ParseError[] = [];
   try {
     const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -22,6 +26,13 @@ export function parseLooseJson(text: string): Parsed {
     // The nesting is too deep, for the parser or for whatever compares its values.
     return { documents: [], mistake: { start: 0, end: 0 } };
   }
+}
+
+function isTooDense(text: string): boolean {
+  if (text.length <= MAX_TOKENS) return false;
+  const scanner = createScanner(text, true);
+  for (let count = 0; count < MAX_TOKENS; count++) scanner.scan();
+  return scanner.getPosition() < text.length;
 }
 
 function toNode(syntax: Syntax, depth: number): Node {

@@ -5,8 +5,8 @@ import { Lines } from "./lines.js";
 export const MAX_BYTES = 2 * 1024 * 1024;
 export const MAX_DEPTH = 100;
 export const MAX_ALIASED_NODES = 100_000;
-/** Only for YAML, which takes far more memory than JSON. It is set above what a 256 MiB heap can hold. */
-export const MAX_TOKENS = 1_000_000;
+/** Only for YAML, which takes far more memory than JSON. It is set below what a 256 MiB heap can hold. */
+export const MAX_TOKENS = 250_000;
 export const MAX_FAULTS = 100;
 /** Long text weighs more, or a megabyte could be repeated as cheaply as a word. */
 export const CHARACTERS_PER_NODE = 256;

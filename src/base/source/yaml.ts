@@ -17,8 +17,11 @@ const HIDDEN_BREAK = /[\x85\u2028\u2029](?![\s\x85]*$)/;
 /** A file that is wrong from its start is refused for that, before its tokens are counted. */
 const COUNT_TOKENS_AFTER = 1000;
 
-/** Layout, comments and labels, which cost little to hold. */
-const UNCOUNTED = new Set<unknown>(["space", "newline", "comment", "anchor", "tag"]);
+/** Layout, comments and labels, which cost little to hold, so each counts as a part of a token. */
+const LIGHT = new Set<unknown>(["space", "newline", "comment", "anchor", "tag"]);
+const LIGHT_WEIGHT = 1 / 8;
+
+export const TOO_MANY_TOKENS = `the file has more than the limit of ${MAX_TOKENS} YAML tokens`;
 
 /** Parses `text`, or the YAML that `embedding` places inside it. */
 export function parseYaml(text: string, embedding?: Embedding): Source {
@@ -50,10 +53,8 @@ function* tokensOf(yaml: string, tree: YamlTree, faults: Faults, comments: Comme
   let lexemes = 0;
   for (const lexeme of new Lexer().lex(yaml)) {
     const excess = ++lexemes === COUNT_TOKENS_AFTER ? offsetOfExcessToken(yaml) : undefined;
-    if (excess !== undefined) {
-      const message = `the file has more than the limit of ${MAX_TOKENS} YAML tokens`;
-      faults.stop(message, tree.span(excess, excess + 1), "keep bulky data in a file of its own");
-    }
+    if (excess !== undefined)
+      faults.stop(TOO_MANY_TOKENS, tree.span(excess, excess + 1), "keep bulky data in a file of its own");
     const start = parser.offset;
     if (lexeme.startsWith("#") && previous !== CST.SCALAR) {
       const span = tree.span(start, start + lexeme.length);
@@ -81,7 +82,8 @@ function offsetOfExcessToken(yaml: string): number | undefined {
     const type: string | null = inScalar ? null : CST.tokenType(lexeme);
     inScalar = type === "scalar";
     if (inScalar || type === "doc-mode" || type === "flow-error-end") continue;
-    if (lexeme !== "" && !UNCOUNTED.has(type) && ++count > MAX_TOKENS) return offset;
+    if (lexeme !== "") count += LIGHT.has(type) ? LIGHT_WEIGHT : 1;
+    if (count > MAX_TOKENS) return offset;
     offset += lexeme.length;
   }
   return undefined;
