@@ -122,6 +122,8 @@ export interface OpenPlace extends Node {
   readonly server?: McpServer;
   /** Whether the server is named in an MCP client's settings, and not in code or in a workflow. */
   readonly inSettings?: boolean;
+  /** No client loads its file, and the file's path says that it is an example. */
+  readonly isExample?: boolean;
   /** Its file was not read to the end, so any edit to that file may add tools. */
   readonly isUnread?: boolean;
 }
