@@ -1,16 +1,31 @@
+/** Finds the MCP servers in a client's settings. Each is an open place, since only it can list its tools. */
 import { basename } from "node:path";
-import { type Data, isList, isMap } from "../../base/data.js";
-import type { Node, Span } from "../../base/source/node.js";
-import { quote } from "../../base/text/escape.js";
-import type { Inventory, McpServer, OpenPlace } from "../model.js";
-import { childOf, descendants } from "./nodes.js";
+import { type Data, isList, isMap } from "../../../base/data.js";
+import type { Node, Span } from "../../../base/source/node.js";
+import { quote } from "../../../base/text/escape.js";
+import type { OpenPlace } from "../../model.js";
+import { childOf, childrenOf, descendants, optionsOf } from "../nodes.js";
 
 /** Deep enough for a dev container's `customizations.vscode.settings.mcp.servers`. */
 const MAX_DEPTH = 4;
 
 /** `mcpServers` is most clients' key, and the others are Codex's, Zed's, Continue's older one and opencode's. */
-const SERVERS_KEY =
-  /(?:^|\.)(?:mcpServers|mcp_servers|context_servers|modelContextProtocolServers|mcp\.servers|mcp)$/;
+const KEYS = String.raw`(?:mcpServers|mcp_servers|context_servers|modelContextProtocolServers|mcp\.servers|mcp)`;
+const SERVERS_KEY = new RegExp(String.raw`(?:^|\.)${KEYS}$`);
+/** A plugin's `mcpServers` may name a file or a bundle. Other text there is most often a translation. */
+const PATH = String.raw`(?:\.\.?/[^"\n]*|[^"\n]*\.(?:jsonc?|mcpb|dxt))`;
+const WHOLE_PATH = new RegExp(`^${PATH}$`);
+
+/** Text that JSON with servers holds: a key for them, a file's path, or a server as its first entry. */
+export const SERVERS_IN_JSON = new RegExp(
+  [
+    // A `/` starts a comment.
+    String.raw`[".]${KEYS}"\s*(?:/|:\s*[{[/])`,
+    String.raw`"mcpServers"\s*:\s*"${PATH}"`,
+    String.raw`^[^"[]*"[^"]*"\s*:\s*\{[^]{0,2000}?"(?:command"\s*:|type"\s*:\s*"(?:http|sse|streamable))`,
+  ].join("|"),
+);
+
 /** Continue names a server from its hub with `uses`, and Zed one from an extension with `source` or `settings`. */
 const isReference = ({ uses, source, settings }: Data) =>
   typeof uses === "string" || source === "extension" || isMap(settings);
@@ -20,31 +35,57 @@ const LOCAL_TYPE = /^(?:stdio|local)$/;
 const REMOTE_TYPE = /^(?:http|sse|remote|streamable[-_]?http)$/i;
 
 /** Whether a file's name alone says that it lists MCP servers: `.mcp.json`, `.vscode/mcp.json`. */
-export const isSettingsFile = (file: string) =>
+export const isServersFile = (file: string) =>
   /^(?:\.?mcp(?:[._-](?:config|settings|servers))?|claude_desktop_config)\.jsonc?$/i.test(basename(file));
 
-/** Each server in an MCP client's settings is an open place, since only the server can list its tools. */
-export function serversInSettings(top: Node, file: string): Inventory {
-  const lists = descendants(top, MAX_DEPTH).flatMap(({ entries }) =>
-    [...(entries ?? [])].flatMap(([key, { node }]) => (SERVERS_KEY.test(key) ? [node] : [])),
+/** Any client's key counts in any client's file, as clients read each other's settings and rename their own. */
+export function serversIn(top: Node, file: string): OpenPlace[] {
+  const maps = descendants(top, MAX_DEPTH).filter(({ entries }) => entries);
+  const lists = maps.flatMap((map) =>
+    [...(map.entries?.keys() ?? [])].filter((key) => SERVERS_KEY.test(key)).map((key) => childOf(map, key)),
   );
   // VS Code puts them under `servers`, and a plugin's file may list them with no key at all.
-  const holders = isSettingsFile(file) ? [top, ...lists] : lists;
-  const open = [...holders, ...holders.map((holder) => childOf(holder, "servers"))]
+  const holders = isServersFile(file) || isBareMap(top) ? [top, ...lists] : lists;
+  const servers = [...holders, ...holders.map((holder) => childOf(holder, "servers"))]
     .flatMap(namedIn)
     .flatMap(({ name, span, node }): OpenPlace[] => {
-      const server = isMap(node.value) ? serverOf(name, node.value) : undefined;
+      const settings = isMap(node.value) ? settingsOf(name, node.value) : undefined;
       const reason = `the MCP server ${quote(name)} lists its tools only when it runs`;
-      return server ? [{ file, span, reason, key: `server ${name}`, server, inSettings: true }] : [];
+      return settings ? [{ file, span, reason, key: `server ${name}`, ...settings, inSettings: true }] : [];
     });
-  return { agents: [], tools: [], open };
+  return [...servers, ...maps.flatMap((map) => filesNamedIn(map, file))];
+}
+
+/** Whether all the entries are servers. A map of tasks has commands too, but those are lines for a shell. */
+function isBareMap(top: Node): boolean {
+  const entries = top.entries ? childrenOf(top).map(({ value }) => value) : [];
+  const isSure = ({ command, url, type }: Data) =>
+    typeof command === "string"
+      ? !/\s/.test(command)
+      : url !== undefined && REMOTE_TYPE.test(asText(type ?? ""));
+  return entries.every(isMap) && entries.some(isSure) && entries.every((entry) => settingsOf("", entry));
+}
+
+function filesNamedIn({ entries }: Node, file: string): OpenPlace[] {
+  const entry = entries?.get("mcpServers");
+  if (!entry) return [];
+  return [entry.node.value]
+    .flat()
+    .filter((path) => typeof path === "string" && WHOLE_PATH.test(path))
+    .map((path) => ({
+      file,
+      span: entry.key,
+      reason: "the MCP servers are named in another file",
+      key: "servers file",
+      options: optionsOf({ mcpServers: path }),
+    }));
 }
 
 /** The entries of a map by their keys, or those of a list by their `name` or what stands for one. */
 function namedIn(holder: Node | undefined): { name: string; span: Span; node: Node }[] {
   if (holder?.entries)
     return Array.from(holder.entries, ([name, { key, node }]) => ({ name, span: key, node }));
-  return (holder?.items ?? []).map((node) => {
+  return childrenOf(holder).map((node) => {
     const name = childOf(node, "name") ?? childOf(node, "id") ?? childOf(node, "uses");
     // The span is shown, so it never covers the settings themselves.
     const start = { start: node.span.start, end: node.span.start };
@@ -61,7 +102,7 @@ function flattened(written: Data): Data {
   return isMap(fields.command) ? { ...fields, ...fields.command, command: fields.command.path } : fields;
 }
 
-function serverOf(name: string, written: Data): McpServer | undefined {
+function settingsOf(name: string, written: Data): Pick<OpenPlace, "server" | "options"> | undefined {
   const fields = flattened(written);
   const {
     command: start,
@@ -85,13 +126,15 @@ function serverOf(name: string, written: Data): McpServer | undefined {
   const isOther = ([key, value]: [string, unknown]) =>
     key !== "description" && !(key === "type" && isTypeImplied) && !(URL_KEYS.includes(key) && value === url);
   return {
-    name,
-    command,
-    args,
-    url,
-    env: { ...textsOf(environment), ...textsOf(env) },
-    headers: { ...textsOf(httpHeaders), ...textsOf(headers) },
-    other: Object.fromEntries(Object.entries(rest).filter(isOther)),
+    server: {
+      name,
+      command,
+      args,
+      url,
+      env: { ...textsOf(environment), ...textsOf(env) },
+      headers: { ...textsOf(httpHeaders), ...textsOf(headers) },
+    },
+    options: optionsOf(Object.fromEntries(Object.entries(rest).filter(isOther))),
   };
 }
 
