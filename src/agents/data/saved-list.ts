@@ -1,20 +1,21 @@
-import { valueAt } from "../../base/data.js";
+import { isMap, valueAt } from "../../base/data.js";
 import type { Node } from "../../base/source/node.js";
 import { classify } from "../effect.js";
 import type { Inventory, Tool } from "../model.js";
-import { childOf, descendants, textAt } from "./nodes.js";
+import { childOf, childrenOf, descendants, optionsOf, textAt } from "./nodes.js";
 
 /** Deep enough for `[{ "result": { "tools": […] } }]`, which is a saved page of replies. */
 const MAX_DEPTH = 2;
 
-/** Reads a saved `tools/list` result, or a list of function schemas that code loads and sends to a model. */
+/** Reads a saved `tools/list` result, or a list or a map of function schemas that code loads and sends to a model. */
 export function toolsInList(top: Node, file: string): Inventory {
-  const holders = descendants(top, MAX_DEPTH).filter((node) => childOf(node, "tools")?.items);
-  const entries = [top, ...holders.map((holder) => childOf(holder, "tools"))].flatMap(
-    (list) => list?.items ?? [],
-  );
+  const holders = descendants(top, MAX_DEPTH).filter((node) => childOf(node, "tools"));
+  const entries = [top, ...holders.map((holder) => childOf(holder, "tools"))].flatMap(childrenOf);
   const tools = entries.flatMap((entry) => toolOf(entry, file) ?? []);
-  const cursor = childOf(holders.at(-1), "nextCursor");
+  const cursor = childOf(
+    holders.findLast((holder) => childOf(holder, "tools")?.items),
+    "nextCursor",
+  );
   const reason = "the saved list has more pages; save all of them with aclint mcp list";
   const isCut = tools.length > 0 && typeof cursor?.value === "string";
   return { agents: [], tools, open: isCut ? [{ file, span: cursor.span, reason, key: "more pages" }] : [] };
@@ -44,6 +45,6 @@ function toolOf(entry: Node, file: string): Tool | undefined {
     framework: isMcp ? "mcp" : "raw",
     ...classify({ name, description: textAt(fields, "description"), hints }),
     agents: [],
-    ...(isMcp && { definition: entry.value }),
+    ...(isMcp && isMap(entry.value) && { options: optionsOf(entry.value) }),
   };
 }
