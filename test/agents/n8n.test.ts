@@ -40,6 +40,9 @@ test.each([
   ["googleSheets", { resource: "spreadsheet" }, "write"],
   ["googleSheets", { operation: "clear" }, "destructive"],
   ["googleSheets", { operation: "={{ $json.what }}" }, "unknown"],
+  ["rocketchat", { resource: "subscriptions", operation: "read" }, "write"],
+  ["theHiveProject", { operation: "status" }, "write"],
+  ["git", { operation: "status" }, "read"],
   ["someNewService", {}, "unknown"],
   ["postgres", { operation: "executeQuery", query: "SELECT * FROM t" }, "read"],
   ["postgres", { operation: "executeQuery", query: "=SELECT * FROM t WHERE {{ $fromAI('x') }}" }, "unknown"],
@@ -80,8 +83,21 @@ test("an MCP client is an open place, with the tools that it selects", async () 
     includeTools: ["drop_table"],
   };
   const found = await list({ ...AGENT, Db: ["ai.mcpClientTool", parameters] }, ["Db @ Agent"]);
-  expect(found).toMatchObject({ tools: [{ name: "drop_table", effect: "destructive" }], open: [{}] });
+  expect(found).toMatchObject({ tools: [{ name: "Db_drop_table", effect: "destructive" }], open: [{}] });
   expect(JSON.stringify(found)).not.toContain("SECRET");
+});
+
+test.each([
+  ["Ponder", ["ai.toolThink", {}, { typeVersion: 1.1 }], "Ponder"],
+  ["Web", ["ai.toolSerpApi"], "search"],
+  ["Short!", ["gmailTool"], "Short_"],
+  [
+    "a-".repeat(40),
+    ["ai.mcpClientTool", { include: "selected", includeTools: ["go"] }],
+    `${"a_".repeat(30)}a_go`,
+  ],
+])("the model sees %s under the name that n8n gives it", async (node, written, name) => {
+  expect((await list({ ...AGENT, [node]: written }, [`${node} @ Agent`])).tools).toMatchObject([{ name }]);
 });
 
 test("reads a list of exports, and what it can of a damaged one", async () => {

@@ -46,6 +46,9 @@ const FIXED_EFFECTS: readonly (readonly [RegExp, Effect])[] = [
 /** Operations that only read, although their words alone would not say so. */
 const READING_OPERATION = /^(?:select|download|load|retrieve|info|history|status|keys|availability)/;
 
+/** Operations whose word reads elsewhere, but that here mark as read or set a status. */
+const WRITING_OPERATIONS = new Set(["rocketchat/read", "theHiveProject/status"]);
+
 const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
 
 /** In n8n, a value that starts with `=` is a template, and `{{ … }}` is filled in at run time. */
@@ -81,6 +84,7 @@ function effectOfParameters(node: WorkflowNode): Classification {
   if (operation === "executeQuery") return effectOfQuery(textOf(parameters.query) ?? "");
 
   const evidence = `the operation ${quote(operation)}`;
+  if (WRITING_OPERATIONS.has(`${type}/${operation}`)) return { effect: "write", evidence };
   const effect = effectOfName(operation)?.effect ?? (READING_OPERATION.test(operation) ? "read" : "unknown");
   return { effect, evidence };
 }

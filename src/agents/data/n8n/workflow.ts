@@ -7,10 +7,10 @@ import { type Inventory, merged, type OpenPlace, type Tool } from "../../model.j
 import { childOf, descendants, textAt } from "../nodes.js";
 import { effectOfNode } from "./effect.js";
 import { isReviewer, isTrigger, WorkflowGraph, type WorkflowNode } from "./graph.js";
+import { nameForModel, nameOfServerTool } from "./names.js";
 
 /** Deep enough for a list of exports, and for the API's `{ "data": […] }`. */
 const MAX_DEPTH = 2;
-const MAX_NAME_LENGTH = 64;
 
 /** n8n's own nodes that only move or reshape data, or call a model. Any other node is taken to call a service. */
 const INSIDE_THE_WORKFLOW = new Set(
@@ -20,14 +20,6 @@ const INSIDE_THE_WORKFLOW = new Set(
   renameKeys respondToWebhook set simulate sort splitInBatches splitOut spreadsheetFile stickyNote
   stopAndError summarize switch timeSaved totp wait xml`.split(/\s+/),
 );
-
-/** The last version of each type in which the model sees a parameter, and not the node's name. */
-const NAMED_BY_PARAMETER: readonly (readonly [type: RegExp, version: number, parameter: string])[] = [
-  [/^toolWorkflow$/, 2.1, "name"],
-  [/^toolCode$/, 1.1, "name"],
-  [/^toolVectorStore$/, 1, "name"],
-  [/^vectorStore/, 1.2, "toolName"],
-];
 
 const isAiNode = (node: WorkflowNode) => node.package === "@n8n/n8n-nodes-langchain";
 const isMcpClient = (node: WorkflowNode) => /^mcp\w*Client/.test(node.type);
@@ -71,7 +63,7 @@ function toolsOf(node: WorkflowNode, graph: WorkflowGraph, title: string, file: 
     const selected = include === "selected" && isList(includeTools) ? includeTools : [];
     return selected
       .filter((name) => typeof name === "string")
-      .map((name) => ({ name, ...common, ...classify({ name }) }));
+      .map((name) => ({ name: nameOfServerTool(node, name), ...common, ...classify({ name }) }));
   }
   const name = callers.length > 0 ? nameForModel(node) : node.name;
   const classification = effectOfNode(node, name);
@@ -91,13 +83,6 @@ function callsService(node: WorkflowNode): boolean {
   const isStep =
     /^(?:insert|update|load)$/.test(String(node.parameters.mode)) || /(?:Insert|Load)$/.test(node.type);
   return isMcpClient(node) || (/^vectorStore(?!InMemory)/.test(node.type) && isStep);
-}
-
-function nameForModel({ name, type, version, parameters }: WorkflowNode): string {
-  const key = NAMED_BY_PARAMETER.find(([pattern, last]) => pattern.test(type) && version <= last)?.[2];
-  const written = key && parameters[key];
-  if (typeof written === "string" && written !== "") return written;
-  return name.replace(/[^\w-]+/g, "_").slice(0, MAX_NAME_LENGTH);
 }
 
 function openPlaceOf(node: WorkflowNode, file: string): OpenPlace | undefined {
