@@ -1,118 +1,99 @@
 import { basename } from "node:path";
-import { isList, valueAt } from "../../../base/data.js";
-import type { Node } from "../../../base/source/node.js";
-import { quote } from "../../../base/text/escape.js";
-import { classify } from "../../effect.js";
-import { type Inventory, merged, type OpenPlace, type Tool } from "../../model.js";
-import { childOf, descendants, textAt } from "../nodes.js";
-import { effectOfNode } from "./effect.js";
-import { isReviewer, isTrigger, WorkflowGraph, type WorkflowNode } from "./graph.js";
-import { nameForModel, nameOfServerTool } from "./names.js";
+import { groupByKeys } from "../../../base/group.js";
+import type { Node, Span } from "../../../base/source/node.js";
+import { type Agent, type Grant, type Inventory, merged, type Options, UNPARSED } from "../../model.js";
+import { childOf, descendants, optionsOf, textAt } from "../nodes.js";
+import {
+  isAiNode,
+  isApproval,
+  isReviewer,
+  isTrigger,
+  MAX_CONTROLS,
+  WorkflowGraph,
+  type WorkflowNode,
+} from "./graph.js";
+import { optionsFrom, settingsOf } from "./options.js";
+import { givenBy } from "./tools.js";
 
 /** Deep enough for a list of exports, and for the API's `{ "data": […] }`. */
 const MAX_DEPTH = 2;
+const START: Span = { start: 0, end: 0 };
 
-/** n8n's own nodes that only move or reshape data, or call a model. Any other node is taken to call a service. */
-const INSIDE_THE_WORKFLOW = new Set(
-  `aggregate aiTransform code compareDatasets compression convertToFile crypto dateTime debugHelper editImage
-  evaluation executeWorkflow executionData extractFromFile filter form function functionItem html htmlExtract
-  iCal if itemLists jwt limit markdown merge moveBinaryData noOp openAi quickChart readPDF removeDuplicates
-  renameKeys respondToWebhook set simulate sort splitInBatches splitOut spreadsheetFile stickyNote
-  stopAndError summarize switch timeSaved totp wait xml`.split(/\s+/),
-);
+const AGENT_TYPE = /^(?:agent|agentTool|openAiAssistant|mcpTrigger)$/;
+/** The settings that turn on a model's own tools. */
+const OWN_TOOLS = /^(?:builtInTools|options\.(?:codeExecution|webSearch))$/;
 
-const isAiNode = (node: WorkflowNode) => node.package === "@n8n/n8n-nodes-langchain";
-const isMcpClient = (node: WorkflowNode) => /^mcp\w*Client/.test(node.type);
+const grantOf = <Target>(to: Target) => ({ to });
 
 /** Reads the workflows in a file. They are known by their shape, since an export may have any name. */
 export function toolsInWorkflows(top: Node, file: string): Inventory {
   const workflows = descendants(top, MAX_DEPTH).filter((node) => childOf(node, "nodes")?.items);
-  const found = workflows.map((workflow) => {
-    const graph = new WorkflowGraph(workflow);
-    const title = textAt(workflow, "name") ?? basename(file, ".json");
-    const active = graph.nodes.filter((node) => !node.disabled && !isReviewer(node));
-    const used = active.filter(
-      (node) => !/^tool[A-Z]|Tool$/.test(node.type) || graph.agentsOf(node).length > 0,
-    );
-    return {
-      tools: used.flatMap((node) => toolsOf(node, graph, title, file)),
-      open: used.flatMap((node) => openPlaceOf(node, file) ?? []),
-    };
+  return merged(workflows.map((workflow) => inventoryOf(workflow, file)));
+}
+
+function inventoryOf(workflow: Node, file: string): Inventory {
+  const graph = new WorkflowGraph(workflow);
+  const title = textAt(workflow, "name") ?? basename(file, ".json");
+  // Most workflows call their agent "AI Agent", so its name alone would not tell two apart.
+  const nameOf = (node: string) => `${title} / ${node}`;
+
+  const gifts = graph.nodes.flatMap((node) => {
+    const callers = graph.agentsOf(node);
+    const isLoose = callers.length === 0 && /^tool[A-Z]|Tool$/.test(node.type);
+    if (node.disabled || isReviewer(node) || isLoose) return [];
+    const { tools, open } = givenBy(node, graph, file);
+    const holders = callers.length > 0 ? callers.map(nameOf) : [title];
+    const agents = holders.map((name) => ({ name, at: { file, span: node.span } }));
+    return tools.length + open.length > 0
+      ? { node, holders, tools: tools.map((tool) => ({ ...tool, agents })), open }
+      : [];
   });
-  return merged(found);
-}
+  const giftsTo = groupByKeys(gifts, ({ holders }) => holders);
 
-function toolsOf(node: WorkflowNode, graph: WorkflowGraph, title: string, file: string): Tool[] {
-  const callers = graph.agentsOf(node);
-  if (callers.length === 0 && !callsService(node)) return [];
-  const gate = graph.approvalOf(node);
-  const common = {
-    file,
-    span: node.span,
+  const agentOf = (name: string, span: Span, options: Options) => ({
+    name,
     framework: "n8n",
-    ...(gate !== undefined && { approval: `the node ${quote(gate)}` }),
-    // Most workflows call their agent "AI Agent", so its name alone would not tell two apart.
-    agents: (callers.length > 0 ? callers.map((caller) => `${title} / ${caller}`) : [title]).map((name) => ({
-      name,
-      at: { file, span: node.span },
-    })),
-    definition: { type: `${node.package}.${node.type}` },
-  };
-  if (isAiNode(node) && isMcpClient(node) && callers.length > 0) {
-    const { include, includeTools } = node.parameters;
-    const selected = include === "selected" && isList(includeTools) ? includeTools : [];
-    return selected
-      .filter((name) => typeof name === "string")
-      .map((name) => ({ name: nameOfServerTool(node, name), ...common, ...classify({ name }) }));
-  }
-  const name = callers.length > 0 ? nameForModel(node) : node.name;
-  const classification = effectOfNode(node, name);
-  // To label a mail and to send one are both writes, so the diff must see more than the effect.
-  const { resource, operation } = node.parameters;
-  const definition = {
-    ...common.definition,
-    ...(classification.effect !== "read" && { resource, operation }),
-  };
-  return [{ name, ...common, ...classification, definition }];
-}
-
-function callsService(node: WorkflowNode): boolean {
-  if (isTrigger(node)) return false;
-  if (!isAiNode(node)) return node.package !== "n8n-nodes-base" || !INSIDE_THE_WORKFLOW.has(node.type);
-  // A vector store with no mode only serves another node.
-  const isStep =
-    /^(?:insert|update|load)$/.test(String(node.parameters.mode)) || /(?:Insert|Load)$/.test(node.type);
-  return isMcpClient(node) || (/^vectorStore(?!InMemory)/.test(node.type) && isStep);
-}
-
-function openPlaceOf(node: WorkflowNode, file: string): OpenPlace | undefined {
-  const { name, type, span, parameters } = node;
-  if (isMcpClient(node)) {
-    const { endpointUrl, sseEndpoint, include, includeTools, excludeTools, tool, toolName } = parameters;
-    const url = [endpointUrl, sseEndpoint].find((value) => typeof value === "string");
-    // The diff shows a change to a list of selected tools as tools added or removed.
-    const other = {
-      include,
-      excludeTools,
-      tool: tool ?? toolName,
-      ...(include !== "selected" && { includeTools }),
-    };
-    const reason = `the node ${quote(name)} uses an MCP server, which lists its tools only when it runs`;
-    return {
-      file,
-      span,
-      reason,
-      key: `server ${name}`,
-      server: { name, url, args: [], env: {}, headers: {}, other },
-    };
-  }
-  if (type !== "toolWorkflow" && type !== "executeWorkflow") return undefined;
-  const id = valueAt(parameters, ["workflowId", "value"]) ?? parameters.workflowId;
-  const target = typeof id === "string" || typeof id === "number" ? String(id) : "";
-  return {
     file,
     span,
-    reason: `the node ${quote(name)} runs a workflow by its id`,
-    key: `workflow ${target}`,
-  };
+    options,
+    tools: giftsTo.get(name)?.flatMap(({ tools }) => tools.map(grantOf)) ?? [],
+    open: giftsTo.get(name)?.flatMap(({ open }) => open.map(grantOf)) ?? [],
+    handoffs: [] as Grant<Agent>[],
+  });
+  const byNode = new Map(
+    graph.nodes
+      .filter((node) => giftsTo.has(nameOf(node.name)) || isAgent(node, graph))
+      .map((node) => [node, agentOf(nameOf(node.name), node.span, optionsOfAgent(node, graph))]),
+  );
+  for (const { name, handoffs } of byNode.values()) {
+    for (const { node } of giftsTo.get(name) ?? []) {
+      const to = byNode.get(node);
+      if (to) handoffs.push({ to });
+    }
+  }
+  // The workflow itself holds the nodes that no model calls.
+  const triggers = giftsTo.get(title)?.flatMap(({ node }) => graph.controlsOf(node).filter(isTrigger));
+  const itself = triggers ? [agentOf(title, START, optionsFrom([...new Set(triggers)]))] : [];
+
+  const reason = `only ${MAX_CONTROLS} of the workflow's triggers, approvals and guardrails were followed`;
+  const unread =
+    graph.controls.length > MAX_CONTROLS
+      ? [{ file, span: START, reason, key: UNPARSED, isUnread: true }]
+      : [];
+  return merged([{ agents: [...itself, ...byNode.values()], open: unread }, ...gifts]);
+}
+
+/** Whether a node is an agent, even with no tool attached. */
+function isAgent(node: WorkflowNode, graph: WorkflowGraph): boolean {
+  if (node.disabled || !isAiNode(node) || /^lm[A-Z]|^modelSelector$/.test(node.type)) return false;
+  const hasOwnTools = (one: WorkflowNode) =>
+    Object.keys(settingsOf(one)).some((name) => OWN_TOOLS.test(name));
+  return AGENT_TYPE.test(node.type) || [node, ...graph.partsOf(node)].some(hasOwnTools);
+}
+
+function optionsOfAgent(node: WorkflowNode, graph: WorkflowGraph): Options {
+  // An approval is an option of the tools that it holds, and what stands before a sub-agent is its caller's.
+  const controls =
+    graph.agentsOf(node).length > 0 ? [] : graph.controlsOf(node).filter((one) => !isApproval(one));
+  return new Map([...optionsOf(settingsOf(node)), ...optionsFrom([...graph.partsOf(node), ...controls])]);
 }
