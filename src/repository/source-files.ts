@@ -5,6 +5,9 @@ const TEST_FOLDER =
   /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|e2e|cypress)\//i;
 const TEST_FILE =
   /[.-](?:test|spec|test-d)\.[cm]?[jt]sx?$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$/i;
+/** Go's and Rust's files, Gradle's source sets such as `src/jvmTest`, and .NET's projects such as `App.Tests`. */
+const COMPILED_TEST =
+  /_test\.go$|(?:^|[/_])tests\.rs$|(?:^|\/)src\/(?:\w+Test|testFixtures)\/.*\.(?:java|kt)$|\.\w*Tests?\/.*\.cs$/;
 
 const VENDORED_FOLDER =
   /(?:^|\/)(?:vendor|third_party|bower_components|site-packages|\.?venv|\.yarn|\.next|\.nuxt)\//i;
@@ -12,7 +15,8 @@ const VENDORED_FOLDER =
 const BUILT_FILE =
   /(?:^|\/)(?:dist|build|out|coverage)\/.*\.[cm]?js$|\.(?:min|bundle)\.[cm]?js$|\.d\.[cm]?ts$/i;
 
-export const isTest = (path: string) => TEST_FOLDER.test(path) || TEST_FILE.test(path);
+export const isTest = (path: string) =>
+  TEST_FOLDER.test(path) || TEST_FILE.test(path) || COMPILED_TEST.test(path);
 
 /** Vendored, built or minified. */
 export const isGenerated = (path: string) => VENDORED_FOLDER.test(path) || BUILT_FILE.test(path);

@@ -1,8 +1,9 @@
-/** Reads the files that are not evaluated: n8n workflows, saved tool lists and clients' settings. */
+/** Reads the files that are not evaluated: n8n workflows, saved tool lists, clients' settings and other languages. */
 import { MAX_BYTES } from "../../base/source/faults.js";
 import type { Span } from "../../base/source/node.js";
 import { type Inventory, merged, UNPARSED } from "../model.js";
 import { parseLooseJson } from "./json.js";
+import { declarationsFor, declaredIn, languageOf } from "./languages/index.js";
 import { toolsInWorkflows } from "./n8n/workflow.js";
 import type { Parsed } from "./nodes.js";
 import { toolsInList } from "./saved-list.js";
@@ -25,22 +26,35 @@ async function parserOf(file: string): Promise<(text: string) => Parsed> {
 }
 
 /** The last reader of settings takes any JSON, so this covers workflows and saved lists too. */
-export const isDataFile = (file: string) => settingsReaderOf(file) !== undefined;
+export const isDataFile = (file: string) => (settingsReaderOf(file) ?? languageOf(file)) !== undefined;
 
 /** An ASCII character as an escape spells it, or the zero byte that UTF-16 puts beside one. */
 const DISGUISE = /\\(?:x|u00|U000000)([2-7][\da-fA-F])|\0/g;
 
-/** Whether a file is worth parsing, and open if it cannot be read in full. It takes the whole content, however large. */
-export function mayHoldTools(file: string, content: Buffer): boolean {
-  const text = content
+const undisguised = (content: Buffer) =>
+  content
     .toString("latin1")
     .replace(DISGUISE, (_, code?: string) => (code ? String.fromCharCode(parseInt(code, 16)) : ""));
+
+/** Whether a file is worth parsing, and open if it cannot be read in full. It takes the whole content, however large. */
+export function mayHoldTools(file: string, content: Buffer): boolean {
+  const language = languageOf(file);
+  // Source files are many, so their bytes are searched as they are.
+  if (language)
+    return declarationsFor(language, content.includes(0) ? undisguised(content) : content).length > 0;
+  const text = undisguised(content);
   if (isServersFile(file) || settingsReaderOf(file)?.marker.test(text)) return true;
   return syntaxOf(file) === "JSON" && TOOLS_IN_JSON.test(text);
 }
 
 /** Reads a file that may hold tools. Data of any other kind gives nothing. */
 export async function toolsInData(file: string, content: Buffer): Promise<Inventory> {
+  const language = languageOf(file);
+  if (language) {
+    const open = declaredIn(new TextDecoder().decode(content), file, language);
+    const reason = whyUnread(content);
+    return merged([{ open }, reason ? unread(file, reason) : {}]);
+  }
   const settings = settingsReaderOf(file);
   if (!settings) return merged([]);
   // Nothing is awaited after parsing, or the trees of all files would be in memory at once.
