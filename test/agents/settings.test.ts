@@ -58,6 +58,7 @@ test.each([
 test.each([
   [DEPOT, ["open server depot: uvx depot"]],
   [{ a: { type: "http", url: "u" }, b: { url: "v" } }, ["open server a: u", "open server b: v"]],
+  [{ a: { command: "My Apps/a", args: [] } }, ["open server a: My Apps/a"]],
   [{ build: { command: "npm run build" } }, []],
   [{ windows: { command: "make" }, version: "2" }, []],
   [{ staging: { url: "https://example.com" } }, []],

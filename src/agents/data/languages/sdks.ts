@@ -84,23 +84,23 @@ const CSHARP: readonly Declaration[] = [
 ];
 
 export const LANGUAGES: readonly Language[] = [
-  { name: "Go", files: /\.go$/, strings: /`[^`]*`?/, declarations: GO },
+  { name: "Go", files: /\.go$/i, strings: /`[^`]*`?/, declarations: GO },
   {
     name: "Rust",
-    files: /\.rs$/,
+    files: /\.rs$/i,
     strings: /\bb?r(?<hashes>#*)"[^]*?(?:"\k<hashes>|$)|"[^"\\]*(?:\\[^][^"\\]*)*"?/,
     declarations: RUST,
   },
-  { name: "Java", files: /\.java$/, strings: /"""[^]*?(?:(?<!\\)"""|$)/, declarations: JVM },
+  { name: "Java", files: /\.java$/i, strings: /"""[^]*?(?:(?<!\\)"""|$)/, declarations: JVM },
   {
     name: "Kotlin",
-    files: /\.kt$/,
+    files: /\.kt$/i,
     strings: /"""[^]*?(?:"{3,}|$)|"(?:\$\{[^}\n]{0,200}\}|\\.|[^"\\\n])*"?/,
     declarations: JVM,
   },
   {
     name: "C#",
-    files: /\.cs$/,
+    files: /\.cs$/i,
     strings:
       /(?<quotes>"{3,})[^]*?(?:\k<quotes>|$)|@\$?"[^"]*(?:""[^"]*)*"?|\$"(?:\{\{|\{[^}\n]{0,200}\}|\\.|[^"\\\n])*"?/,
     declarations: CSHARP,

@@ -59,9 +59,9 @@ export function serversIn(top: Node, file: string): OpenPlace[] {
 /** Whether all the entries are servers. A map of tasks has commands too, but those are lines for a shell. */
 function isBareMap(top: Node): boolean {
   const entries = top.entries ? childrenOf(top).map(({ value }) => value) : [];
-  const isSure = ({ command, url, type }: Data) =>
+  const isSure = ({ command, args, url, type }: Data) =>
     typeof command === "string"
-      ? !/\s/.test(command)
+      ? isList(args) || !/\s/.test(command)
       : url !== undefined && REMOTE_TYPE.test(asText(type ?? ""));
   return entries.every(isMap) && entries.some(isSure) && entries.every((entry) => settingsOf("", entry));
 }
