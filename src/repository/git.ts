@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { quote } from "../base/text/escape.js";
+import { repositoryRoot } from "./paths.js";
 
 /** A fetch that hangs must not hold a job until the runner gives up. */
 const TIMEOUT_MS = 300_000;
@@ -14,18 +15,28 @@ export interface TreeEntry {
 
 const kindOf = (mode = "") => (mode === "120000" ? "link" : mode === "160000" ? "submodule" : "file");
 
+/** A hook inherits these, and they hold only in the folder where git started it. */
+const LOCATIONS = ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
+/** Git finds a repository by itself wherever there is a `.git`. Elsewhere it needs these, from any folder. */
+function locationsFor(cwd: string): NodeJS.ProcessEnv {
+  const isFound = repositoryRoot(cwd) !== undefined;
+  return Object.fromEntries(
+    LOCATIONS.map((name) => {
+      const path = process.env[name];
+      return [name, path && !isFound ? resolve(path) : undefined];
+    }),
+  );
+}
+
 /** Runs git with no shell, and gives its output. It throws git's own complaint. */
-export function runGit(
-  cwd: string,
-  args: readonly string[],
-  { input, env }: { input?: string; env?: NodeJS.ProcessEnv } = {},
-): Buffer {
+export function runGit(cwd: string, args: readonly string[], { input }: { input?: string } = {}): Buffer {
   // Not imported: loading it would slow down every run that is given its files by name.
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   // A repository's configuration can name a program as its monitor, and a search must run none.
   const { error, status, stdout, stderr } = spawnSync("git", ["-c", "core.fsmonitor=", ...args], {
     cwd,
-    env: { ...process.env, GIT_TERMINAL_PROMPT: "0", ...env },
+    env: { ...process.env, GIT_TERMINAL_PROMPT: "0", ...locationsFor(cwd) },
     input,
     maxBuffer: Infinity,
     timeout: TIMEOUT_MS,

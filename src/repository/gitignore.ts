@@ -25,11 +25,9 @@ export function ignoreRulesAt(start: string): IgnoreRules {
 
 /** Only git knows what is tracked in spite of a .gitignore, and what its other lists exclude. */
 function askGit(start: string): IgnoreRules | undefined {
-  // A hook inherits these from its repository, and they would be wrong for any other.
-  const env = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
   const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   try {
-    const paths = runGit(start, args, { env }).toString().split("\0").filter(Boolean);
+    const paths = runGit(start, args).toString().split("\0").filter(Boolean);
     const ignored = new Set(paths.map((path) => resolve(start, path)));
     const rules: IgnoreRules = { ignores: (path) => ignored.has(path), within: () => rules };
     return ignored.has(start) ? undefined : rules;

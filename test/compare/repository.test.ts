@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLEAN } from "../support/contracts.js";
@@ -10,6 +10,30 @@ const named = (name, ...permissions) =>
 const [LOW, HIGH] = [named("low", "db:read"), named("high", "db:read", "db:export")];
 const WIDENED = "the permission db:export was denied, and now runs without approval";
 const linted = (cwd, ...args) => aclint(["--format", "json", ...args], { cwd });
+
+describe("in a git hook that enters a folder", () => {
+  const files = { "contract.yaml": LOW, "sub/contract.yaml": HIGH };
+  const diffIn = (top, env) => aclint(["diff", "--base", "main"], { cwd: join(top, "sub"), env });
+  const UNCHANGED = { status: 0, stderr: "", stdout: expect.stringContaining("No changes") };
+
+  test("of a linked worktree", () => {
+    const [main, linked] = [repository(files), join(project(), "linked")];
+    git(main, "worktree", "add", linked);
+    const GIT_DIR = join(main, ".git/worktrees/linked");
+    expect(diffIn(linked, { GIT_DIR, GIT_INDEX_FILE: join(GIT_DIR, "index") })).toMatchObject(UNCHANGED);
+  });
+
+  test("with paths from the top", () => {
+    const env = { GIT_DIR: ".git", GIT_WORK_TREE: ".", GIT_INDEX_FILE: ".git/index" };
+    expect(diffIn(repository(files), env)).toMatchObject(UNCHANGED);
+  });
+
+  test("where only the variables say where the repository is", () => {
+    const top = repository(files);
+    renameSync(join(top, ".git"), join(top, "store"));
+    expect(diffIn(top, { GIT_DIR: "../store", GIT_WORK_TREE: ".." })).toMatchObject(UNCHANGED);
+  });
+});
 
 describe("a path on both sides is compared with itself", () => {
   test("when two files swap their contents", () => {
