@@ -2,6 +2,7 @@
 import type { Parser, Node as Syntax } from "web-tree-sitter";
 import * as ir from "../ir.js";
 import { assign, branch, group, literal, member, named, type Node, NULL, operation, unary } from "../ir.js";
+import { parsePython } from "./parser.js";
 import { firstError, lowerImport, operatorOf, partsOf, spanOf, unescape } from "./syntax.js";
 
 /** These change how a method is called, and not what it is. */
@@ -9,7 +10,7 @@ const METHOD_DECORATORS = /^@(?:\w+\.)?(?:staticmethod|classmethod|abstractmetho
 const GETTER_DECORATORS = /^@(?:\w+\.)?(?:cached_)?property$/;
 
 export function lowerPython(text: string, parser: Parser): ir.Script {
-  const root = parser.parse(text)?.rootNode;
+  const root = parsePython(text, parser);
   if (!root) return ir.UNREADABLE;
   const comments = () =>
     root

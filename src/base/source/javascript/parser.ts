@@ -5,7 +5,13 @@ export const SCRIPT_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/i;
 
 /** In `.ts`, `<T>x` is a cast and not JSX. JavaScript may hold JSX and Flow annotations. */
 function pluginsFor(fileName: string): ParserPlugin[] {
-  const common: ParserPlugin[] = ["decorators", "decoratorAutoAccessors", "deprecatedImportAssert"];
+  const common: ParserPlugin[] = [
+    "decorators",
+    "decoratorAutoAccessors",
+    "deprecatedImportAssert",
+    "deferredImportEvaluation",
+    "sourcePhaseImports",
+  ];
   if (/\.d\.[cm]?ts$/i.test(fileName)) return [...common, ["typescript", { dts: true }]];
   if (/\.[cm]?ts$/i.test(fileName)) return [...common, "typescript"];
   return [...common, "jsx", /\.tsx$/i.test(fileName) ? "typescript" : "flow"];
