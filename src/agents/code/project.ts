@@ -1,5 +1,6 @@
-import { dirname, join, sep } from "node:path";
-import { ancestry, isWithin } from "../../repository/paths.js";
+import { basename, dirname, join, posix, sep } from "node:path";
+import picomatch from "picomatch";
+import { ancestry, isWithin, relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 
 export const decode = (content: Buffer) => new TextDecoder().decode(content);
@@ -43,6 +44,20 @@ export class Project {
     return this.foldersAbove(join(folder, name))
       .map((above) => join(above, name))
       .find(this.isFile);
+  }
+
+  /** The manifests of the members of a workspace, given its folder and its globs. A leading `!` excludes. */
+  membersOf(folder: string, globs: readonly unknown[], manifests: readonly string[]): string[] {
+    const patterns = globs.filter((glob) => typeof glob === "string");
+    const tidy = (glob: string) => posix.join(glob.replace(/^!/, ""), ".");
+    const [wanted, ignore] = [false, true].map((isExcluded) =>
+      patterns.filter((glob) => glob.startsWith("!") === isExcluded).map(tidy),
+    );
+    if (!wanted?.length) return [];
+    const isMember = picomatch(wanted, { ignore });
+    return this.files().filter(
+      (file) => manifests.includes(basename(file)) && isMember(relativeTo(folder, dirname(file))),
+    );
   }
 
   /** Empty if the file is missing or cannot be read. */

@@ -1,10 +1,15 @@
 /** Finds the file that an import means, as TypeScript and bundlers do. Packages are never entered. */
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
-import { isMap } from "../../../base/data.js";
+import picomatch from "picomatch";
+import { isMap, valueAt } from "../../../base/data.js";
+import { isWithin } from "../../../repository/paths.js";
 import type { Project } from "../project.js";
+import { plainName, splitSpecifier } from "./specifiers.js";
+import { DENO_CONFIGS, Workspaces } from "./workspaces.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
+const DEPENDENCIES = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const MAX_EXTENDS = 10;
 
 interface Aliases {
@@ -38,63 +43,141 @@ export class ScriptResolver {
   readonly #project: Project;
   readonly #takesAnyFile: boolean;
   readonly #json = new Map<string, Record<string, unknown>>();
-  #workspaces: Map<unknown, string> | undefined;
+  readonly #importMaps = new Map<string, string[]>();
+  readonly #workspaces: Workspaces;
 
   /** With `takesAnyFile`, an import may also lead to what only a bundler can load, such as YAML. */
   constructor(project: Project, { takesAnyFile = false } = {}) {
     this.#project = project;
     this.#takesAnyFile = takesAnyFile;
+    this.#workspaces = new Workspaces(project, (file) => this.#read(file));
   }
 
   resolve(specifier: string, importer: string): string | undefined {
-    const folder = dirname(importer);
-    if (specifier.startsWith(".")) return this.#fileAt(resolve(folder, specifier));
+    if (specifier.startsWith(".")) return this.#fileAt(resolve(dirname(importer), specifier));
     if (specifier.startsWith("node:")) return undefined;
-    for (const path of this.#candidates(specifier, folder)) {
+    for (const path of this.#candidates(specifier, importer)) {
       const file = this.#fileAt(path);
       if (file) return file;
     }
     return undefined;
   }
 
-  *#candidates(specifier: string, folder: string): Generator<string> {
-    const config =
-      this.#project.nearest(folder, "tsconfig.json") ?? this.#project.nearest(folder, "jsconfig.json");
-    const { baseUrl, paths } = config ? this.#aliasesOf(config) : {};
-    if (paths)
-      yield* substitute(paths.patterns, specifier).map((target) => resolve(baseUrl ?? paths.folder, target));
-    if (baseUrl) yield resolve(baseUrl, specifier);
-
-    const manifest = this.#project.nearest(folder, "package.json");
-    if (!manifest) return;
-    const { imports, dependencies, devDependencies } = this.#read(manifest);
-    yield* substitute(imports, specifier).map((target) => resolve(dirname(manifest), target));
-    // Frameworks such as Nuxt and Vite set these up outside tsconfig.json.
-    const aliased = /^[@~]\/(.*)/.exec(specifier)?.[1];
-    if (aliased) yield* ["src", "."].map((base) => resolve(dirname(manifest), base, aliased));
-
-    const [, name = "", rest = ""] = /^((?:@[^/]+\/)?[^/]+)(.*)/.exec(specifier) ?? [];
-    const versions = [dependencies, devDependencies].flatMap((list) =>
-      isMap(list) ? targetsOf(list[name]) : [],
-    );
-    if (versions.some((version) => /^(workspace:|file:|link:|\*$)/.test(version)))
-      yield* this.#inWorkspace(name, rest);
+  /** The plain name of the package that an import means, through any alias such as `"sdk": "npm:ai@6"`. */
+  packageName(specifier: string, importer: string): string {
+    if (specifier.startsWith(".")) return specifier;
+    const { name, rest } = splitSpecifier(specifier);
+    const version = this.#dependency(name, importer)?.version;
+    const alias =
+      this.#mapped(specifier, importer)?.target ?? (version?.startsWith("npm:") && version + rest);
+    return plainName(alias && /^\w+:/.test(alias) ? alias : specifier);
   }
 
-  /** A package of the same repository. What it exports is often built, so its source is tried too. */
-  *#inWorkspace(name: string, rest: string): Generator<string> {
-    this.#workspaces ??= new Map(
+  *#candidates(specifier: string, importer: string): Generator<string> {
+    const mapped = this.#mapped(specifier, importer);
+    if (mapped?.target.startsWith(".")) yield resolve(mapped.folder, mapped.target);
+
+    const folder = dirname(importer);
+    const config =
+      this.#project.nearest(folder, "tsconfig.json") ?? this.#project.nearest(folder, "jsconfig.json");
+    for (const file of config ? this.#configsFor(importer, config) : []) {
+      const { baseUrl, paths } = this.#aliasesOf(file);
+      if (paths)
+        yield* substitute(paths.patterns, specifier).map((target) =>
+          resolve(baseUrl ?? paths.folder, target),
+        );
+      if (baseUrl) yield resolve(baseUrl, specifier);
+    }
+
+    const manifest = this.#project.nearest(folder, "package.json");
+    if (manifest) {
+      const { imports } = this.#read(manifest);
+      yield* substitute(imports, specifier).map((target) => resolve(dirname(manifest), target));
+      // Frameworks such as Nuxt and Vite set these up outside tsconfig.json.
+      const aliased = /^[@~]\/(.*)/.exec(specifier)?.[1];
+      if (aliased) yield* ["src", "."].map((base) => resolve(dirname(manifest), base, aliased));
+    }
+
+    const { name, rest } = splitSpecifier(this.packageName(specifier, importer));
+    const sibling = this.#siblingNamed(name, importer);
+    if (sibling) yield* this.#inPackage(sibling, rest);
+  }
+
+  /** What Deno's import maps make of a specifier. A member of a workspace also has the map of its root. */
+  #mapped(specifier: string, importer: string): { target: string; folder: string } | undefined {
+    for (const config of this.#importMapsAbove(importer)) {
+      const { imports } = this.#read(config);
+      const [key, target] =
+        Object.entries(isMap(imports) ? imports : {})
+          .filter(([prefix]) => specifier === prefix || specifier.startsWith(prefix.replace(/\/?$/, "/")))
+          .sort(([left], [right]) => right.length - left.length)[0] ?? [];
+      if (key && typeof target === "string")
+        return { target: target + specifier.slice(key.length), folder: dirname(config) };
+    }
+    return undefined;
+  }
+
+  #importMapsAbove(importer: string): string[] {
+    const maps =
+      this.#importMaps.get(dirname(importer)) ??
       this.#project
-        .files()
-        .filter((file) => basename(file) === "package.json")
-        .map((file) => [this.#read(file).name, file]),
-    );
-    const manifest = this.#workspaces.get(name);
-    if (!manifest) return;
+        .foldersAbove(importer)
+        .flatMap((folder) => [...DENO_CONFIGS, "import_map.json"].map((name) => join(folder, name)))
+        .filter(this.#project.isFile)
+        .flatMap((file) => [
+          file,
+          ...targetsOf(this.#read(file).importMap).map((map) => resolve(dirname(file), map)),
+        ]);
+    this.#importMaps.set(dirname(importer), maps);
+    return maps;
+  }
+
+  /** A tsconfig.json, and those among its references that include a file. Others have aliases of their own. */
+  #configsFor(importer: string, nearest: string): Set<string> {
+    const configs = new Set([nearest]);
+    const includes = (config: string) => {
+      const { include, files } = this.#read(config);
+      return targetsOf([include ?? (files ? [] : "."), files]).some((glob) =>
+        isWithin(resolve(dirname(config), picomatch.scan(glob).base), importer),
+      );
+    };
+    for (const config of configs) {
+      for (const path of targetsOf(this.#read(config).references)) {
+        const referenced = resolve(dirname(config), path, path.endsWith(".json") ? "" : "tsconfig.json");
+        if (includes(referenced)) configs.add(referenced);
+      }
+    }
+    return configs;
+  }
+
+  /** How the importer's own package asks for another. */
+  #dependency(name: string, importer: string): { version: string; manifest: string } | undefined {
+    const manifest = this.#project.nearest(dirname(importer), "package.json");
+    if (!manifest) return undefined;
+    const [version] = DEPENDENCIES.flatMap((list) => targetsOf(valueAt(this.#read(manifest), [list, name])));
+    return version === undefined ? undefined : { version, manifest };
+  }
+
+  /** The manifest of a package of the same repository. A workspace links its members, whatever range asks for one. */
+  #siblingNamed(name: string, importer: string): string | undefined {
+    const { version = "", manifest = "" } = this.#dependency(name, importer) ?? {};
+    const path = /^(?:file:|link:|portal:|workspace:(?=\.))(.+)/.exec(version)?.[1];
+    const linked = path && resolve(dirname(manifest), path, "package.json");
+    if (linked && this.#project.isFile(linked)) return linked;
+    const sibling =
+      this.#workspaces.member(name, importer) ??
+      (/^(workspace:|file:|link:|\*$)/.test(version) ? this.#workspaces.named(name) : undefined);
+    // An example may be named after the package that it shows.
+    return sibling === manifest ? undefined : sibling;
+  }
+
+  /** What a package exports is often built, so its source is tried too. */
+  *#inPackage(manifest: string, rest: string): Generator<string> {
     const { exports, main } = this.#read(manifest);
+    const hasSubpaths = isMap(exports) && Object.keys(exports).some((key) => key.startsWith("."));
     const declared = [
-      ...substitute(exports, `.${rest}`),
-      ...(rest ? [] : targetsOf(typeof exports === "string" ? exports : main)),
+      ...substitute(hasSubpaths ? exports : { ".": exports }, `.${rest}`),
+      ...(rest ? [] : targetsOf(main)),
     ];
     const sources = declared.map((target) =>
       target.replace(/^(\.\/)?(dist|build|lib)\/(src\/)?/, "src/").replace(/\.d\.ts$/, ""),

@@ -1,6 +1,7 @@
 /** Finds the module that an import means. `sys.path` cannot be known, so the usual layouts are tried. */
 import { dirname, join } from "node:path";
 import type { Project } from "../project.js";
+import { localDependencies } from "./dependencies.js";
 
 /** A module's file, and the folder of its submodules. A namespace package has no file. */
 export interface PythonModule {
@@ -32,9 +33,14 @@ export function resolvePython(
   const folders = project.foldersAbove(importer);
   const isPackage = (folder: string) => project.isFile(join(folder, "__init__.py"));
   const roots = folders.filter((folder) => !isPackage(folder));
+  const installed = isInstalled ? [] : roots.flatMap((folder) => localDependencies(project, folder));
   const guesses = isInstalled
     ? []
-    : [...folders.filter(isPackage), ...roots.map((folder) => join(folder, "src"))];
+    : [
+        ...folders.filter(isPackage),
+        ...[...roots, ...installed].map((folder) => join(folder, "src")),
+        ...installed,
+      ];
   for (const root of [...roots, ...guesses]) {
     const found = moduleAt(project, join(root, ...steps));
     if (!found || found.file === importer) continue;

@@ -1,0 +1,55 @@
+/** The packages that a workspace of npm, Yarn, pnpm, Bun or Deno links to each other. */
+import { basename, join } from "node:path";
+import { type Data, isMap, valueAt } from "../../../base/data.js";
+import { parseYaml } from "../../../base/source/yaml.js";
+import type { Project } from "../project.js";
+
+export const DENO_CONFIGS = ["deno.json", "deno.jsonc"];
+const MANIFESTS = ["package.json", ...DENO_CONFIGS];
+
+export class Workspaces {
+  readonly #project: Project;
+  readonly #read: (file: string) => Data;
+  readonly #members = new Map<string, Map<unknown, string>>();
+  #all: Map<unknown, string> | undefined;
+
+  constructor(project: Project, read: (file: string) => Data) {
+    this.#project = project;
+    this.#read = read;
+  }
+
+  /** The manifest of a package in a workspace around a file. */
+  member(name: string, importer: string): string | undefined {
+    return this.#project
+      .foldersAbove(importer)
+      .map((folder) => this.#membersOf(folder).get(name))
+      .find((manifest) => manifest !== undefined);
+  }
+
+  /** The manifest of a package anywhere in the repository. */
+  named(name: string): string | undefined {
+    this.#all ??= this.#byName(this.#project.files().filter((file) => basename(file) === "package.json"));
+    return this.#all.get(name);
+  }
+
+  #membersOf(folder: string): Map<unknown, string> {
+    const members =
+      this.#members.get(folder) ??
+      this.#byName(this.#project.membersOf(folder, this.#globsIn(folder), MANIFESTS));
+    this.#members.set(folder, members);
+    return members;
+  }
+
+  #globsIn(folder: string): unknown[] {
+    const pnpm = this.#project.textOf(join(folder, "pnpm-workspace.yaml"));
+    return [
+      pnpm ? valueAt(parseYaml(pnpm).documents[0]?.value, ["packages"]) : [],
+      this.#read(join(folder, "package.json")).workspaces,
+      ...DENO_CONFIGS.map((name) => this.#read(join(folder, name)).workspace),
+    ].flatMap((globs) => (isMap(globs) ? (globs.packages ?? globs.members) : globs));
+  }
+
+  #byName(manifests: readonly string[]): Map<unknown, string> {
+    return new Map(manifests.toSorted().map((file) => [this.#read(file).name, file]));
+  }
+}
