@@ -65,7 +65,8 @@ export class Modules implements Host {
   #resolve(node: ImportNode, origin: Origin): Value {
     const { specifier } = node;
     const { path, isPython, packages } = origin.source;
-    const isInstalled = this.isFramework(`${specifier}.`);
+    const name = isPython ? specifier : this.#scripts.packageName(specifier, path);
+    const isInstalled = this.isFramework(`${name}.`);
     if (isPython) {
       const module = resolvePython(this.#options.project, node, path, isInstalled);
       if (module) return this.#pythonModule(module, origin, node.wanted);
@@ -74,8 +75,8 @@ export class Modules implements Host {
       if (file) return defer(() => this.exportsOf(file), this.#searched.has(file));
     }
     if (specifier.startsWith(".")) return opaque(origin);
-    packages.add(specifier);
-    return { ...opaque(origin, specifier), path: specifier.replace(/^(node|npm):/, "") };
+    packages.add(name);
+    return { ...opaque(origin, specifier), path: name };
   }
 
   #pythonModule({ file, folder }: PythonModule, origin: Origin, wanted?: string): Value {
