@@ -1,12 +1,12 @@
 import { MAX_BYTES } from "../base/source/faults.js";
 import type { Comment } from "../base/source/node.js";
 import { reasonOf } from "../base/text/phrases.js";
-import { isWithin } from "../repository/paths.js";
-import { isMinified } from "../repository/source-files.js";
+import { isWithin, relativeTo } from "../repository/paths.js";
 import type { RepositoryView } from "../repository/view.js";
 import { commentsIn, mayHoldTools as codeMayHoldTools, toolsInCode } from "./code/index.js";
+import { bundleMayHoldTools, isBundle, isWide, narrowed } from "./code/unparsed.js";
 import { isDataFile, mayHoldTools as dataMayHoldTools, toolsInData } from "./data/index.js";
-import { type Inventory, merged, type OpenPlace, type Place } from "./model.js";
+import { type Inventory, merged, type OpenPlace, type Place, UNPARSED } from "./model.js";
 import { isSearchable, outsideLink, type Search, search, unreadable } from "./search.js";
 
 /** How many files `findsAny` tries first. Each batch is twice the last. */
@@ -76,12 +76,20 @@ export class Finder {
     const open: OpenPlace[] = [];
     const realRoot = this.view.realPath(this.root) ?? this.root;
     const byRealPath = new Map<string, string>();
-    for (const file of files) {
+    // What the evaluator sees first may decide a name or a place, so the order is fixed.
+    for (const file of files.toSorted()) {
       try {
-        if (!this.mayHoldTools(file) || (!named.has(file) && isMinified(file, this.#read(file)))) continue;
+        if (!this.mayHoldTools(file)) continue;
+        const content = this.#read(file);
+        const isBundled = !named.has(file) && isBundle(relativeTo(this.root, file), content);
+        if (isBundled && !bundleMayHoldTools(narrowed(this.#whole(file, content)))) continue;
         const real = this.view.realPath(file) ?? file;
         if (!named.has(file) && isWithin(this.root, file) && !isWithin(realRoot, real))
           open.push(outsideLink(file));
+        else if (!isDataFile(file) && isWide(content))
+          open.push(unreadable(file, "the file is not UTF-8 text", UNPARSED));
+        else if (isBundled)
+          open.push(unreadable(file, "the file is minified or bundled, and may declare tools", UNPARSED));
         else if (real === file || !byRealPath.has(real)) byRealPath.set(real, file);
       } catch (error) {
         open.push(unreadable(file, `the file cannot be read: ${reasonOf(error)}`));
@@ -127,11 +135,17 @@ export class Finder {
   }
 
   #lookAt(file: string, content: Buffer): void {
-    // What lies past the limit is never parsed, but it decides whether the file is an open place.
-    const whole = content.length > MAX_BYTES ? this.#source.read(file, "whole") : content;
-    const mayHold = (isDataFile(file) ? dataMayHoldTools : codeMayHoldTools)(file, whole);
+    const whole = this.#whole(file, content);
+    const mayHold = isDataFile(file)
+      ? dataMayHoldTools(file, whole)
+      : codeMayHoldTools(file, narrowed(whole));
     this.#looks.set(file, mayHold);
     if (mayHold && !this.#contents.has(file)) this.#contents.set(file, content);
+  }
+
+  /** What lies past the limit is never parsed, but it decides whether the file is an open place. */
+  #whole(file: string, content: Buffer): Buffer {
+    return content.length > MAX_BYTES ? this.#source.read(file, "whole") : content;
   }
 
   #read(file: string): Buffer {

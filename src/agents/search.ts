@@ -2,10 +2,10 @@ import picomatch from "picomatch";
 import { SCRIPT_FILE } from "../base/source/javascript/parser.js";
 import { quote } from "../base/text/escape.js";
 import { ancestry, isWithin, relativeTo, repositoryRoot } from "../repository/paths.js";
-import { isGenerated, isTest } from "../repository/source-files.js";
 import { targetOf } from "../repository/target.js";
 import type { RepositoryView } from "../repository/view.js";
 import { isDataFile } from "./data/index.js";
+import { leftOutBelow } from "./left-out.js";
 import type { OpenPlace } from "./model.js";
 
 /** The files in which to look for tools. Paths are absolute. */
@@ -45,18 +45,17 @@ export function rootFor(home: string, others: readonly string[]): string {
 
 const START = { start: 0, end: 0 };
 
-export const unreadable = (file: string, reason: string): OpenPlace => ({
+/** The open place for a file or a folder that was not read. */
+export const unreadable = (file: string, reason: string, key = "unreadable"): OpenPlace => ({
   file,
   span: START,
   reason,
-  key: "unreadable",
+  key,
+  isUnread: true,
 });
 
-export function outsideLink(file: string): OpenPlace {
-  return { file, span: START, reason: "the link leads out of the repository", key: "outside link" };
-}
-
-const isWanted = (path: string) => !isTest(path) && !isGenerated(path);
+export const outsideLink = (file: string) =>
+  unreadable(file, "the link leads out of the repository", "outside link");
 
 /** Expands files, folders and globs, which start from `from`. A leading `!` excludes. */
 export function search(paths: readonly string[], from: string, view: RepositoryView, root: string): Search {
@@ -90,18 +89,19 @@ function expand(path: string, from: string, view: RepositoryView, root: string) 
 
   function enter(start: string, matches: (path: string) => boolean): void {
     const listing = view.list(start);
+    const isLeftOut = leftOutBelow(start, view, root);
     entered.push(view.realPath(start) ?? start);
     for (const file of listing.files.filter(isSearchable)) {
       const below = relativeTo(start, file);
-      if (isWanted(below) && matches(below)) files.push(file);
+      if (!isLeftOut(below) && matches(below)) files.push(file);
     }
     for (const { folder, reason } of listing.unreadable) {
-      if (isWanted(`${relativeTo(start, folder)}/`))
+      if (!isLeftOut(`${relativeTo(start, folder)}/`))
         open.push(unreadable(folder, `the folder cannot be searched: ${reason}`));
     }
     for (const link of listing.linkedFolders) {
       const [real = link, prefix] = [view.realPath(link), `${relativeTo(start, link)}/`];
-      if (!isWanted(prefix) || entered.some((folder) => isWithin(folder, real))) continue;
+      if (isLeftOut(prefix) || entered.some((folder) => isWithin(folder, real))) continue;
       // Under its own name, so that a file that two ways lead to is one file.
       if (isWithin(realRoot, real))
         enter(root + real.slice(realRoot.length), (below) => matches(prefix + below));

@@ -1,5 +1,6 @@
 // Which source files a search leaves out. Each test takes a path from where the search began, with forward
 // slashes, so that a folder that was asked for is searched whatever it is called.
+import { MAX_BYTES } from "../base/source/faults.js";
 
 const TEST_FOLDER =
   /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|e2e|cypress)\//i;
@@ -18,14 +19,26 @@ const BUILT_FILE =
 export const isTest = (path: string) =>
   TEST_FOLDER.test(path) || TEST_FILE.test(path) || COMPILED_TEST.test(path);
 
+/** What a file tests, if its name is a test's: `route` for `route.test.ts` and `test_route.py`. */
+export const subjectOfTest = (name: string) =>
+  TEST_FILE.test(name) ? name.replace(/^test_|(?:[._-](?:test|spec|test-d))?\.\w+$/gi, "") : undefined;
+
 /** Vendored, built or minified. */
 export const isGenerated = (path: string) => VENDORED_FOLDER.test(path) || BUILT_FILE.test(path);
 
 const MINIFIED_BYTES = 20_000;
 const MINIFIED_LINE_BYTES = 500;
 
-/** Whether JavaScript is minified, whatever its name: it is large, and its lines are very long on average. */
-export function isMinified(file: string, content: Buffer): boolean {
-  if (!/\.[cm]?js$/i.test(file) || content.length < MINIFIED_BYTES) return false;
-  return content.length / content.toString("latin1").split("\n").length > MINIFIED_LINE_BYTES;
+/** Code with its spaces taken out. A person writes about one of these on a line at most, and a prompt has none. */
+const SQUEEZED = /\)\{|=>\{|\S&&\S|[;{}]return\b/g;
+const MINIFIED_LINE_MARKS = 2;
+
+/** Whether JavaScript is minified: it is large, and its lines are on average very long and full of code. */
+export function isMinified(content: Buffer): boolean {
+  if (content.length < MINIFIED_BYTES) return false;
+  const text = content.toString("latin1");
+  const lines = text.split("\n").length;
+  if (text.length / lines <= MINIFIED_LINE_BYTES) return false;
+  // Past the limit nothing is parsed, so one line of data is best taken for generated.
+  return content.length > MAX_BYTES || (text.match(SQUEEZED)?.length ?? 0) / lines > MINIFIED_LINE_MARKS;
 }
