@@ -64,6 +64,8 @@ export interface Tool extends Node, Classification {
   /** The settings of aclint's own enforcer, if its code or the code that calls it goes through one. */
   readonly guard?: Options;
   readonly agents?: readonly { readonly name: string; readonly at?: Place }[];
+  /** Where a saved list names it, if its code was found too. */
+  readonly savedAt?: Place;
   readonly definition?: unknown;
 }
 
