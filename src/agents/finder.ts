@@ -3,6 +3,7 @@ import type { Comment } from "../base/source/node.js";
 import { reasonOf } from "../base/text/phrases.js";
 import { isWithin, relativeTo } from "../repository/paths.js";
 import type { RepositoryView } from "../repository/view.js";
+import { withoutCopies } from "./catalogues.js";
 import { commentsIn, mayHoldTools as codeMayHoldTools, toolsInCode } from "./code/index.js";
 import { bundleMayHoldTools, isBundle, isWide, narrowed } from "./code/unparsed.js";
 import { isDataFile, mayHoldTools as dataMayHoldTools, toolsInData } from "./data/index.js";
@@ -49,12 +50,13 @@ export class Finder {
   async find(search: Search): Promise<Inventory> {
     const { files, open: unread } = this.#candidatesIn(search);
     const code = files.filter((file) => !isDataFile(file));
-    const others = search.files.filter((file) => !isDataFile(file) && this.#isQuiet(file));
-    const { agents, tools, open } = merged([
+    const inData = merged([
       { open: [...search.open, ...unread] },
       ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
-      await toolsInCode(code, others, this.view, this.root),
     ]);
+    const others = search.files.filter((file) => !isDataFile(file) && this.#isQuiet(file)).sort();
+    const inCode = await toolsInCode(code, others, this.view, this.root);
+    const { agents, tools, open } = withoutCopies(inData, inCode, this.view, this.root);
     return { agents: agents.toSorted(byPlace), tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
   }
 

@@ -33,7 +33,8 @@ export async function toToolList(
     // A tool that is defined elsewhere is covered if the sources import it, which only their evaluation shows.
     const imported = named.every(({ file }) => files.has(file)) ? [] : (await finder.find(sources)).tools;
     for (const { file } of imported) files.add(file);
-    for (const tool of named) if (files.has(tool.file)) bound.set(tool, actions.get(tool.name) ?? false);
+    const isCovered = ({ file, savedAt }: Tool) => files.has(file) || (savedAt && files.has(savedAt.file));
+    for (const tool of named.filter(isCovered)) bound.set(tool, actions.get(tool.name) ?? false);
   }
 
   const locate = locator(finder, cwd);
