@@ -1,14 +1,15 @@
 import type { Declaration } from "./model.js";
+import { ALSO_NOUNS, changes, CONJUNCTIONS, DESTROYS, READS } from "./verbs.js";
 
 const IRREVERSIBLE_WORDS =
   "delete|destroy|drop|truncate|purge|erase|wipe|force push|remote execution|publish|deploy|merge|close|transfer|payment|overwrite|revoke";
+/** These count wherever they stand in an action. Other verbs count only where they cannot be nouns. */
 const CHANGING_WORDS = `write|create|update|transaction|send|post|comment|${IRREVERSIBLE_WORDS}`;
 
 const IRREVERSIBLE = new RegExp(` (${IRREVERSIBLE_WORDS}) `);
 const CHANGING = new RegExp(` (?:${CHANGING_WORDS}) `);
 /** `run_command` and `shell_exec` run something; `get_run` does not. */
 const RUNNING = /^ run | (?:exec|execute|eval) /;
-const READING = /^ (?:read|get|list|view|fetch|search|find|describe) /;
 /** After a reading verb these name what is read, as in `get_payment_status`, unless they follow "and" or "or". */
 const NOUNS =
   /(?<! (?:and|or|then)) (?:post|comment|transaction|payment|transfer|merge|deploy|close|exec|eval)(?= )/g;
@@ -52,12 +53,26 @@ function verbsOf({ action, writtenAction, sentence }: Named): string {
   // A sentence may list several acts: "read issues, post replies".
   if (sentence && wordsOf(action).length > 2) return spaced(action);
   const words = spaced(splitCamelCase(writtenAction));
-  return READING.test(words) ? words.replace(NOUNS, "") : words;
+  return READS.has(wordsOf(words)[0] ?? "") ? words.replace(NOUNS, "") : words;
+}
+
+/** Whether an action has a verb by which a tool would be taken to change things. */
+function hasChangingVerb({ writtenAction, sentence }: Named): boolean {
+  const words = wordsOf(splitCamelCase(writtenAction).replace(/[+,/&|]/g, " and "));
+  const reads = words.some((word) => READS.has(word));
+  return words.some((word, index) => {
+    if (!changes(word) || ALSO_NOUNS.has(word)) return false;
+    if (CONJUNCTIONS.has(words[index - 1] ?? "")) return true;
+    // `upload_list` lists uploads, and `data_set` sets nothing, but `bulk_remove` removes.
+    return index === 0 ? !READS.has(words.at(-1) ?? "") : DESTROYS.has(word) && !reads && !sentence;
+  });
 }
 
 export function changesThings(declaration: Named): boolean {
   const words = verbsOf(declaration);
-  return CHANGING.test(words) || (!declaration.sentence && RUNNING.test(words));
+  return (
+    CHANGING.test(words) || (!declaration.sentence && RUNNING.test(words)) || hasChangingVerb(declaration)
+  );
 }
 
 /**
