@@ -1,6 +1,7 @@
 import { dotted, type Path, pointer } from "../../src/base/data.js";
 import { quote, shorten } from "../../src/base/text/escape.js";
 import { defineRule } from "../../src/check/rule.js";
+import { seemsToInherit } from "../../src/contract/control-words.js";
 import { isMisspelt } from "../../src/contract/ignored-keys.js";
 import page from "./README.md";
 
@@ -31,6 +32,15 @@ export default defineRule({
     const reported = new Set(violations.filter(({ at }) => at === "key").map(({ path }) => pointer(path)));
     for (const { key, path } of ignoredKeys.filter((ignored) => !isMisspelt(ignored))) {
       if (isClosed(path) || reported.has(pointer(path))) continue;
+      if (seemsToInherit(key, path.slice(0, -1))) {
+        yield {
+          path,
+          at: "key",
+          message: `${quote(key)} does nothing: a contract takes no permissions, approvals or limits from another`,
+          help: `write them in this contract. If something else merges the two, call it ${quote(`x-${key}`)}`,
+        };
+        continue;
+      }
       const place = path.length > 1 ? ` in ${shorten(dotted(path.slice(0, -1)))}` : "";
       yield {
         path,

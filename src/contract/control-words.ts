@@ -2,8 +2,7 @@
 import { isList, type Path } from "../base/data.js";
 import { UNKNOWN } from "../base/source/node.js";
 import { splitCamelCase, wordsOf } from "./names.js";
-
-const wordSet = (words: string) => new Set(words.split(/\s+/));
+import { wordSet } from "./verbs.js";
 
 /** Words that say who may do what. */
 const ACCESS_WORDS =
@@ -40,8 +39,14 @@ const DESCRIPTIVE_SECTIONS = new Set<unknown>(
   wordSet("inputs outputs dependencies state recovery replay observability implementation"),
 );
 
+/** Other formats take settings from another file by these keys. A contract is always whole. */
+const INHERITING_KEYS = wordSet("extends inherits include $ref");
+
+export const seemsToInherit = (key: string, parent: Path) => parent.length === 0 && INHERITING_KEYS.has(key);
+
 /** Whether an unknown key, in the map at `parent`, reads as a restriction on the agent. */
 export function looksLikeControl(key: string, value: unknown, parent: Path): boolean {
+  if (seemsToInherit(key, parent)) return true;
   const words = wordsOf(splitCamelCase(key));
   const restricts = (word = "") =>
     ACCESS_WORDS.has(word) || (LIMIT_WORDS.has(word) && !DESCRIPTIVE_SECTIONS.has(parent[0]));
