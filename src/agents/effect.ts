@@ -1,5 +1,5 @@
 import { effectOfCall, effectOfRequest, effectOfSql } from "./evidence/operations.js";
-import { effectOfDescription, effectOfName } from "./evidence/words.js";
+import { effectOfChoice, effectOfDescription, effectOfName } from "./evidence/words.js";
 import type { Classification, Effect } from "./model.js";
 
 /** What a reader saw of a tool. Only the name is needed. */
@@ -18,6 +18,10 @@ export interface Clues {
   readonly httpMethods?: readonly string[];
   /** Strings in its body that may be SQL. */
   readonly sql?: readonly string[];
+  /** Whether its body runs SQL that is not written there, and so may be the model's. */
+  readonly runsAnySql?: boolean;
+  /** The values of a parameter that picks a method or an action: `GET` and `DELETE`, or `list` and `remove`. */
+  readonly choices?: readonly string[];
 }
 
 /** Effects from the least to the most harm. What is not known may be anything short of the worst. */
@@ -61,20 +65,33 @@ export function classify(clues: Clues): Classification {
   return { effect: "destructive", evidence: "readOnlyHint: false, and destructiveHint is true by default" };
 }
 
-function infer({ name, aliases = [], description = "", calls = [], httpMethods = [], sql = [] }: Clues) {
+const ANY_SQL: Classification = { effect: "destructive", evidence: "runs SQL that it is given" };
+
+function infer({
+  name,
+  aliases = [],
+  description = "",
+  calls = [],
+  httpMethods = [],
+  sql = [],
+  runsAnySql,
+  choices = [],
+}: Clues) {
   const named = [name, ...aliases].map(effectOfName).find((found) => found !== undefined);
   const described = effectOfDescription(description);
   const reads = named?.effect === "read" || (!named && described?.effect === "read");
   // Searches and GraphQL queries are POSTs too.
-  const methods = httpMethods.filter((method) => !reads || method.toUpperCase() !== "POST");
+  const counts = (method: string) => !reads || method.toUpperCase() !== "POST";
   const inBody = [
     ...calls.map(effectOfCall),
-    ...methods.map((method) => effectOfRequest(method)),
+    ...httpMethods.filter(counts).map((method) => effectOfRequest(method)),
     ...sql.map(effectOfSql),
+    runsAnySql ? ANY_SQL : undefined,
   ];
+  const chosen = choices.filter(counts).map(effectOfChoice);
 
   // A body that reads may do more through a call that we cannot follow, so only its changes count.
-  const clues = [named, described, ...inBody];
+  const clues = [named, described, ...inBody, ...chosen];
   const change =
     clues.find((clue) => clue?.effect === "destructive") ?? clues.find((clue) => clue?.effect === "write");
   const said = named ?? described;

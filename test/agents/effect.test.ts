@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { classify } from "../../src/agents/effect.js";
 import { effectOfRequest, effectOfSql } from "../../src/agents/evidence/operations.js";
+import { listed } from "../support/tools.js";
 
 test.each(
   Object.entries({
@@ -22,6 +23,16 @@ test.each([
   ["Remove and return the first element", "destructive"],
   ["Run a find query", "unknown"],
   ["Runs a shell command", "destructive"],
+  ["List, start or stop jobs", "write"],
+  ["Get/set the volume", "write"],
+  ["Finds a job and stops it", "write"],
+  ["Get the price and stop loss", "read"],
+  ["Query or delete rows", "destructive"],
+  ["Price and order history", "unknown"],
+  ["Shows a job. It can also kill it.", "destructive"],
+  ["Lists jobs. Set the limit to see more.", "read"],
+  ["Evaluates Python in a notebook", "destructive"],
+  ["Evaluate code quality", "unknown"],
   ["The ticket that you get from support", "unknown"],
   ["", "unknown"],
 ])("the description %j is %s", (description, effect) => {
@@ -34,8 +45,37 @@ test.each([
   { calls: ["fs.promises.writeFile"] },
   { httpMethods: ["PUT"] },
   { sql: ["UPDATE users SET seen = 1"] },
+  { choices: ["list", "remove"] },
 ])("a reading name is not believed against %j", (clues) => {
   expect(classify({ name: "get_users", ...clues }).effect).toBe("unknown");
+});
+
+test.each([
+  ["api_call", ["GET", "POST", "DELETE"], "destructive"],
+  ["notes", ["get", "put"], "write"],
+  ["search", ["GET", "POST"], "read"],
+  ["notes", ["get", "list"], "unknown"],
+])("%s with the choices %j is %s", (name, choices, effect) => {
+  expect(classify({ name, choices }).effect).toBe(effect);
+});
+
+test.each([
+  ["return cur.execute(q)", "unknown"],
+  ['return conn.execute(text(f"{q} LIMIT 9"))', "unknown"],
+  ["return pd.read_sql(q.strip(), engine)", "unknown"],
+  ["sql = write(q); return client.query(sql)", "unknown"],
+  ['return cur.execute("SELECT a FROM t WHERE b = ?", [q])', "read"],
+  ['sql = f"SELECT a FROM {TABLE}"; return cur.execute(sql, [q])', "read"],
+  ["return cur.execute(QUERY, [q])", "read"],
+  ["rows = select(Row); return db.execute(rows)", "read"],
+  ["return db.execute(select(Row))", "read"],
+  ["return db.query(Row).all()", "read"],
+  ["return index.query(q)", "read"],
+])("a reading tool whose body is `%s` is %s", async (body, effect) => {
+  const { tools } = await listed({
+    "a.py": `from langchain_core.tools import tool\n@tool\ndef get_rows(q):\n    ${body}\n`,
+  });
+  expect(tools).toMatchObject([{ effect }]);
 });
 
 test("a body shows a change, and never a read", () => {
