@@ -53,10 +53,10 @@ export function classify(clues: Clues): Classification {
     const named = effectOfName(name);
     return named?.effect === "destructive"
       ? { effect: "destructive", evidence: `${named.evidence ?? ""}, despite readOnlyHint` }
-      : { effect: "read", evidence: "readOnlyHint", stated: true };
+      : { effect: "read", evidence: "readOnlyHint", stated: "hint" };
   }
-  if (destructive) return { effect: "destructive", evidence: "destructiveHint", stated: true };
-  if (destructive === false) return { effect: "write", evidence: "destructiveHint: false", stated: true };
+  if (destructive) return { effect: "destructive", evidence: "destructiveHint", stated: "hint" };
+  if (destructive === false) return { effect: "write", evidence: "destructiveHint: false", stated: "hint" };
   if (known) return { effect: known, evidence: "a library's tool" };
 
   const inferred = infer(clues);

@@ -23,7 +23,7 @@ export interface Classification {
    * The effect comes from a hint or an operation, and not from words or from the tool's body. The diff
    * compares only these, so that editing a description or a body is no change.
    */
-  readonly stated?: boolean;
+  readonly stated?: "hint" | "operation";
 }
 
 /** A setting that is not known to be harmless. Any change to its value is unclear, unless it has a `sense`. */
@@ -63,10 +63,8 @@ export interface Tool extends Node, Classification {
   readonly code?: Term;
   /** The settings of aclint's own enforcer, if its code or the code that calls it goes through one. */
   readonly guard?: Options;
-  readonly agents?: readonly { readonly name: string; readonly at?: Place }[];
   /** Where a saved list names it, if its code was found too. */
   readonly savedAt?: Place;
-  readonly definition?: unknown;
 }
 
 /** A test in code, and the outcome under which something is given. */
@@ -107,8 +105,6 @@ export interface McpServer {
   /** Environment variables. */
   readonly env: Readonly<Record<string, string>>;
   readonly headers: Readonly<Record<string, string>>;
-  /** A client's other settings for it, such as `cwd` and `autoApprove`. */
-  readonly other?: Readonly<Record<string, unknown>>;
 }
 
 /** A place where the set of tools cannot be known, such as an MCP server. Its options are what feeds it. */
@@ -120,6 +116,8 @@ export interface OpenPlace extends Node {
    * local name, so that it survives a move or a refactor. Several places may share a key.
    */
   readonly key: string;
+  /** The option of its agent that makes it, so that a change to both is told once. */
+  readonly option?: string;
   /** For an MCP server, what is known of its settings. The diff compares those of servers with one key. */
   readonly server?: McpServer;
   /** Whether the server is named in an MCP client's settings, and not in code or in a workflow. */

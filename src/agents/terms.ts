@@ -58,3 +58,11 @@ export function termOfData(data: unknown): Term {
   if (!isMap(data)) return JSON.stringify(data ?? null);
   return unordered(Object.entries(data).map(([key, value]) => [key, termOfData(value)]));
 }
+
+/** The strings of a list whose order means nothing, if it holds nothing else. */
+export function textsIn(term: Term): string[] | undefined {
+  const isText = (member: Term): member is string => typeof member === "string" && member.startsWith('"');
+  return isUnordered(term) && term.members.every(isText)
+    ? term.members.map((text) => JSON.parse(text) as string)
+    : undefined;
+}

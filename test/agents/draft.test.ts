@@ -19,7 +19,7 @@ async function reviewed(files, args, file = "contract.yaml") {
 }
 
 test("reads are permissions, and what is destructive or unknown waits for a person", async () => {
-  const files = { "src/agents.json": toolList("getTicket", "addComment", "runShell", "frob") };
+  const files = { "src/tools.json": toolList("getTicket", "addComment", "runShell", "frob") };
   const { text, rules, decisionOn } = await reviewed(files, ["--from", "src", "--name", "support-agent"]);
   expect(rules).toEqual([]);
   expect(text).toContain(`

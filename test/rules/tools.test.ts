@@ -83,7 +83,7 @@ test.each([
   ["a workflow", "", { "src/a.json": workflow({ Post: ["slack"] }) }, ["AC901 src/a.json:6"]],
   ["an open place, which may hold a bound tool", "x: orders:read", REMOTE, ["AC903 src/.mcp.json:3"]],
   ["a server behind the gateway", "x: orders:read", GUARDED, []],
-  ["code that will not parse", "", { "src/agents.ts": "tool({ <<<" }, ["AC903 src/agents.ts:1"]],
+  ["code that will not parse", "", { "src/tools.ts": "tool({ <<<" }, ["AC903 src/tools.ts:1"]],
   [
     "a change bound to a permission",
     "addNote: orders:read",

@@ -69,7 +69,7 @@ import * as orders from "../tools/orders.js";
 
 export const reply = (messages) => streamText({ messages, tools: { ...orders } });
 `,
-  "src/agents/orders.ts": `import { tool } from "ai";
+  "src/tools/orders.ts": `import { tool } from "ai";
 
 export const refund = tool({ needsApproval: true, execute: (order) => pay(order) });
 export const getOrder = tool({ description: "Finds one order", execute: find });

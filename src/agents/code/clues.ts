@@ -1,6 +1,7 @@
 /** Collects what says something of a tool's effect: its description, its hints, and what its body calls. */
 import type { Clues } from "../effect.js";
 import { readBody } from "./body.js";
+import { branchesOf } from "./evaluate/branches.js";
 import { option } from "./evaluate/members.js";
 import {
   type Class,
@@ -8,6 +9,7 @@ import {
   type Known,
   NOTHING,
   optionsOf,
+  type Test,
   undecorated,
   union,
   type Value,
@@ -36,8 +38,21 @@ export function implementationOf(value: Known): Closure | Class | undefined {
   return implementations.get(value);
 }
 
+/** Whether a test compares two constants, and so has only one outcome. */
+function outcomeOf({ value }: Test): boolean | undefined {
+  if (value.kind !== "opaque" || !/^[=!]==?$/.test(value.name)) return undefined;
+  const [left, right] = (value.operands ?? [])
+    .map((operand) => optionsOf(operand))
+    .map(([only, other]) => (other ? undefined : only));
+  return left?.kind === "literal" && right?.kind === "literal"
+    ? (left.value === right.value) === value.name.startsWith("=")
+    : undefined;
+}
+
 function hint(owner: Value, ...names: string[]): boolean | undefined {
-  const [only, ...others] = optionsOf(option(owner, ...names));
+  const [only, ...others] = branchesOf(option(owner, ...names))
+    .filter(([, ways]) => ways.some((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds)))
+    .map(([known]) => known);
   return only?.kind === "literal" && typeof only.value === "boolean" && others.length === 0
     ? only.value
     : undefined;

@@ -11,6 +11,7 @@ export { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js"
 export {
   type Call,
   type Dict,
+  type Known,
   listOf,
   literalAt,
   NOTHING,
@@ -92,6 +93,8 @@ export interface Attachment extends Toolset {
   readonly isModelCall?: boolean;
   /** The agents that it may pass the conversation to. */
   readonly handoffs?: Value;
+  /** What `approval` reads: settings by the name of a tool, or one for all. It is compared for tools that are not listed. */
+  readonly approvals?: Value;
   /** The list of names outside which no tool is offered. */
   readonly only?: Value;
   /** What the agent gets with no entry in its list, such as by a flag. */
@@ -106,6 +109,8 @@ export interface Opening extends Configured {
   readonly key: string;
   readonly at?: Origin;
   readonly server?: McpServer;
+  /** The option of the agent that makes it. */
+  readonly option?: string;
   /** Calls that are only a part of this one, such as its transport. */
   readonly parts?: readonly Known[];
 }
@@ -190,6 +195,14 @@ export function approvalBy(flag: string, setting: Value): Approval | undefined {
     branchesOf(value).every(([known, ways]) => isFixed(known) && isAlways(ways));
   return isOn(setting) ? { flag, isConditional: !isCertain(resultOf(setting)), setting } : undefined;
 }
+
+export const APPROVAL_FLAGS = [
+  "needsApproval",
+  "needs_approval",
+  "requiresApproval",
+  "requires_approval",
+  "requireApproval",
+];
 
 /** The approval from the first of some options that asks for one. */
 export const flagOf = (owner: Value, ...flags: string[]) =>

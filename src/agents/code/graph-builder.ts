@@ -6,6 +6,7 @@ import { branchesOf } from "./evaluate/branches.js";
 import { elementsOf } from "./evaluate/members.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
+  atHand,
   type Call,
   type Dict,
   type Known,
@@ -18,11 +19,20 @@ import {
 } from "./evaluate/values.js";
 import { computed, isRunDirectly } from "./external.js";
 import { waysEnabled, waysIntoList } from "./filters.js";
-import { argument, type Attachment, type Framework, isNamed, receiverOf } from "./framework.js";
+import {
+  type Approval,
+  APPROVAL_FLAGS,
+  argument,
+  type Attachment,
+  flagOf,
+  type Framework,
+  isNamed,
+  receiverOf,
+} from "./framework.js";
 import { OpenIndex } from "./open-index.js";
 import { isRun } from "./options/agent-options.js";
 import { type Match, type Matched, recognise } from "./recognise.js";
-import { namesOf, ToolIndex } from "./tool-index.js";
+import { isTemplate, namesOf, ToolIndex } from "./tool-index.js";
 import { DIRECT, type Member, type Route, Unpacker } from "./unpacker.js";
 
 export type Seen = Sighting["value"];
@@ -55,6 +65,8 @@ export class GraphBuilder {
   readonly #run: Run;
   readonly #packages: Packages;
   readonly #owned = new Map<Known, Member[]>();
+  /** By a schema, the approval that the registry's entry around it asks for. */
+  readonly #approvals = new Map<Known, Approval>();
 
   constructor(run: Run, packages: Packages) {
     this.#run = run;
@@ -74,7 +86,7 @@ export class GraphBuilder {
       for (const attachment of attachments)
         if (!attachment.owner && !attachment.isOutputFormat) this.agents.add(attachment);
     });
-    this.#each(seen, (value) => value.kind === "call" && this.#noteCall(value));
+    this.#each(seen, (value) => (value.kind === "call" ? this.#noteCall(value) : this.#noteApproval(value)));
     this.#each(recognised, (value) => recognise(value).attachments.forEach((one) => this.#attach(one)));
     // The outermost toolset comes last, and has the final names.
     this.#each(recognised.toReversed(), (value) => this.#listToolsets(value));
@@ -106,6 +118,15 @@ export class GraphBuilder {
     }
   }
 
+  /** `Tool(definition=SCHEMA, requires_approval=True)`. */
+  #noteApproval(entry: Dict): void {
+    const approval =
+      APPROVAL_FLAGS.some((flag) => entry.fields.has(flag)) && flagOf(entry, ...APPROVAL_FLAGS);
+    if (!approval) return;
+    for (const { value } of entry.fields.values())
+      for (const held of atHand(value)) this.#approvals.set(held, approval);
+  }
+
   /** The agents that a call declares something on. If none is found, `name` stands in for them. */
   #ownersOf(owner: Value, call: Known & Origin, framework: Framework, name: string | undefined): Receiver[] {
     const path = call.kind === "call" && !isRun(call) ? call.madeOn : [];
@@ -125,8 +146,12 @@ export class GraphBuilder {
   }
 
   #list(member: Member, receivers: readonly Receiver[], attachment?: Matched<Attachment>): void {
-    const { match, through } = member;
-    const { entries, hidden } = this.tools.add(member, attachment?.framework.id);
+    const { through } = member;
+    const match = {
+      ...member.match,
+      approval: member.match.approval ?? this.#approvals.get(member.match.value),
+    };
+    const { entries, hidden } = this.tools.add({ ...member, match }, attachment?.framework.id);
     const reason = "the name of a tool is worked out at run time";
     const open = hidden.flatMap((name) => this.open.addUnknown(name, match.value, reason));
     const enabled = receivers.length > 0 ? both(member.ways, waysEnabled(match)) : ALWAYS;
@@ -232,7 +257,12 @@ export class GraphBuilder {
         )
           continue;
         const isNameless = match.name === undefined && !value.source.isPython;
-        this.#listAlone({ match, key: isNameless ? keys.get(value) : undefined, ...DIRECT });
+        const name = isNameless && value.kind === "call" ? value.storedUnder : match.name;
+        this.#listAlone({
+          match: { ...match, name },
+          key: isNameless ? keys.get(value) : undefined,
+          ...DIRECT,
+        });
       }
     });
   }
@@ -243,10 +273,11 @@ export class GraphBuilder {
     if (guesses.length === 0) return;
     const names = new Set(this.tools.entries.map(({ tool }) => `${tool.name}:${tool.file}`));
     const isNew = (name: Known) =>
-      name.kind === "literal" &&
-      name.source.isSearched &&
-      !this.tools.accountsFor(name) &&
-      !names.has(`${String(name.value)}:${name.source.path}`);
+      name.kind === "literal"
+        ? name.source.isSearched &&
+          !this.tools.accountsFor(name) &&
+          !names.has(`${String(name.value)}:${name.source.path}`)
+        : isTemplate(name);
     this.#each(guesses, (value) => {
       for (const match of this.#unlistedIn(value, true)) {
         const decorated = value.kind === "call" && value.decorates && implementationOf(value);

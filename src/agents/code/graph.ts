@@ -9,7 +9,8 @@ import { optionsOfAgent } from "./options/agent-options.js";
 import type { Describer } from "./options/describer.js";
 import { guardsOf } from "./options/enforcement.js";
 import { GrantWriter } from "./options/grants.js";
-import { detailsOf } from "./options/tool-details.js";
+import { withDetails } from "./options/tool-details.js";
+import type { ToolEntry } from "./tool-index.js";
 
 export function graphOf(
   built: GraphBuilder,
@@ -26,14 +27,11 @@ export function graphOf(
   }
 
   const guards = guardsOf(built.tools.entries, seen, packageOf, describer);
-  const tools = new Map(
+  const tools = new Map<ToolEntry, Tool>(
     built.tools.entries.map((entry) => {
       const [first] = entry.matches.values();
-      const tool: Tool = { ...entry.tool, guard: guards.get(entry) };
-      return [
-        entry,
-        described(first?.match.value, tool, () => ({ ...tool, ...detailsOf(entry, describer) })),
-      ];
+      const tool = described(first?.match.value, entry.tool, () => withDetails(entry, describer));
+      return [entry, { ...tool, guard: guards.get(entry) }];
     }),
   );
   const open = new Map(

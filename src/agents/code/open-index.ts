@@ -44,14 +44,14 @@ export class OpenIndex {
   }
 
   add(opening: Opening, at: Origin): OpenEntry {
-    const { reason, key, server } = opening;
+    const { reason, key, server, option } = opening;
     // One helper may start several servers. They differ in what is known of them.
     const settings = [server?.command, server?.url, ...(server?.args ?? [])].filter(
       (text) => text && text !== "?",
     );
     const id = `${idOf(at)}:${key}:${settings.join(" ")}`;
     const entry = this.#entries.get(id) ?? {
-      place: { ...placeOf(at), reason, key, ...(server && { server }) },
+      place: { ...placeOf(at), reason, key, option, ...(server && { server }) },
       openings: [],
     };
     this.#entries.set(id, entry);

@@ -9,15 +9,14 @@ import {
   literalAt,
   NOTHING,
   optionsOf,
+  type Opaque,
   type Origin,
   placeOf,
   union,
 } from "./evaluate/values.js";
-import { type Approval, flagOf, has } from "./framework.js";
+import { type Approval, APPROVAL_FLAGS, flagOf, has } from "./framework.js";
 import type { Match } from "./recognise.js";
 import type { Member } from "./unpacker.js";
-
-const APPROVAL_FLAGS = ["needsApproval", "requireApproval"];
 
 /** One tool under one name, and each definition that it may have. */
 export interface ToolEntry {
@@ -33,6 +32,12 @@ export const idOf = (origin: Origin | Literal) =>
 const markOf = (value: Known & Origin) =>
   value.kind === "literal" && value.madeOf ? idOf(value) : value.span;
 
+/** A name that code makes of some text and of something that is known only at run time. */
+export const isTemplate = (name: Known): name is Opaque =>
+  name.kind === "opaque" &&
+  name.name === "" &&
+  name.operands?.some(({ kind }) => kind === "literal") === true;
+
 /** The names that a definition may have, or what hides them. */
 export function namesOf({ name, value }: Match): Known[] {
   if (typeof name === "string") return [literalAt(value, name)];
@@ -40,11 +45,9 @@ export function namesOf({ name, value }: Match): Known[] {
     (known) => known.kind !== "literal" || (typeof known.value === "string" && known.value !== ""),
   );
   // Beside a part that is known only at run time, a literal in a template is a fallback and no tool's name.
-  const isPartial = given.some((known) => known.kind === "opaque" && known.operands);
+  const templates = new Set(given.filter(isTemplate).map(({ span }) => span));
   if (given.length > 0)
-    return given.filter(
-      (known) => !(isPartial && known.kind === "literal" && known.madeOf && known.madeOf.length > 1),
-    );
+    return given.filter((known) => known.kind !== "literal" || !templates.has(known.span));
   const code = value.source.isPython || name !== undefined ? implementationOf(value) : undefined;
   if (code?.kind === "function" && code.renamed.length > 0) return optionsOf(union(code.renamed));
   const [holder, { source }] =

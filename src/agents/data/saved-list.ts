@@ -44,7 +44,6 @@ function toolOf(entry: Node, file: string): Tool | undefined {
     span: written.span,
     framework: isMcp ? "mcp" : "raw",
     ...classify({ name, description: textAt(fields, "description"), hints }),
-    agents: [],
     ...(isMcp && isMap(entry.value) && { options: optionsOf(entry.value) }),
   };
 }

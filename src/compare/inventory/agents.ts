@@ -2,7 +2,7 @@
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
 import { harmOf, mostHarmful } from "../../agents/effect.js";
-import { isLimit, isPlainClass } from "../../agents/harmless.js";
+import { isLimit, isPlainClass, plainKey } from "../../agents/harmless.js";
 import type { Agent, Grant, Node, OpenPlace, Tool } from "../../agents/model.js";
 import { pairAgents } from "./agent-pairs.js";
 import { grantChanges, isGiven } from "./grants.js";
@@ -61,7 +61,11 @@ export class AgentComparison {
       ...this.#openChanges(was, now),
       ...this.#handoffChanges(was, now),
     ];
-    if (was) return [...given, ...optionChanges(theAgent(now), was.options, now.options)];
+    const isTold = (name: string) =>
+      now.open.some(
+        ({ to }) => to.option !== undefined && plainKey(to.option) === plainKey(name) && this.#open.isNew(to),
+      );
+    if (was) return [...given, ...optionChanges(theAgent(now), was.options, now.options, isTold)];
     // A new agent that is given anything is told by what it is given.
     if (now.tools.some(isGiven) || now.open.length + now.handoffs.length > 0) return given;
     const names = [...(now.options ?? [])].flatMap(([name, { value }]) =>

@@ -1,6 +1,6 @@
 /** The one place where options are compared. A message names an option, and never gives its value. */
 import type { Option, Options } from "../../agents/model.js";
-import { isSame, isUnordered, keyOfTerm, type Term } from "../../agents/terms.js";
+import { isSame, keyOfTerm, textsIn } from "../../agents/terms.js";
 import { named } from "../wording.js";
 import { changeIn, type NodeChange, someOf, type Subject } from "./node-change.js";
 
@@ -52,12 +52,7 @@ export function optionChanges(
 }
 
 /** The rules of a list that allows or denies, if all of them are plain text. An option that is absent has none. */
-function rulesIn(option: Option | undefined): readonly string[] | undefined {
-  if (!option) return [];
-  const isText = (term: Term): term is string => typeof term === "string" && term.startsWith('"');
-  const members = option.sense && isUnordered(option.value) ? option.value.members : undefined;
-  return members?.every(isText) ? members.map((term) => JSON.parse(term) as string) : undefined;
-}
+const rulesIn = (option: Option | undefined) => (option ? option.sense && textsIn(option.value) : []);
 
 /** `Bash(git log:*)` is a rule for `Bash`, which covers it. What stands in the brackets may be a secret. */
 const toolOf = (rule: string) => rule.replace(/\(.*/s, "");
@@ -79,12 +74,18 @@ function ruleChanges(
           changeIn(
             allows ? "widens" : "narrows",
             subject,
-            `has more in ${named(name)}, for ${someOf(gained)}`,
+            `has a new rule for ${someOf(gained)} in ${named(name)}`,
           ),
         ]
       : []),
     ...(lost.length > 0
-      ? [changeIn(allows ? "narrows" : "widens", subject, `has less in ${named(name)}, for ${someOf(lost)}`)]
+      ? [
+          changeIn(
+            allows ? "narrows" : "widens",
+            subject,
+            `has lost a rule for ${someOf(lost)} in ${named(name)}`,
+          ),
+        ]
       : []),
   ];
 }

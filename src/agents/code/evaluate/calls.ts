@@ -43,9 +43,11 @@ export function callValue(frame: Frame, callee: Value, given: Arguments, site: S
     if (known.kind === "class") return known.instantiate(given, site);
     // A decorator from a package, such as `@cache`, leaves the function callable.
     if (known.kind === "call" && known.decorates) return callValue(frame, known.decorates, given, site, self);
-    return isExternal(known)
-      ? callExternal(frame, known, given, site)
-      : derived(site, "", [known, ...given.args]);
+    if (isExternal(known)) return callExternal(frame, known, given, site);
+    // Only an instance or a module may be callable. Code that calls anything else is on a branch that is not taken.
+    return known.kind === "dict" && (known.instanceOf ?? known.fallback)
+      ? derived(site, "", [known, ...given.args])
+      : NOTHING;
   });
 }
 

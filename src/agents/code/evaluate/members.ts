@@ -63,6 +63,7 @@ export function setMember(object: Value, key: Value, value: Value, isExtended = 
     const names = distinct(optionsOf(key));
     for (const name of names) {
       if (name.kind !== "literal") {
+        if (value.kind === "call") value.storedUnder = name;
         if (!isRepeat(dict.computed, added)) dict.computed.push({ key: name, value: added });
       } else {
         const text = String(name.value);

@@ -161,6 +161,8 @@ export interface Call extends External, Arguments {
   readonly madeOn: Path;
   /** The variable that it was first given to, for one that a factory returned. */
   heldBy?: NameNode;
+  /** The key that it was stored under, if that cannot be known. */
+  storedUnder?: Known;
 }
 
 export interface Union {

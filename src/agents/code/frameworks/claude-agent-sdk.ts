@@ -142,6 +142,7 @@ export const claudeAgentSdk: Framework = {
       (sources === NOTHING || elementsOf(sources, call).length > 0) && {
         reason: "settings files can add tools and servers",
         key: "settings files",
+        option: "settingSources",
       },
       // mcp_servers="servers.json"
       stringsOf(servers).length > 0 && {
@@ -152,10 +153,12 @@ export const claudeAgentSdk: Framework = {
       hasUnknownSpread(options) && {
         reason: "options that cannot be worked out may add tools",
         key: "computed",
+        option: "...",
       },
       mode && {
         reason: `the permission mode ${mode.value} runs tools without asking`,
         key: `permission mode ${mode.value}`,
+        option: "permissionMode",
         at: mode,
       },
     ];

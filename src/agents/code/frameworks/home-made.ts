@@ -1,10 +1,13 @@
 import {
+  APPROVAL_FLAGS,
   type Call,
   type Dict,
   flagOf,
   type Framework,
   has,
+  literalAt,
   nameOf,
+  union,
   NOTHING,
   option,
   optionsOf,
@@ -37,13 +40,6 @@ const RUN_KEYS = [
   "_run",
   "forward",
   "__call__",
-];
-const APPROVAL_FLAGS = [
-  "needsApproval",
-  "needs_approval",
-  "requiresApproval",
-  "requires_approval",
-  "requireApproval",
 ];
 
 /** Providers take letters, digits, `_`, `-` and `.` in a name, and no spaces. */
@@ -84,6 +80,28 @@ function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
   );
 }
 
+/** A loader may import each file of a folder of tools, and call the tool by the file's name. */
+function namedByFile(instance: Dict) {
+  const { instanceOf } = instance;
+  const name = /[\\/]tools[\\/]([a-z][\w-]*)\.\w+$/.exec(instanceOf?.source.path ?? "")?.[1];
+  const isTool = optionsOf(union(instanceOf?.bases ?? [])).some(
+    (base) => base.kind === "class" && CALLED_TOOL.test(base.node.name?.name ?? ""),
+  );
+  if (
+    !instanceOf ||
+    !name ||
+    !isTool ||
+    has(instance, "name", "toolName", "tool_name", "get_name") ||
+    !instanceOf.members.fields.has("execute")
+  )
+    return undefined;
+  return {
+    name: literalAt({ source: instanceOf.source, span: instanceOf.node.name ?? instanceOf.span }, name),
+    isGuess: true,
+    needsModel: true,
+  };
+}
+
 export const homeMade: Framework = {
   id: "home-made",
   // @self.registry.action("Goes back")
@@ -91,7 +109,8 @@ export const homeMade: Framework = {
 
   // { name: "peek", description: "text", parameters, execute }
   // class Peek(Tool): name = "peek"; description = "text"; parameters = {}
-  object: (object) => shapedTool(object, object),
+  // class Peek(Tool): def execute(self): ..., in tools/peek.py
+  object: (object) => shapedTool(object, object) ?? namedByFile(object),
 
   tool(call) {
     // @tool

@@ -1,15 +1,18 @@
 import type { Framework } from "../framework.js";
 import { claudeAgentSdk } from "./claude-agent-sdk.js";
+import { copilotkit } from "./copilotkit.js";
 import { crewai } from "./crewai.js";
 import { googleAdk } from "./google-adk.js";
 import { homeMade } from "./home-made.js";
 import { langchain } from "./langchain.js";
+import { livekit } from "./livekit.js";
 import { llamaindex } from "./llamaindex.js";
 import { mastra } from "./mastra.js";
 import { mcp } from "./mcp.js";
 import { openaiAgents } from "./openai-agents.js";
 import { pydanticAi } from "./pydantic-ai.js";
 import { rawSchema } from "./raw-schema.js";
+import { semanticKernel } from "./semantic-kernel.js";
 import { smolagents } from "./smolagents.js";
 import { vercelAi } from "./vercel-ai.js";
 
@@ -26,6 +29,9 @@ export const FRAMEWORKS: readonly Framework[] = [
   claudeAgentSdk,
   llamaindex,
   smolagents,
+  semanticKernel,
+  livekit,
+  copilotkit,
   rawSchema,
   homeMade,
 ];

@@ -12,6 +12,8 @@ import {
   type Framework,
   has,
   isNamed,
+  type Known,
+  listOf,
   nameOf,
   namesIn,
   option,
@@ -22,24 +24,34 @@ import {
 import { serversIn } from "../mcp-servers.js";
 import { LANGCHAIN_TOOLS } from "./langchain-tools.js";
 
-function approvalIn(agent: Call, name: string) {
+const isReview = (known: Known) => isNamed(known, "HumanInTheLoopMiddleware", "humanInTheLoopMiddleware");
+
+/** How an agent holds its tools, and the rest of the options that say so. */
+function approvalsOf(agent: Call): Pick<Attachment, "approval" | "approvals" | "implied"> {
   // create_agent(middleware=[HumanInTheLoopMiddleware(interrupt_on={"wipe": True})])
   const middleware = elementsOf(option(agent, "middleware"), agent);
-  const positional = middleware.map((one) =>
-    eachNow(one, (known) =>
-      known.kind === "call" && known.name === "HumanInTheLoopMiddleware" ? argument(known, 0) : NOTHING,
-    ),
-  );
-  const holders = union([agent, ...middleware]);
-  const byName = [
-    ...["interruptOn", "interrupt_on"].map((key) => approvalBy(key, option(option(holders, key), name))),
-    approvalBy("interrupt_on", option(union(positional), name)),
-  ];
+  const [flag, beforeFlag] = agent.source.isPython
+    ? ["interrupt_on", "interrupt_before"]
+    : ["interruptOn", "interruptBefore"];
+  const ofReview = (known: Known) =>
+    known.kind === "call" && isReview(known)
+      ? known.source.isPython
+        ? argument(known, 0, flag)
+        : option(known, flag)
+      : NOTHING;
+  const byName = union([option(agent, flag), eachNow(union(middleware), ofReview)]);
   // create_react_agent(interrupt_before=["tools"])
-  const pausesFirst = (key: string) =>
-    elementsOf(option(agent, key), agent).some((node) => textOf(node) === "tools");
-  const flag = ["interruptBefore", "interrupt_before"].find(pausesFirst);
-  return flag ? { flag } : byName.find(Boolean);
+  const nodes = union(elementsOf(option(agent, beforeFlag), agent));
+  const beforeTools = eachNow(nodes, (node) => (textOf(node) === "tools" ? node : NOTHING));
+  const others = middleware.filter((one) => !optionsOf(one).every(isReview));
+  return {
+    approval: (name) => approvalBy(beforeFlag, beforeTools) ?? approvalBy(flag, option(byName, name)),
+    approvals: union([byName, beforeTools]),
+    implied: {
+      middleware: others.length > 0 ? listOf(others) : NOTHING,
+      [beforeFlag]: eachNow(nodes, (node) => (textOf(node) === "tools" ? NOTHING : node)),
+    },
+  };
 }
 
 function positionalOf({ name, source }: Call): string[] {
@@ -135,7 +147,8 @@ export const langchain: Framework = {
         tools,
         handoffs,
         positional,
-        approval: (name) => approvalIn(call, name),
+        understood: "middleware interrupt_on interrupt_before",
+        ...approvalsOf(call),
       },
       ...helpers,
     ];

@@ -74,6 +74,7 @@ export const mastra: Framework = {
       agent: agentName(call, "id", "name"),
       isKeyed: true,
       approval: () => flagOf(defaults, "requireToolApproval"),
+      approvals: option(defaults, "requireToolApproval"),
     };
     return [
       { ...common, tools: option(call, "tools"), rename: nameForModel },

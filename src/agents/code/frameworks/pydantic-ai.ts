@@ -113,5 +113,9 @@ export const pydanticAi: Framework = {
   },
 
   // MCPServerStdio("npx", ["-y", "server"])
-  open: (call) => /^(MCP|MCPServer\w+|(Fast)?MCPToolset|load_mcp_servers)$/.test(call.name) && serverIn(call),
+  open: (call) =>
+    /^(MCP|MCPServer\w+|(Fast)?MCPToolset|load_mcp_servers)$/.test(call.name) && {
+      ...serverIn(call),
+      option: call.name === "MCP" ? "capabilities" : undefined,
+    },
 };

@@ -89,6 +89,7 @@ export const vercelAi: Framework = {
       tools: option(call, "tools"),
       isKeyed: true,
       isModelCall,
+      approvals: option(call, "toolApproval"),
       only: option(call, "activeTools", "experimental_activeTools"),
       approval: (name) => approvalIn(option(call, "toolApproval"), name),
     };

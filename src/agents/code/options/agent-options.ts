@@ -3,7 +3,8 @@ import { beyond } from "../../conditions.js";
 import { isHarmless } from "../../harmless.js";
 import type { Options } from "../../model.js";
 import type { AgentEntry } from "../agent-index.js";
-import { when } from "../evaluate/branches.js";
+import { eachNow, when } from "../evaluate/branches.js";
+import { entriesOf, stringsOf } from "../evaluate/members.js";
 import { type Call, chainOf, type Dict, listOf, literalAt, NOTHING, union } from "../evaluate/values.js";
 import { type Attachment, type Framework, receiverOf } from "../framework.js";
 import { type Matched, recognise } from "../recognise.js";
@@ -61,6 +62,20 @@ function optionsOfChanges({ calls, framework }: AgentEntry, describer: Describer
   return sorter.describe(describer);
 }
 
+/** The approval of a tool that is not listed, such as a server's, cannot be told with that tool. */
+function approvalsOfUnlisted({ makers, tools, open }: AgentEntry, describer: Describer): Options {
+  const listed = new Set(tools.map(({ target }) => target.tool.name));
+  const sorter = new Sorter();
+  for (const [maker, { approvals = NOTHING }] of makers) {
+    const forAll = eachNow(approvals, (known) => (known.kind === "dict" ? NOTHING : known));
+    if (open.length > 0) sorter.addImplied({ approval: forAll }, maker);
+    for (const { key, value } of entriesOf(approvals))
+      for (const name of stringsOf(key))
+        if (!listed.has(name.value)) sorter.addImplied({ [`approval of ${name.value}`]: value }, name);
+  }
+  return sorter.describe(describer);
+}
+
 export function optionsOfAgent(agent: AgentEntry, describer: Describer): Options {
   const { makers, calls, framework, strangers, at } = agent;
   const runs = [...calls]
@@ -74,5 +89,11 @@ export function optionsOfAgent(agent: AgentEntry, describer: Describer): Options
     mergedOptions(runs),
     ([name, option]) => [own.has(name) ? `${name} of a run` : name, option] as const,
   );
-  return new Map([...own, ...ofRuns, ...optionsOfChanges(agent, describer), ...handoffs]);
+  return new Map([
+    ...own,
+    ...ofRuns,
+    ...approvalsOfUnlisted(agent, describer),
+    ...optionsOfChanges(agent, describer),
+    ...handoffs,
+  ]);
 }

@@ -1,8 +1,9 @@
 /** What the diff compares of a tool, beyond its name and effect: its options, its parameters and its code. */
+import { classify, mostHarmful } from "../../effect.js";
 import { isSafeguard } from "../../harmless.js";
 import type { Option, Options, Tool } from "../../model.js";
-import { oneOf } from "../../terms.js";
-import { BODY_KEYS, implementationOf } from "../clues.js";
+import { oneOf, textsIn } from "../../terms.js";
+import { BODY_KEYS, cluesOf, implementationOf } from "../clues.js";
 import { entriesOf, lineageOf, option, stringsOf } from "../evaluate/members.js";
 import {
   type Closure,
@@ -103,7 +104,7 @@ function optionsIn(
   return options;
 }
 
-export function parametersOf(matches: readonly Match[], describer: Describer): Tool["parameters"] {
+function parametersOf(matches: readonly Match[], describer: Describer): Tool["parameters"] {
   const [first] = matches;
   if (!first) return undefined;
   const reader = new ParameterReader(describer, first.value);
@@ -117,18 +118,32 @@ export function parametersOf(matches: readonly Match[], describer: Describer): T
   return reader.parameters;
 }
 
-export function detailsOf(
-  { matches }: ToolEntry,
-  describer: Describer,
-): Pick<Tool, "options" | "parameters" | "code"> {
+/** A parameter such as `method` or `action`, whose values say what the tool can do. */
+const PICKS_ACTION = /^(?:http_?)?(?:method|action|operation|op|verb|command)$/i;
+
+function choicesIn(parameters: Tool["parameters"]): string[] {
+  const enums = [...(parameters ?? [])].flatMap(
+    ([path, bounds]) => (PICKS_ACTION.test(path) && bounds.get("enum")) || [],
+  );
+  return enums.flatMap((term) => textsIn(term) ?? []);
+}
+
+export function withDetails({ tool, matches }: ToolEntry, describer: Describer): Tool {
   const members = [...matches.values()];
   const code = members.flatMap(({ match }) => implementationOf(match.value) ?? []);
+  const parameters = parametersOf(
+    members.map(({ match }) => match),
+    describer,
+  );
+  const choices = choicesIn(parameters);
+  const byChoice = (choices.length > 0 ? members : []).map(({ match }) =>
+    classify({ name: tool.name, known: match.effect, ...cluesOf(match.value), choices }),
+  );
   return {
+    ...tool,
+    ...(byChoice.length > 0 && mostHarmful(byChoice)),
     options: mergedOptions(members.map((member) => optionsIn(member, describer))),
-    parameters: parametersOf(
-      members.map(({ match }) => match),
-      describer,
-    ),
+    parameters,
     code: code.length === members.length ? oneOf(code.map((one) => describer.code(one))) : undefined,
   };
 }

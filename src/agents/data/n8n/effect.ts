@@ -61,7 +61,7 @@ export function effectOfNode(node: WorkflowNode, name: string): Classification {
   if (/^(?:toolWorkflow|toolCode|code|agentTool)$/.test(node.type)) {
     return classify({ name, description: textOf(parameters.description ?? parameters.toolDescription) });
   }
-  return { ...effectOfParameters(node), stated: true };
+  return { ...effectOfParameters(node), stated: "operation" };
 }
 
 function effectOfParameters(node: WorkflowNode): Classification {

@@ -25,7 +25,7 @@ export function givenBy(
   node: WorkflowNode,
   graph: WorkflowGraph,
   file: string,
-): { tools: Omit<Tool, "agents">[]; open: OpenPlace[] } {
+): { tools: Tool[]; open: OpenPlace[] } {
   const isForModel = graph.agentsOf(node).length > 0;
   const place = openPlaceOf(node);
   const isTool = isForModel || callsService(node);

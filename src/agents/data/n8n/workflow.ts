@@ -37,18 +37,15 @@ function inventoryOf(workflow: Node, file: string): Inventory {
   // Most workflows call their agent "AI Agent", so its name alone would not tell two apart.
   const nameOf = (node: string) => `${title} / ${node}`;
 
-  const gifts = graph.nodes.flatMap((node) => {
+  const given = graph.nodes.flatMap((node) => {
     const callers = graph.agentsOf(node);
     const isLoose = callers.length === 0 && /^tool[A-Z]|Tool$/.test(node.type);
     if (node.disabled || isReviewer(node) || isLoose) return [];
     const { tools, open } = givenBy(node, graph, file);
     const holders = callers.length > 0 ? callers.map(nameOf) : [title];
-    const agents = holders.map((name) => ({ name, at: { file, span: node.span } }));
-    return tools.length + open.length > 0
-      ? { node, holders, tools: tools.map((tool) => ({ ...tool, agents })), open }
-      : [];
+    return tools.length + open.length > 0 ? { node, holders, tools, open } : [];
   });
-  const giftsTo = groupByKeys(gifts, ({ holders }) => holders);
+  const byHolder = groupByKeys(given, ({ holders }) => holders);
 
   const agentOf = (name: string, span: Span, options: Options) => ({
     name,
@@ -56,23 +53,23 @@ function inventoryOf(workflow: Node, file: string): Inventory {
     file,
     span,
     options,
-    tools: giftsTo.get(name)?.flatMap(({ tools }) => tools.map(grantOf)) ?? [],
-    open: giftsTo.get(name)?.flatMap(({ open }) => open.map(grantOf)) ?? [],
+    tools: byHolder.get(name)?.flatMap(({ tools }) => tools.map(grantOf)) ?? [],
+    open: byHolder.get(name)?.flatMap(({ open }) => open.map(grantOf)) ?? [],
     handoffs: [] as Grant<Agent>[],
   });
   const byNode = new Map(
     graph.nodes
-      .filter((node) => giftsTo.has(nameOf(node.name)) || isAgent(node, graph))
+      .filter((node) => byHolder.has(nameOf(node.name)) || isAgent(node, graph))
       .map((node) => [node, agentOf(nameOf(node.name), node.span, optionsOfAgent(node, graph))]),
   );
   for (const { name, handoffs } of byNode.values()) {
-    for (const { node } of giftsTo.get(name) ?? []) {
+    for (const { node } of byHolder.get(name) ?? []) {
       const to = byNode.get(node);
       if (to) handoffs.push({ to });
     }
   }
   // The workflow itself holds the nodes that no model calls.
-  const triggers = giftsTo.get(title)?.flatMap(({ node }) => graph.controlsOf(node).filter(isTrigger));
+  const triggers = byHolder.get(title)?.flatMap(({ node }) => graph.controlsOf(node).filter(isTrigger));
   const itself = triggers ? [agentOf(title, START, optionsFrom([...new Set(triggers)]))] : [];
 
   const reason = `only ${MAX_CONTROLS} of the workflow's triggers, approvals and guardrails were followed`;
@@ -80,7 +77,7 @@ function inventoryOf(workflow: Node, file: string): Inventory {
     graph.controls.length > MAX_CONTROLS
       ? [{ file, span: START, reason, key: UNPARSED, isUnread: true }]
       : [];
-  return merged([{ agents: [...itself, ...byNode.values()], open: unread }, ...gifts]);
+  return merged([{ agents: [...itself, ...byNode.values()], open: unread }, ...given]);
 }
 
 /** Whether a node is an agent, even with no tool attached. */
