@@ -21,7 +21,7 @@ const ALLOWED = {
   options: ["text", "data"],
   contract: BASE,
   repository: BASE,
-  agents: [...CORE, "repository"],
+  agents: [...CORE, "repository", "carriers"],
   carriers: [...CORE, "repository"],
   store: BASE,
   check: [...CORE, "repository", "carriers", "agents"],

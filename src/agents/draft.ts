@@ -4,7 +4,8 @@ import type { Version } from "../contract/model.js";
 import { scalar } from "../contract/starter.js";
 import { actionFor, isIrreversible, keyOf, resourceFor } from "./action-names.js";
 import { mostHarmful } from "./effect.js";
-import type { Effect, ListedTool, ToolList } from "./model.js";
+import type { ListedTool, ToolList } from "./listing.js";
+import type { Effect } from "./model.js";
 
 export interface DraftOptions {
   readonly name: string;

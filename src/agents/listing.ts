@@ -1,8 +1,49 @@
 import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import type { Finder } from "./finder.js";
-import type { Inventory, Place, Tool, ToolList } from "./model.js";
-import { actionsOf, type PlacedContract, searchContract } from "./sources.js";
+import { searchGiven } from "./given-paths.js";
+import type { Effect, Inventory, Place, Tool } from "./model.js";
+import {
+  actionsOf,
+  type ContractSearch,
+  contractsWithSources,
+  type PlacedContract,
+  searchContract,
+} from "./sources.js";
+
+/** A tool as the library and `--format json` give it. */
+export interface ListedTool {
+  /** As the model sees it. */
+  readonly name: string;
+  readonly file: string;
+  readonly line: number;
+  readonly framework: string;
+  readonly effect: Effect;
+  /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
+  readonly evidence?: string;
+  /** What holds a call until a person agrees. Its absence proves nothing. */
+  readonly approval?: string;
+  /** What a contract's table binds it to, or `false` if the table refuses it. */
+  readonly action?: string | false;
+}
+
+/** The same as `aclint tools list --format json` prints. */
+export interface ToolList {
+  readonly tools: ListedTool[];
+  /** Places where the set of tools cannot be known. */
+  readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
+}
+
+export async function listToolsIn(
+  paths: readonly string[],
+  cwd: string,
+  where: ContractSearch,
+): Promise<ToolList> {
+  const { finder, search } = searchGiven(paths, cwd);
+  const inventory = await finder.find(search);
+  const contracts = inventory.tools.length > 0 ? contractsWithSources(finder, search.files, where) : [];
+  return toToolList(inventory, finder, contracts, cwd);
+}
 
 /** Turns places into a file from `cwd` and a line. */
 export function locator(finder: Finder, cwd: string): (place: Place) => { file: string; line: number } {

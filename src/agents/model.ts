@@ -143,26 +143,3 @@ export const merged = (inventories: readonly Partial<Inventory>[]): Inventory =>
   tools: inventories.flatMap(({ tools = [] }) => tools),
   open: inventories.flatMap(({ open = [] }) => open),
 });
-
-/** A tool as the library and `--format json` give it. */
-export interface ListedTool {
-  /** As the model sees it. */
-  readonly name: string;
-  readonly file: string;
-  readonly line: number;
-  readonly framework: string;
-  readonly effect: Effect;
-  /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
-  readonly evidence?: string;
-  /** What holds a call until a person agrees. Its absence proves nothing. */
-  readonly approval?: string;
-  /** What a contract's table binds it to, or `false` if the table refuses it. */
-  readonly action?: string | false;
-}
-
-/** The same as `aclint tools list --format json` prints. */
-export interface ToolList {
-  readonly tools: ListedTool[];
-  /** Places where the set of tools cannot be known. */
-  readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
-}

@@ -2,7 +2,9 @@ import { dirname } from "node:path";
 import { quote } from "../base/text/escape.js";
 import { isWithin } from "../repository/paths.js";
 import type { RepositoryView } from "../repository/view.js";
-import type { Contract } from "../contract/model.js";
+import { carrierOf, DATA, parseSource, SCRIPT, type Wrappers } from "../carriers/index.js";
+import { type Contract, TABLE_KEY } from "../contract/model.js";
+import { read } from "../contract/read.js";
 import type { Finder } from "./finder.js";
 import { rootFor, type Search, startOf } from "./search.js";
 
@@ -48,4 +50,36 @@ export const searchContract = (finder: Finder, { file, contract }: PlacedContrac
 /** By each tool's name: its action, or `false` if it is refused. */
 export function actionsOf({ contract }: PlacedContract): Map<string, string | false> {
   return new Map(contract.table.bindings.map(({ tool, action }) => [tool, action?.value ?? false]));
+}
+
+/** What a configuration says of contracts: the files that may hold one, and the wrappers that define one in code. */
+export interface ContractSearch {
+  readonly isSearched: (file: string) => boolean;
+  readonly wrappers: Wrappers;
+}
+
+/** The contracts that have `sources`: those in the repository's contract files, and those in the searched code. */
+export function contractsWithSources(
+  finder: Finder,
+  searched: readonly string[],
+  { isSearched, wrappers }: ContractSearch,
+): PlacedContract[] {
+  const { view, root } = finder;
+  // A table says "tools", so the finder's own first look spares most code a second reading.
+  const scripts = searched.filter((file) => SCRIPT.files.test(file));
+  const files = [...view.list(root).files.filter((file) => DATA.files.test(file)), ...scripts];
+  return files.flatMap((file) => {
+    try {
+      const isCandidate = (carrierOf(file) === DATA || finder.mayHoldTools(file)) && isSearched(file);
+      if (!isCandidate || !view.read(file).includes(TABLE_KEY)) return [];
+      const { documents } = parseSource(view.read(file), file, wrappers);
+      const contracts = documents.map(({ value }) => read(value));
+      return contracts
+        .filter((contract) => sourcesOf(contract).length > 0)
+        .map((contract) => ({ file, contract }));
+    } catch {
+      // To report a contract that cannot be read is the linter's job.
+      return [];
+    }
+  });
 }

@@ -19,6 +19,9 @@ export interface Run {
   readonly stale: number;
 }
 
+export const NO_CONTRACT_ADVICE =
+  "there are tools, and no contract limits them; `aclint tools list` shows them, and `aclint init --from PATH` drafts one";
+
 export function countOf(severity: Severity, { findings }: Run): number {
   return findings.filter((finding) => finding.severity === severity).length;
 }

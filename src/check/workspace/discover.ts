@@ -4,6 +4,7 @@ import { carrierOf, CARRIERS, type Wrappers } from "../../carriers/index.js";
 import { relativeTo } from "../../repository/paths.js";
 import { targetOf } from "../../repository/target.js";
 import type { RepositoryView } from "../../repository/view.js";
+import type { ContractSearch } from "../../agents/sources.js";
 import { type GlobMatch, picks, selection } from "./patterns.js";
 import type { Workspace } from "./workspace.js";
 
@@ -66,6 +67,11 @@ export function wouldBeSearched(workspace: Workspace): (file: string) => boolean
   const ignores = ignoresBelow(workspace.root);
   return (file) => isSearched(workspace.root, file, includes) && !ignores(file);
 }
+
+export const contractSearchOf = (workspace: Workspace): ContractSearch => ({
+  isSearched: wouldBeSearched(workspace),
+  wrappers: workspace.config.wrappers,
+});
 
 function isSearched(start: string, file: string, pickOf: (file: string) => GlobMatch): boolean {
   const carrier = carrierOf(file);

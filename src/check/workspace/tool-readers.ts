@@ -1,3 +1,3 @@
 // All that the linter needs of the readers of tools. Import this on demand: the CLI has it as a bundle of its own.
 export { SourceReader } from "./source-tools.js";
-export { hasTools, NO_CONTRACT_ADVICE } from "./tools.js";
+export { hasTools } from "../../agents/given-paths.js";

@@ -1,9 +1,10 @@
-import { contractsWithSources } from "../../check/workspace/tools.js";
+import { contractSearchOf } from "../../check/workspace/discover.js";
 import type { Workspace } from "../../check/workspace/workspace.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { Sides } from "../../repository/sides.js";
 import { Finder } from "../../agents/finder.js";
 import { locator } from "../../agents/listing.js";
+import { contractsWithSources } from "../../agents/sources.js";
 import type { Change } from "../change.js";
 import type { Extent } from "../files.js";
 import { newSuppressions } from "../suppressions.js";
@@ -36,7 +37,8 @@ export async function compareInventories(
   const { cwd } = workspaces.after;
   function inventoryOf(finder: Finder, workspace: Workspace) {
     const everything = finder.search(["."], root);
-    return ScopedInventory.of(finder, everything, contractsWithSources(finder, everything.files, workspace));
+    const contracts = contractsWithSources(finder, everything.files, contractSearchOf(workspace));
+    return ScopedInventory.of(finder, everything, contracts);
   }
   const sides = {
     after: await inventoryOf(now, workspaces.after),

@@ -1,8 +1,7 @@
 import type { Catalogue } from "../../check/catalogue.js";
 import { reaches } from "../../check/diagnostic.js";
-import { NO_CONTRACT_ADVICE } from "../../check/workspace/tools.js";
 import { findingsAsAnnotations, findingsAsMarkdown } from "../../report/findings.js";
-import { countOf, type Run } from "../../report/result.js";
+import { countOf, NO_CONTRACT_ADVICE, type Run } from "../../report/result.js";
 import { findingsAsText } from "../../report/text.js";
 import { count } from "../../base/text/phrases.js";
 import { fromRepositoryRoot } from "../../repository/paths.js";

@@ -1,11 +1,11 @@
 import { getInput, setFailed } from "@actions/core";
 import { RULES } from "../../../rules/index.js";
+import { hasTools } from "../../agents/given-paths.js";
 import { carrierOf, SCRIPT } from "../../carriers/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { runLint } from "../../check/workspace/run.js";
-import { hasTools } from "../../check/workspace/tools.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 import { authorityStage } from "./authority.js";
 import { enterCheckout } from "./checkout.js";
@@ -26,7 +26,9 @@ async function runStages(): Promise<Stage[]> {
   const hasOnlyTools =
     inputs.compareTools &&
     run.lacksContracts &&
-    (compared ? !compared.hasContracts && compared.tools + compared.open > 0 : await hasTools([], workspace));
+    (compared
+      ? !compared.hasContracts && compared.tools + compared.open > 0
+      : await hasTools([], workspace.cwd));
   return [
     authority,
     hasOnlyTools ? noContractStage(catalogue) : findingsStage(inputs, run, catalogue),

@@ -5,7 +5,7 @@ import { SEVERITIES } from "../../check/rule.js";
 import { asWorkflowCommands } from "../../report/annotations.js";
 import { findingsAsAnnotations } from "../../report/findings.js";
 import { asJson } from "../../report/json.js";
-import { type Run, tally } from "../../report/result.js";
+import { NO_CONTRACT_ADVICE, type Run, tally } from "../../report/result.js";
 import { asSarif } from "../../report/sarif.js";
 import { findingsAsText } from "../../report/text.js";
 import { writeReport } from "../../repository/files.js";
@@ -100,8 +100,8 @@ async function check(
   else if (run.files > 0 || flags.format === "json" || flags.format === "sarif") printOnce(report);
   [...run.unfixed, ...run.failures].forEach(say);
   if (run.lacksContracts) {
-    const { hasTools, NO_CONTRACT_ADVICE } = await import("../../check/workspace/tool-readers.js");
-    if (await hasTools(paths, workspace)) say(NO_CONTRACT_ADVICE);
+    const { hasTools } = await import("../../check/workspace/tool-readers.js");
+    if (await hasTools(paths, workspace.cwd)) say(NO_CONTRACT_ADVICE);
   }
   if (flags.output !== undefined) say(tally(run));
   return run;

@@ -5,4 +5,4 @@ export { type LintFilesOptions, lintFiles, type LintResult, lintText, type LintT
 export type { Finding } from "../../check/finding.js";
 export { defineRule, type Problem, type Rule, type RuleContext, type Severity } from "../../check/rule.js";
 export { listTools, type ListToolsOptions } from "./tools.js";
-export type { ListedTool, ToolList } from "../../agents/model.js";
+export type { ListedTool, ToolList } from "../../agents/listing.js";

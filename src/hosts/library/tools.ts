@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
+import { contractSearchOf } from "../../check/workspace/discover.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
-import type { ToolList } from "../../agents/model.js";
+import type { ToolList } from "../../agents/listing.js";
 
 export interface ListToolsOptions {
   readonly cwd?: string;
@@ -22,6 +23,7 @@ export async function listTools(
   paths: string | readonly string[] = [],
   { cwd = ".", config }: ListToolsOptions = {},
 ): Promise<ToolList> {
-  const { listToolsIn } = await import("../../check/workspace/tools.js");
-  return listToolsIn([paths].flat(), await openWorkspace(resolve(cwd), new Catalogue(RULES), config));
+  const { listToolsIn } = await import("../../agents/listing.js");
+  const workspace = await openWorkspace(resolve(cwd), new Catalogue(RULES), config);
+  return listToolsIn([paths].flat(), workspace.cwd, contractSearchOf(workspace));
 }

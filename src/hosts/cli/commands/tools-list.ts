@@ -1,4 +1,5 @@
-import { listToolsIn } from "../../../check/workspace/tools.js";
+import { listToolsIn } from "../../../agents/listing.js";
+import { contractSearchOf } from "../../../check/workspace/discover.js";
 import { openWorkspace } from "../../../check/workspace/workspace.js";
 import { asJson } from "../../../report/json.js";
 import { toolsAsText } from "../../../report/tools.js";
@@ -17,7 +18,8 @@ export default defineCommand({
     },
   },
   async run({ format, config }, paths): Promise<ExitStatus> {
-    const list = await listToolsIn(paths, await openWorkspace(process.cwd(), catalogueFor(), config));
+    const workspace = await openWorkspace(process.cwd(), catalogueFor(), config);
+    const list = await listToolsIn(paths, workspace.cwd, contractSearchOf(workspace));
     print(format === "json" ? asJson(list) : toolsAsText(list, wantsColour()));
     return 0;
   },

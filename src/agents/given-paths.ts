@@ -1,0 +1,25 @@
+import { dirname } from "node:path";
+import { isWithin } from "../repository/paths.js";
+import { WorkingTree } from "../repository/working-tree.js";
+import { Finder } from "./finder.js";
+import { rootFor, startOf } from "./search.js";
+
+/** Searches files, folders and globs. With none given, it searches `cwd`. */
+export function searchGiven(given: readonly string[], cwd: string) {
+  const paths = given.some((path) => !path.startsWith("!")) ? given : [".", ...given];
+  const view = new WorkingTree();
+  const starts = paths.map((path) => startOf(path, cwd, view));
+  const away = starts.find((start) => !isWithin(cwd, start));
+  const home = away === undefined ? cwd : view.kindOf(away) === "file" ? dirname(away) : away;
+  const finder = new Finder(view, rootFor(home, starts));
+
+  const search = finder.search(paths, cwd);
+  const missing = search.unmatched.find(({ exists }) => !exists);
+  if (missing) throw new Error(missing.reason);
+  return { finder, search };
+}
+
+export async function hasTools(paths: readonly string[], cwd: string): Promise<boolean> {
+  const { finder, search } = searchGiven(paths, cwd);
+  return finder.findsAny(search);
+}
