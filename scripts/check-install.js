@@ -37,7 +37,7 @@ const FILES = {
   "package.json": '{ "type": "module" }',
   "eslint.config.js": 'import aclint from "aclint/eslint";\nexport default aclint.configs.recommended;',
   "use.ts": `
-    import { defineRule, diffContracts, lintFiles, lintText, listTools } from "aclint";
+    import { defineRule, diffContracts, lintFiles, lintText, listAgents, listTools } from "aclint";
     import { guardTools } from "aclint/ai-sdk";
     import { guardTools as guardAgentTools } from "aclint/openai-agents";
     import { createGuard, createIdentity, signEnvelope } from "aclint/beacon";
@@ -60,13 +60,15 @@ const FILES = {
     const { changes } = diffContracts(contract\`{version: 1.2, workflow: a}\`, agent);
     const { files } = await lintFiles(["agents"]);
     const found: string[] = (await listTools(["code"])).tools.map((tool) => tool.name);
-    console.log([id, status, changes.length, lintText("").files, files, ...found].join(" "));`,
+    const given: string[] = (await listAgents("code")).agents.flatMap(({ tools }) => tools);
+    console.log([id, status, changes.length, lintText("").files, files, ...found, ...given].join(" "));`,
   "use-plugin.ts": `
     import { defineConfig } from "eslint/config";
     import aclint from "aclint/eslint";
 
     defineConfig({ plugins: { aclint } }, aclint.configs.strict);`,
-  "code/agent.py": "from agents import function_tool\n\n@function_tool\ndef delete_note(id): ...\n",
+  "code/agent.py":
+    "from agents import Agent, function_tool\n\n@function_tool\ndef delete_note(id): ...\n\nAgent(name='notes', tools=[delete_note])\n",
   "code/agent.ts":
     'import { tool } from "ai";\n\nexport const tools = { getNote: tool({ execute: (): void => {} }) };\n',
   "mailer.yaml": `
@@ -142,6 +144,7 @@ function checkAlone(name, installArguments) {
   assert.match(aclint("agents"), /AC210[^]*3 files checked/);
   assert.match(aclint("agents", "--schema", "node_modules/aclint/schemas/contract.json"), /3 files/);
   assert.match(aclint("tools", "list", "code"), /destructive +delete_note[^]*read +getNote/);
+  assert.match(aclint("agents", "list", "code"), /^notes .*\n +destructive +delete_note/);
   aclint("init", "code/contract.yaml", "--from", "code");
   assert.match(aclint("code"), /AC810[^]*1 file checked: 1 warning/);
   console.log(`${name}: the CLI lints, and reads the tools in Python and TypeScript`);
@@ -150,7 +153,7 @@ function checkAlone(name, installArguments) {
   const flags = installArguments.filter((argument) => argument.startsWith("--"));
   run(cwd, ["npm", "install", `typescript@${typescript}`, `@types/node@${nodeTypes}`, ...flags]);
   typeCheck(name, "use.ts");
-  assert.match(run(cwd, [process.execPath, "use.js"]), /^7 200 1 1 3 delete_note getNote$/m);
+  assert.match(run(cwd, [process.execPath, "use.js"]), /^7 200 1 1 3 delete_note getNote delete_note$/m);
   console.log(`${name}: the library's entry points import and type-check`);
 }
 

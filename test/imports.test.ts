@@ -142,6 +142,7 @@ test("the public surface is what has been promised", async () => {
         "diffContracts",
         "lintFiles",
         "lintText",
+        "listAgents",
         "listTools",
       ],
       "ai-sdk": [

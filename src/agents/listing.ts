@@ -1,8 +1,9 @@
+import { groupByKeys } from "../base/group.js";
 import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import type { Finder } from "./finder.js";
 import { searchGiven } from "./given-paths.js";
-import type { Effect, Inventory, Place, Tool } from "./model.js";
+import type { Effect, Inventory, OpenPlace, Place, Tool } from "./model.js";
 import {
   actionsOf,
   type ContractSearch,
@@ -10,6 +11,7 @@ import {
   type PlacedContract,
   searchContract,
 } from "./sources.js";
+import { type AgentSummary, inForce, summariesOf } from "./summary.js";
 
 /** A tool as the library and `--format json` give it. */
 export interface ListedTool {
@@ -25,6 +27,8 @@ export interface ListedTool {
   readonly approval?: string;
   /** What a contract's table binds it to, or `false` if the table refuses it. */
   readonly action?: string | false;
+  /** The names of the agents that are directly given it. */
+  readonly agents: string[];
 }
 
 /** The same as `aclint tools list --format json` prints. */
@@ -34,19 +38,79 @@ export interface ToolList {
   readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
 }
 
-export async function listToolsIn(
+export interface ListedAgent {
+  readonly name: string;
+  readonly framework: string;
+  readonly file: string;
+  readonly line: number;
+  /** The names of what it is directly given. A server that has no name is called "unnamed". */
+  readonly tools: string[];
+  readonly servers: string[];
+  readonly handoffs: string[];
+}
+
+/** The same as `aclint agents list --format json` prints. */
+export interface AgentList extends ToolList {
+  readonly agents: ListedAgent[];
+}
+
+export interface FileAndLine {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** All that the lists are made from. */
+export interface Listing {
+  readonly agents: readonly AgentSummary<FileAndLine>[];
+  readonly all: ToolList;
+  /** What no agent is seen to get. */
+  readonly ungiven: ToolList;
+}
+
+/** Lists files, folders and globs. With none given, it lists `cwd`. */
+export async function listPaths(
   paths: readonly string[],
   cwd: string,
   where: ContractSearch,
-): Promise<ToolList> {
+): Promise<Listing> {
   const { finder, search } = searchGiven(paths, cwd);
   const inventory = await finder.find(search);
   const contracts = inventory.tools.length > 0 ? contractsWithSources(finder, search.files, where) : [];
-  return toToolList(inventory, finder, contracts, cwd);
+  const all = await toToolList(inventory, finder, contracts, cwd);
+  const locate = locator(finder, cwd);
+  const given = new Set(inventory.agents.flatMap(({ open }) => inForce(open).map(({ to }) => to)));
+  return {
+    agents: summariesOf(inventory.agents, locate),
+    all,
+    ungiven: {
+      tools: all.tools.filter(({ agents }) => agents.length === 0),
+      open: openRows(
+        inventory.open.filter((place) => !given.has(place)),
+        locate,
+      ),
+    },
+  };
 }
 
+export function toAgentList({ agents, all }: Listing): AgentList {
+  return {
+    agents: agents.map(({ name, framework, place, tools, servers, handoffs }) => ({
+      name,
+      framework,
+      ...place,
+      tools: namesOf(tools),
+      // Each one that has no name is a server of its own.
+      servers: servers.map((server) => server.name),
+      handoffs: namesOf(handoffs.map(({ to }) => to)),
+    })),
+    ...all,
+  };
+}
+
+const namesOf = (named: readonly { readonly name: string }[]) => [...new Set(named.map(({ name }) => name))];
+
 /** Turns places into a file from `cwd` and a line. */
-export function locator(finder: Finder, cwd: string): (place: Place) => { file: string; line: number } {
+export function locator(finder: Finder, cwd: string): (place: Place) => FileAndLine {
   const files = new Map<string, { name: string; lines: Lines }>();
   return ({ file, span }) => {
     const known = files.get(file) ?? {
@@ -60,7 +124,7 @@ export function locator(finder: Finder, cwd: string): (place: Place) => { file: 
 
 /** An inventory in its public form, with the action that one of the contracts binds each tool to. */
 export async function toToolList(
-  { tools, open }: Inventory,
+  { agents, tools, open }: Inventory,
   finder: Finder,
   contracts: readonly PlacedContract[],
   cwd: string,
@@ -79,9 +143,7 @@ export async function toToolList(
   }
 
   const locate = locator(finder, cwd);
-  // A helper that starts a server is one open place for each of its callers, and these would read the same.
-  const openRows = open.map((place) => ({ ...locate(place), reason: place.reason }));
-  const distinct = new Map(openRows.map((row) => [JSON.stringify(row), row]));
+  const holders = groupByKeys(agents, (agent) => inForce(agent.tools).map(({ to }) => to));
   return {
     tools: tools.map((tool) => {
       const { name, framework, effect, evidence, approval } = tool;
@@ -94,8 +156,15 @@ export async function toToolList(
         ...(evidence !== undefined && { evidence }),
         ...(approval !== undefined && { approval }),
         ...(action !== undefined && { action }),
+        agents: namesOf(holders.get(tool) ?? []),
       };
     }),
-    open: [...distinct.values()],
+    open: openRows(open, locate),
   };
+}
+
+/** A helper that starts a server is one open place for each of its callers, and these would read the same. */
+function openRows(open: readonly OpenPlace[], locate: (place: Place) => FileAndLine): ToolList["open"] {
+  const rows = open.map((place) => ({ ...locate(place), reason: place.reason }));
+  return [...new Map(rows.map((row) => [JSON.stringify(row), row])).values()];
 }

@@ -2,6 +2,7 @@ import { groupByKeys } from "../base/group.js";
 import { printable, shorten } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
 import type { ListedTool, ToolList } from "../agents/listing.js";
+import type { Effect } from "../agents/model.js";
 import { type Paint, painter } from "./colour.js";
 
 /** In the order that the count gives them. */
@@ -16,27 +17,39 @@ const isTool = (row: Row) => "name" in row;
 /** A heading for each file, a row for each tool and open place in it, then the count. */
 export function toolsAsText(list: ToolList, colour: boolean): string {
   const paint = painter(colour);
-  const files = groupByKeys<Row>([...list.tools, ...list.open], ({ file }) => [file]);
-  const sections = [...files.keys()].sort().map((file) => sectionOf(file, files.get(file) ?? [], paint));
-  return [...sections, paint("bold", tally(list))].join("\n\n");
+  return [...sectionsByFile(list, paint), paint("bold", toolTally(list))].join("\n\n");
 }
+
+export function sectionsByFile({ tools, open }: ToolList, paint: Paint): string[] {
+  const files = groupByKeys<Row>([...tools, ...open], ({ file }) => [file]);
+  return [...files.keys()].sort().map((file) => sectionOf(file, files.get(file) ?? [], paint));
+}
+
+/** The first cell of a row: a tool's effect, or what else the row stands for. */
+export function kindCell(kind: Effect | "open" | "server" | "handoff", paint: Paint): string {
+  const colours = { ...COLOURS, open: "cyan", server: "cyan", handoff: "blue" } as const;
+  return paint(colours[kind], kind.padEnd(EFFECT_WIDTH));
+}
+
+/** Gives each of these names a cell of the same width. */
+export function nameCells(named: readonly { readonly name: string }[]): (name: string) => string {
+  const width = Math.min(MAX_NAME_WIDTH, widest(named.map(({ name }) => name)));
+  return (name) => printable(shorten(name).padEnd(width));
+}
+
+const widest = (texts: string[]) => texts.reduce((width, text) => Math.max(width, text.length), 0);
 
 function sectionOf(file: string, rows: readonly Row[], paint: Paint): string {
   const tools = rows.filter(isTool);
   const frameworks = [...new Set(tools.map(({ framework }) => framework))].join(", ");
-  const widest = (texts: string[]) => texts.reduce((width, text) => Math.max(width, text.length), 0);
   const lineWidth = widest(rows.map(({ line }) => String(line)));
-  const nameWidth = Math.min(MAX_NAME_WIDTH, widest(tools.map(({ name }) => name)));
+  const nameCell = nameCells(tools);
   const lines = rows
     .toSorted((a, b) => a.line - b.line)
     .map((row) => {
       const cells = isTool(row)
-        ? [
-            paint(COLOURS[row.effect], row.effect.padEnd(EFFECT_WIDTH)),
-            printable(shorten(row.name).padEnd(nameWidth)),
-            paint("dim", printable(notesOn(row))),
-          ]
-        : [paint("cyan", "open".padEnd(EFFECT_WIDTH)), printable(row.reason)];
+        ? [kindCell(row.effect, paint), nameCell(row.name), paint("dim", printable(notesOn(row)))]
+        : [kindCell("open", paint), printable(row.reason)];
       return `  ${paint("blue", String(row.line).padStart(lineWidth))}  ${cells.join("  ")}`.trimEnd();
     });
   return [paint("bold", printable(file)) + (frameworks && ` (${frameworks})`), ...lines].join("\n");
@@ -47,7 +60,7 @@ function notesOn({ evidence, approval, action }: ListedTool): string {
   return [evidence, approval && `held by ${approval}`, binding].filter(Boolean).join("; ");
 }
 
-function tally({ tools, open }: ToolList): string {
+export function toolTally({ tools, open }: ToolList): string {
   const amounts = Object.keys(COLOURS).flatMap((effect) => {
     const amount = tools.filter((tool) => tool.effect === effect).length;
     return amount > 0 ? `${amount} ${effect}` : [];

@@ -46,7 +46,15 @@ test("the JSON is what the library gives, and only a covered tool has an action"
   );
   expect(printed).toEqual(await listTools(["saved", "other.json"], { cwd }));
   expect(printed.tools.slice(0, 2)).toEqual([
-    { name: "peek", file: "other.json", line: 4, framework: "mcp", effect: "read", evidence: '"peek"' },
+    {
+      name: "peek",
+      file: "other.json",
+      line: 4,
+      framework: "mcp",
+      effect: "read",
+      evidence: '"peek"',
+      agents: [],
+    },
     {
       name: "peek",
       file: "saved/tools.json",
@@ -55,6 +63,7 @@ test("the JSON is what the library gives, and only a covered tool has an action"
       effect: "read",
       evidence: "readOnlyHint",
       action: "notes:read",
+      agents: [],
     },
   ]);
 });
@@ -68,7 +77,7 @@ test("finding nothing is no failure, but a wrong path is", () => {
   });
 });
 
-test.each(["tools", "mcp", "approvals"])("aclint %s still lints that folder", (folder) => {
+test.each(["agents", "tools", "mcp", "approvals"])("aclint %s still lints that folder", (folder) => {
   const cwd = project();
   aclint(["init", `${folder}/contract.yaml`], { cwd });
   expect(aclint([folder], { cwd }).stdout).toBe("1 file checked: no findings\n");

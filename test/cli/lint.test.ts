@@ -270,7 +270,7 @@ test("every command that the help lists has its own", () => {
     aclint(["--help"]).stdout.matchAll(/^ {2}([a-z]+(?: [a-z]+)?) {2,}/gm),
     ([, name]) => name,
   );
-  expect(commands).toHaveLength(21);
+  expect(commands).toHaveLength(22);
   for (const name of commands) {
     expect(aclint([...name.split(" "), "--help"])).toMatchObject({
       status: 0,

@@ -1,6 +1,7 @@
 /** By job, as `--help` shows them. All but `lint` and `validate` are the default export of a file in commands/. */
 export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Start from an agent": {
+    "agents list": "List the agents in a folder, and what each can do",
     "tools list": "List the tools that the agents in a folder can call",
     "mcp list": "Print the tools of an MCP server",
     init: "Write a starting contract, or draft one from an agent's tools",

@@ -6,7 +6,7 @@ import { commandIn, familyOf, isHelpFlag } from "./command-list.js";
 import type * as Dispatch from "./dispatch.js";
 
 /** These first words are usual names for a folder. Where no command follows, such a folder is linted. */
-const FOLDER_NAMES = ["tools", "mcp", "approvals"];
+const FOLDER_NAMES = ["agents", "tools", "mcp", "approvals"];
 
 function isForLinter(args: readonly string[]): boolean {
   const [first = "", second] = args;

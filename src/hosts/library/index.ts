@@ -4,5 +4,5 @@ export { diffContracts, type DiffOptions } from "./diff.js";
 export { type LintFilesOptions, lintFiles, type LintResult, lintText, type LintTextOptions } from "./lint.js";
 export type { Finding } from "../../check/finding.js";
 export { defineRule, type Problem, type Rule, type RuleContext, type Severity } from "../../check/rule.js";
-export { listTools, type ListToolsOptions } from "./tools.js";
-export type { ListedTool, ToolList } from "../../agents/listing.js";
+export { listAgents, listTools, type ListToolsOptions } from "./list.js";
+export type { AgentList, ListedAgent, ListedTool, ToolList } from "../../agents/listing.js";

@@ -3,7 +3,9 @@ import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { contractSearchOf } from "../../check/workspace/discover.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
-import type { ToolList } from "../../agents/listing.js";
+import type { AgentList, ToolList } from "../../agents/listing.js";
+
+type Paths = string | readonly string[];
 
 export interface ListToolsOptions {
   readonly cwd?: string;
@@ -19,11 +21,24 @@ export interface ListToolsOptions {
  * const risky = tools.filter(({ effect }) => effect !== "read");
  * @throws If a path does not exist, or a glob matches nothing.
  */
-export async function listTools(
-  paths: string | readonly string[] = [],
+export async function listTools(paths: Paths = [], options: ListToolsOptions = {}): Promise<ToolList> {
+  const { tools, open } = await listAgents(paths, options);
+  return { tools, open };
+}
+
+/**
+ * Lists the agents and what each is given, as `aclint agents list --format json` does. It runs no code.
+ *
+ * @example
+ * const { agents } = await listAgents("src");
+ * const withServers = agents.filter(({ servers }) => servers.length > 0);
+ * @throws If a path does not exist, or a glob matches nothing.
+ */
+export async function listAgents(
+  paths: Paths = [],
   { cwd = ".", config }: ListToolsOptions = {},
-): Promise<ToolList> {
-  const { listToolsIn } = await import("../../agents/listing.js");
+): Promise<AgentList> {
+  const { listPaths, toAgentList } = await import("../../agents/listing.js");
   const workspace = await openWorkspace(resolve(cwd), new Catalogue(RULES), config);
-  return listToolsIn([paths].flat(), workspace.cwd, contractSearchOf(workspace));
+  return toAgentList(await listPaths([paths].flat(), workspace.cwd, contractSearchOf(workspace)));
 }

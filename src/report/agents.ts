@@ -1,0 +1,45 @@
+import type { FileAndLine, Listing } from "../agents/listing.js";
+import type { AgentSummary, Given, GivenTool } from "../agents/summary.js";
+import { printable, shorten } from "../base/text/escape.js";
+import { count } from "../base/text/phrases.js";
+import { type Paint, painter } from "./colour.js";
+import { kindCell, nameCells, sectionsByFile, toolTally } from "./tools.js";
+
+/** A heading for each agent and a row for each thing that it is given, then what no agent gets, then the count. */
+export function agentsAsText({ agents, all, ungiven }: Listing, colour: boolean): string {
+  const paint = painter(colour);
+  const rest = sectionsByFile(ungiven, paint);
+  const found = agents.length > 0 ? count(agents.length, "agent") : "No agents found";
+  return [
+    ...agents.map((agent) => sectionOf(agent, paint)),
+    ...(rest.length > 0 ? [paint("bold", "No agent is seen to get these:"), ...rest] : []),
+    paint("bold", `${found}. ${toolTally(all)}`),
+  ].join("\n\n");
+}
+
+function sectionOf(agent: AgentSummary<FileAndLine>, paint: Paint): string {
+  const { name, framework, place, tools, servers, open, handoffs } = agent;
+  const nameCell = nameCells([...tools, ...servers, ...handoffs.map(({ to }) => to)]);
+  function row(kind: Parameters<typeof kindCell>[0], what: string, given: Given, note?: string): string {
+    const notes = [
+      note,
+      given.isEnforced && "behind aclint's enforcer",
+      given.isConditional && "given on a condition",
+    ];
+    const said = printable(notes.filter(Boolean).join("; "));
+    return `  ${kindCell(kind, paint)}  ${what}  ${said && paint("dim", said)}`.trimEnd();
+  }
+  const rows = [
+    ...tools.map((tool) => row(tool.effect, nameCell(tool.name), tool, approvalOf(tool))),
+    ...servers.map((server) => row("server", nameCell(server.name), server, at(server.place))),
+    ...open.map((one) => row("open", printable(one.reason), one, at(one.place))),
+    ...handoffs.map((handoff) => row("handoff", nameCell(handoff.to.name), handoff)),
+  ];
+  const heading = `${paint("bold", printable(shorten(name)))} (${framework}) ${paint("blue", printable(at(place)))}`;
+  return [heading, ...(rows.length > 0 ? rows : [paint("dim", "  no tools found")])].join("\n");
+}
+
+const at = ({ file, line }: FileAndLine) => `at ${file}:${line}`;
+
+const approvalOf = ({ approval, approvalIsConditional }: GivenTool<FileAndLine>) =>
+  approval && `${approvalIsConditional ? "some calls held" : "held"} by ${approval}`;
