@@ -15,17 +15,8 @@ export interface Outcome {
 }
 
 export function checkExamined(examined: Examined, plan: Plan): Outcome {
-  const { catalogue, settings } = plan;
-  // A rule that is off still runs for a suppression's sake, which would otherwise look unused.
-  const maySuppress =
-    settings?.size && examined.source.comments.some(({ text }) => /aclint-disable/i.test(text));
-  const rules = catalogue.rules.filter(({ id }) => maySuppress || settings?.get(id)?.severity !== "off");
-  const results = runRules(examined, rules, settings);
-  const notRun = catalogue.rules.filter((rule) => examined.source.faults.length > 0 && !rules.includes(rule));
-  return {
-    diagnostics: applySettings(examined, results, plan),
-    skipped: [...results.skipped, ...notRun.map(({ id }) => id)],
-  };
+  const results = runRules(examined, plan.catalogue.rules, plan.settings);
+  return { diagnostics: applySettings(examined, results, plan), skipped: [...results.skipped] };
 }
 
 /** All three steps, for a host that has no baseline. */

@@ -11,6 +11,7 @@ import { type Diagnostic, type Excerpt, excerptOf } from "./diagnostic.js";
 import type { Document, Examined } from "./examine.js";
 import { itemAt } from "./item.js";
 import type { AnyRule, CodePlace, Problem, Rule, RuleInfo, SourceText } from "./rule.js";
+import { hasSuppressions } from "./suppressions.js";
 
 export interface RuleResults {
   /** Each has its rule's own severity. The next step applies the settings. */
@@ -21,15 +22,14 @@ export interface RuleResults {
   readonly otherFiles: ReadonlyMap<string, SourceText>;
 }
 
-export function runRules(
-  examined: Examined,
-  rules: readonly AnyRule[],
-  settings?: RuleSettings,
-): RuleResults {
+export function runRules(examined: Examined, all: readonly AnyRule[], settings?: RuleSettings): RuleResults {
   const { source, documents, calls } = examined;
   const placer = new Placer({ ...source, file: examined.file });
   const diagnostics: Diagnostic[] = [];
-  const skipped = new Set(source.faults.length > 0 ? rules.map(({ id }) => id) : []);
+  const skipped = new Set(source.faults.length > 0 ? all.map(({ id }) => id) : []);
+  const isOn = ({ id }: RuleInfo) => settings?.get(id)?.severity !== "off";
+  // A rule that is off still runs for a suppression's sake, which would otherwise look unused.
+  const rules = hasSuppressions(source.comments) ? all : all.filter(isOn);
   const contractRules = rules.filter((rule) => "check" in rule);
 
   documents.forEach((document, index) => {
@@ -40,9 +40,7 @@ export function runRules(
     const inDoubt = contractRules.filter((rule) => readsAny(rule, unknown) || readsAny(rule, invalid));
     const written = {
       ...document,
-      skipped: inDoubt.filter(
-        ({ id, needsSources }) => !needsSources && settings?.get(id)?.severity !== "off",
-      ),
+      skipped: inDoubt.filter((rule) => !rule.needsSources && isOn(rule)),
     };
     for (const rule of contractRules) {
       const isHeldBack = inDoubt.includes(rule);

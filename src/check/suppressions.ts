@@ -6,11 +6,14 @@ import type { Flaw, Judged, Suppression } from "./suppression.js";
 
 const DIRECTIVE = /^[\s#*]*aclint-disable-?(\S*)([^]*)/i;
 
+export const hasSuppressions = (comments: readonly Comment[]) =>
+  comments.some(({ text }) => DIRECTIVE.test(text));
+
 export function suppressionsIn(
   { text, comments }: Pick<Source, "text" | "comments">,
   lines: Lines,
 ): Suppression[] {
-  if (!comments.some((comment) => DIRECTIVE.test(comment.text))) return [];
+  if (!hasSuppressions(comments)) return [];
   const nextText = /\S|$/g;
   const codeAfter = new Map<number, number>();
   return comments
