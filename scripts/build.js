@@ -45,7 +45,7 @@ const LINTER_OPTIONS = {
   supported: { "dynamic-import": false },
 };
 
-/** The readers of tools would add a third to the linter's bundle, and only a contract with `sources` needs them. */
+/** The readers of tools would add a third to the linter's bundle, and only `sources` and rules on agents need them. */
 const toolsApart = {
   name: "tools-apart",
   setup: ({ onResolve }) =>

@@ -48,6 +48,12 @@ const FILES = {
     defineContract({ version: 1.2, workflow: "a", risk: { level: "mild" } });
     // @ts-expect-error: a rule sees only what it reads.
     defineRule({ id: "T", name: "t", severity: "note", summary: "", reads: [], check: ({ risk }) => [] });
+    const rule = defineRule({
+      id: "A", name: "a", severity: "note", summary: "", reads: ["agents"],
+      check: ({ agents }) => agents.map(({ place, name }) => ({ place, message: name })),
+    });
+    const { findings } = await lintFiles("code/agent.py", { rules: [rule] });
+    if (findings[0]?.message !== "notes") throw new Error("a rule saw no agent");
     const read = ContractEnforcer.from(agent).gate("db:read", "permission", (args: { id: number }) => args.id);
     const id: number = await read({ id: 7 });
     const tabled = ContractEnforcer.from({ ...agent, "x-aclint": { tools: { read: "db:read" } } });

@@ -1,6 +1,6 @@
 import { didYouMean, suggester } from "../base/text/nearest.js";
 import { quote } from "../base/text/escape.js";
-import type { AnyRule } from "./rule.js";
+import { type AnyRule, readsAgents } from "./rule.js";
 
 /** The rules of one run, and the ways in which people name them. */
 export class Catalogue {
@@ -11,6 +11,8 @@ export class Catalogue {
   constructor(rules: readonly AnyRule[]) {
     this.rules = rules;
     for (const rule of rules) {
+      if (readsAgents(rule) && new Set(rule.reads).size > 1)
+        throw new Error(`the rule ${rule.id} reads "agents", so it cannot also read a contract`);
       for (const name of [rule.id, rule.name]) {
         if ((this.find(name) ?? rule) !== rule) throw new Error(`two rules are called ${quote(name)}`);
         this.#byName.set(name.toLowerCase(), rule);

@@ -8,6 +8,7 @@ import type { ContractPath } from "../carriers/javascript/enforcer-calls.js";
 import { inspect } from "../contract/inspect.js";
 import type { Contract } from "../contract/model.js";
 import { isOtherFormat } from "../contract/other-formats.js";
+import type { AgentGraph } from "./agent-graph.js";
 import type { CheckedCall, RuleInput, SourceTools, Written } from "./rule.js";
 
 /** One contract, ready for the rules. */
@@ -27,6 +28,10 @@ export interface Examined {
   readonly source: ScriptSource;
   readonly documents: readonly Document[];
   readonly calls: readonly CheckedCall[];
+  /** The run's agents, if the source is checked for these and not for contracts. */
+  readonly graph?: AgentGraph;
+  /** Agents that the run did not search for may have problems in this source too. */
+  readonly mayLackAgents?: boolean;
 }
 
 export interface ExamineOptions {

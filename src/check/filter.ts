@@ -96,7 +96,8 @@ export function withoutHeldBack(
   );
 }
 
-const identityOf = ({ file, rule, span, message }: Diagnostic) => `${rule} ${span.start} ${file} ${message}`;
+export const identityOf = ({ file, rule, span, message }: Diagnostic) =>
+  `${rule} ${span.start} ${file} ${message}`;
 
 function distinct(
   diagnostics: readonly Diagnostic[],

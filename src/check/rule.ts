@@ -6,6 +6,7 @@ import type { Fault, Node, Source, Span } from "../base/source/node.js";
 import type { Patch } from "../base/source/patch.js";
 import type { Data } from "../base/data.js";
 import type { OpenPlace, Tool } from "../agents/model.js";
+import type { AgentSummary, OpaquePlace } from "../agents/summary.js";
 import type { Judged } from "./suppression.js";
 
 /** From worst to least. */
@@ -109,7 +110,28 @@ export interface CallRule extends RuleInfo {
   checkCall(call: CheckedCall): Iterable<Problem>;
 }
 
-export type AnyRule = Rule | TextRule | CallRule;
+/** A mistake in an agent, or in what it is given. */
+export interface AgentProblem extends Pick<Problem, "message" | "help"> {
+  /** Its file's settings, suppressions and baseline entries apply. */
+  readonly place: OpaquePlace;
+  readonly related?: readonly { readonly place: OpaquePlace; readonly label: string }[];
+  /** What a baseline knows the problem by, within its file. The default is its message. */
+  readonly item?: string;
+}
+
+/** A rule about all the agents that a run finds. It needs no contract, and a host that reads one file skips it. */
+export interface AgentRule<Options = Data> extends RuleInfo {
+  readonly reads: readonly ["agents"];
+  check(
+    found: { readonly agents: readonly AgentSummary[] },
+    context: Pick<RuleContext<Options>, "options">,
+  ): Iterable<AgentProblem>;
+}
+
+export type AnyRule = Rule | TextRule | CallRule | AgentRule;
+
+export const readsAgents = (rule: AnyRule): rule is AgentRule =>
+  "reads" in rule && rule.reads.some((part) => part === "agents");
 
 export const needsSources = (rule: AnyRule) => "needsSources" in rule;
 
@@ -132,6 +154,22 @@ export const SYNTAX_RULE = "AC001";
  */
 export function defineRule<const Reads extends keyof RuleInput, Options = Data>(
   rule: Rule<Reads, Options>,
-): Rule {
+): Rule;
+/**
+ * Gives a team's own rule about agents its types. Pass the result to `lintFiles`.
+ *
+ * @example
+ * const noServers = defineRule({
+ *   id: "ACME2",
+ *   name: "no-servers",
+ *   severity: "error",
+ *   summary: "An agent has an MCP server.",
+ *   reads: ["agents"],
+ *   check: ({ agents }) =>
+ *     agents.flatMap(({ servers }) => servers.map(({ place }) => ({ place, message: "use our own tools" }))),
+ * });
+ */
+export function defineRule<Options = Data>(rule: AgentRule<Options>): AgentRule;
+export function defineRule(rule: Rule | AgentRule): Rule | AgentRule {
   return rule;
 }

@@ -10,7 +10,15 @@ import type { RuleSettings } from "./config.js";
 import { type Diagnostic, type Excerpt, excerptOf } from "./diagnostic.js";
 import type { Document, Examined } from "./examine.js";
 import { itemAt } from "./item.js";
-import type { AnyRule, CodePlace, Problem, Rule, RuleInfo, SourceText } from "./rule.js";
+import {
+  type AnyRule,
+  type CodePlace,
+  type Problem,
+  readsAgents,
+  type Rule,
+  type RuleInfo,
+  type SourceText,
+} from "./rule.js";
 import { hasSuppressions } from "./suppressions.js";
 
 export interface RuleResults {
@@ -22,15 +30,17 @@ export interface RuleResults {
   readonly otherFiles: ReadonlyMap<string, SourceText>;
 }
 
+const NO_DOCUMENT: Node = { value: undefined, span: { start: 0, end: 0 } };
+
 export function runRules(examined: Examined, all: readonly AnyRule[], settings?: RuleSettings): RuleResults {
-  const { source, documents, calls } = examined;
-  const placer = new Placer({ ...source, file: examined.file });
+  const { file, source, documents, calls, graph } = examined;
+  const placer = new Placer({ ...source, file });
   const diagnostics: Diagnostic[] = [];
-  const skipped = new Set(source.faults.length > 0 ? all.map(({ id }) => id) : []);
+  const skipped = new Set(all.filter((rule) => !canJudge(rule, examined)).map(({ id }) => id));
   const isOn = ({ id }: RuleInfo) => settings?.get(id)?.severity !== "off";
   // A rule that is off still runs for a suppression's sake, which would otherwise look unused.
   const rules = hasSuppressions(source.comments) ? all : all.filter(isOn);
-  const contractRules = rules.filter((rule) => "check" in rule);
+  const contractRules = rules.filter((rule): rule is Rule => "check" in rule && !readsAgents(rule));
 
   documents.forEach((document, index) => {
     const { root, input, unknown, invalid, sources } = document;
@@ -62,7 +72,19 @@ export function runRules(examined: Examined, all: readonly AnyRule[], settings?:
       }
     }
   }
+
+  for (const rule of rules.filter(readsAgents)) {
+    const options = settings?.get(rule.id)?.options;
+    for (const problem of problemsOf(rule, () => graph?.problemsIn(file, rule, options) ?? []))
+      diagnostics.push(placer.diagnose(rule, problem, NO_DOCUMENT));
+  }
   return { diagnostics, skipped, otherFiles: placer.otherFiles };
+}
+
+/** Whether a check of this source has all that a rule could report in it. */
+function canJudge(rule: AnyRule, { source, graph, mayLackAgents }: Examined): boolean {
+  if (source.faults.length > 0) return false;
+  return readsAgents(rule) ? graph !== undefined && !mayLackAgents : "checkText" in rule || !graph;
 }
 
 function problemsOf({ id }: RuleInfo, check: () => Iterable<Problem>): Problem[] {

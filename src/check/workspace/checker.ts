@@ -34,7 +34,8 @@ export interface Checked extends Outcome {
   /** Absolute, and from `cwd`. */
   readonly path: string;
   readonly file: string;
-  readonly contents: Contents;
+  /** "agents" is a file that was checked only for those. */
+  readonly contents: Contents | "agents";
   readonly fixed?: boolean;
   /** Why it was left alone, although it has fixes. */
   readonly unfixed?: string;

@@ -1,11 +1,14 @@
 import { resolve } from "node:path";
 import { quote } from "../../base/text/escape.js";
+import { carrierOf } from "../../carriers/index.js";
 import type { Run } from "../../report/result.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { WorkingTree } from "../../repository/working-tree.js";
 import type { Catalogue } from "../catalogue.js";
 import { withoutHeldBack } from "../filter.js";
+import { checkAgents, joined, wantsAgents } from "./agent-checks.js";
+import type { FoundAgents } from "./agent-reader.js";
 import { Baseline, type BaselineChange } from "./baseline.js";
 import { type Checked, type Checker, createChecker, type Job } from "./checker.js";
 import { type Search, searchPaths, worthParsing, wouldBeSearched } from "./discover.js";
@@ -37,18 +40,27 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
     ? undefined
     : new Baseline(workspace, view, options.baseline, options.baselineChange);
   const check = await createChecker(job, catalogue, view);
-  const searches = searchesOf(options, view);
+  const paths = options.paths.length > 0 || input ? options.paths : ["."];
+  const agents = wantsAgents(catalogue, workspace)
+    ? await (await import("./tool-readers.js")).findAgents(paths, workspace)
+    : undefined;
+  const searches = searchesOf({ ...options, paths }, view, agents);
 
-  const results = await checkAll([...new Set(searches.flatMap(({ files }) => files))], check, job);
+  const all = await checkAll([...new Set(searches.flatMap(({ files }) => files))], check, job);
+  // A workflow or a client's settings is checked for its agents alone.
+  const results = all.filter(
+    ({ path, contents }) => contents !== "other-format" || !agents?.graph.files.has(path),
+  );
   const named = new Set(searches.flatMap(({ files, isNamed }) => (isNamed ? files : [])));
   const isPassedOver = ({ path, contents }: Checked) => contents === "other-format" && !named.has(path);
-  const examined = results.filter((result) => !result.failure && !isPassedOver(result));
+  const forContracts = results.filter((result) => !result.failure && !isPassedOver(result));
   const emptySearches = options.skipUnrelated ? [] : withoutContracts(searches, results, workspace.cwd);
   if (input) {
     const result = await check(resolve(workspace.cwd, input.name), input.content);
-    (result.failure ? results : examined).unshift(result);
+    (result.failure ? results : forContracts).unshift(result);
   }
 
+  const examined = agents ? joined(forContracts, checkAgents(agents, workspace, catalogue)) : forContracts;
   const checked = examined.filter(({ contents }) => contents !== "nothing");
   const withoutBaseline = () => ({
     findings: examined.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics)),
@@ -79,26 +91,47 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
   };
 }
 
-function searchesOf({ paths, workspace, input, skipUnrelated }: RunOptions, view: RepositoryView): Search[] {
-  if (input && paths.length === 0) return [];
+/** `hasAgents` is absent if no agents were looked for. */
+type RunSearch = Search & { readonly hasAgents?: boolean };
+
+function searchesOf(
+  { paths, workspace, skipUnrelated }: RunOptions,
+  view: RepositoryView,
+  agents?: FoundAgents,
+): RunSearch[] {
+  if (paths.length === 0) return [];
   const isWorthParsing = worthParsing(workspace.config.wrappers, view);
+  const holdsAgents = (file: string) => agents?.graph.files.has(file) === true;
   const isRelated = skipUnrelated ? wouldBeSearched(workspace) : undefined;
-  return searchPaths(paths, workspace, view).map((search) => {
+  // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
+  const mayBeContract = (file: string) =>
+    (carrierOf(file) !== undefined || !holdsAgents(file)) && isWorthParsing(file);
+  return searchPaths(paths, workspace, view).map((search, index) => {
     const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
-    return { ...search, files: files.filter(isWorthParsing), isNamed: search.isNamed && !skipUnrelated };
+    return {
+      ...search,
+      files: files.filter(mayBeContract),
+      isNamed: search.isNamed && !skipUnrelated,
+      hasAgents: agents?.filesByPath[index]?.some(holdsAgents),
+    };
   });
 }
 
 /** A sentence for each search that gave nothing to check. A file that could not be read has its own. */
-function withoutContracts(searches: readonly Search[], results: readonly Checked[], cwd: string): string[] {
+function withoutContracts(
+  searches: readonly RunSearch[],
+  results: readonly Checked[],
+  cwd: string,
+): string[] {
   const contents = new Map(results.map((result) => [result.path, result.contents]));
-  return searches.flatMap(({ files, isNamed, ifNone, hint }) => {
+  return searches.flatMap(({ files, isNamed, ifNone, hint, hasAgents }) => {
     const counts = (file: string) =>
       isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
-    if (files.some(counts)) return [];
+    if (hasAgents || files.some(counts)) return [];
     const other = files.find((file) => contents.get(file) === "other-format");
     const why = other === undefined ? hint : `${quote(relativeTo(cwd, other))} is some other format`;
-    return why === undefined ? ifNone : `${ifNone}: ${why}`;
+    const sentence = why === undefined ? ifNone : `${ifNone}: ${why}`;
+    return hasAgents === false ? `${sentence}; no agent was found there` : sentence;
   });
 }
 

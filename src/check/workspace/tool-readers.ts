@@ -1,3 +1,4 @@
 // All that the linter needs of the readers of tools. Import this on demand: the CLI has it as a bundle of its own.
+export { findAgents } from "./agent-reader.js";
 export { SourceReader } from "./source-tools.js";
 export { hasTools } from "../../agents/given-paths.js";

@@ -34,7 +34,9 @@ async function runStages(): Promise<Stage[]> {
     hasOnlyTools ? noContractStage(catalogue) : findingsStage(inputs, run, catalogue),
     await harnessStage(
       inputs,
-      run.checked.map(({ file }) => file).filter((file) => carrierOf(file) !== SCRIPT),
+      run.checked
+        .filter(({ file, contents }) => contents !== "agents" && carrierOf(file) !== SCRIPT)
+        .map(({ file }) => file),
     ),
   ];
 }

@@ -1,6 +1,6 @@
 import type { ESLint, Linter } from "eslint";
 import { RULES } from "../../../rules/index.js";
-import { type AnyRule, needsSources, type Rule } from "../../check/rule.js";
+import { type AgentRule, type AnyRule, needsSources, readsAgents, type Rule } from "../../check/rule.js";
 import { VERSION } from "../../base/package.js";
 import { toEslintRule } from "./adapter.js";
 import { parser } from "./parser.js";
@@ -19,7 +19,9 @@ const PRESETS = {
 /** ESLint's patterns mind letter case; the CLI's search does not. */
 const CONTRACT_FILES = ["**/{,*.}[cC][oO][nN][tT][rR][aA][cC][tT].{[yY]{,[aA]}[mM][lL],[jJ][sS][oO][nN]}"];
 
-function pluginOf(namespace: string, rules: readonly AnyRule[]): Plugin {
+function pluginOf(namespace: string, all: readonly AnyRule[]): Plugin {
+  // ESLint reads one file at a time.
+  const rules = all.filter((rule) => !needsSources(rule) && !readsAgents(rule));
   const plugin = {
     meta: { name: namespace, namespace, version: VERSION },
     rules: Object.fromEntries(
@@ -41,12 +43,13 @@ function pluginOf(namespace: string, rules: readonly AnyRule[]): Plugin {
 }
 
 /**
- * A plugin of a team's own rules, which checks the same carriers as ours: `acme/has-owner`.
+ * A plugin of a team's own rules, which checks the same carriers as ours: `acme/has-owner`. It leaves out
+ * those that read agents.
  *
  * @example
  * export default [...aclint.configs.recommended, ...createPlugin("acme", [hasOwner]).configs.recommended];
  */
-export function createPlugin(namespace: string, rules: readonly Rule[]): Plugin {
+export function createPlugin(namespace: string, rules: readonly (Rule | AgentRule)[]): Plugin {
   return pluginOf(namespace, rules);
 }
 
@@ -57,9 +60,6 @@ export function createPlugin(namespace: string, rules: readonly Rule[]): Plugin 
  * import aclint from "aclint/eslint";
  * export default [...aclint.configs.recommended];
  */
-const aclint: Plugin = pluginOf(
-  "aclint",
-  RULES.filter((rule) => !needsSources(rule)),
-);
+const aclint: Plugin = pluginOf("aclint", RULES);
 
 export default aclint;

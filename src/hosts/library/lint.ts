@@ -3,7 +3,7 @@ import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { lintSource } from "../../check/engine.js";
 import { type Finding, toFinding } from "../../check/finding.js";
-import type { Rule } from "../../check/rule.js";
+import type { AgentRule, Rule } from "../../check/rule.js";
 import { parseSource } from "../../carriers/index.js";
 import { runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
@@ -17,8 +17,8 @@ export interface LintResult {
 export interface LintTextOptions {
   /** What findings call the text. Its ending says whether it is JSON, JavaScript or TypeScript; all else is YAML. */
   readonly filename?: string;
-  /** A team's own rules, run beside ours. */
-  readonly rules?: readonly Rule[];
+  /** A team's own rules, run beside ours. Only `lintFiles` runs those that read agents. */
+  readonly rules?: readonly (Rule | AgentRule)[];
 }
 
 export interface LintFilesOptions extends Pick<LintTextOptions, "rules"> {
@@ -50,7 +50,7 @@ export function lintText(
  *
  * @example
  * const { files, findings } = await lintFiles(["agents"]);
- * @throws Where the CLI would exit 2, as for a path that gives no contract.
+ * @throws Where the CLI would exit 2, as for a path that gives nothing to check.
  */
 export async function lintFiles(
   paths: string | readonly string[] = [],

@@ -1,0 +1,51 @@
+// The part of a run that checks agents. It is a check of each file, like any other, with no contract in it.
+import { relativeTo } from "../../repository/paths.js";
+import type { Catalogue } from "../catalogue.js";
+import { checkExamined } from "../engine.js";
+import { identityOf } from "../filter.js";
+import { readsAgents } from "../rule.js";
+import type { FoundAgents } from "./agent-reader.js";
+import type { Checked } from "./checker.js";
+import { settingsFor } from "./patterns.js";
+import type { Workspace } from "./workspace.js";
+
+/** Whether a rule that reads agents is on for any file. If none is, the finder is never loaded. */
+export function wantsAgents({ rules }: Catalogue, { config }: Workspace): boolean {
+  return rules.filter(readsAgents).some(({ id, severity }) => {
+    const overridden = config.overrides.flatMap((override) => override.rules.get(id)?.severity ?? []);
+    return [config.rules.get(id)?.severity ?? severity, ...overridden].some((one) => one !== "off");
+  });
+}
+
+/** A file that holds no agent has a result too, so that the baseline can tell that its entries are stale. */
+export function checkAgents(
+  { graph, complete }: FoundAgents,
+  workspace: Workspace,
+  catalogue: Catalogue,
+): Checked[] {
+  const settingsOf = settingsFor(workspace);
+  return [...new Set([...graph.files.keys(), ...complete])].sort().map((path) => {
+    const { file = relativeTo(workspace.cwd, path), text = "", comments = [] } = graph.files.get(path) ?? {};
+    const source = { text, comments, documents: [], faults: [] };
+    const examined = { file, source, documents: [], calls: [], graph, mayLackAgents: !complete.has(path) };
+    const outcome = checkExamined(examined, { catalogue, settings: settingsOf(path) });
+    return { path, file, contents: graph.files.has(path) ? "agents" : "nothing", ...outcome };
+  });
+}
+
+/** One result for each file, since code can hold both a contract and an agent. */
+export function joined(forContracts: readonly Checked[], forAgents: readonly Checked[]): Checked[] {
+  const byPath = new Map(forContracts.map((result) => [result.path, result]));
+  // Both kinds of check report a malformed suppression.
+  const said = new Set(forContracts.flatMap(({ diagnostics }) => diagnostics.map(identityOf)));
+  for (const result of forAgents) {
+    const other = byPath.get(result.path) ?? { ...result, diagnostics: [] };
+    byPath.set(result.path, {
+      ...other,
+      contents: other.contents === "nothing" ? result.contents : other.contents,
+      diagnostics: [...other.diagnostics, ...result.diagnostics.filter((one) => !said.has(identityOf(one)))],
+      skipped: other.skipped.filter((id) => result.skipped.includes(id)),
+    });
+  }
+  return [...byPath.values()];
+}

@@ -1,0 +1,40 @@
+import { resolve } from "node:path";
+import { finderFor } from "../../agents/given-paths.js";
+import { startOf } from "../../agents/search.js";
+import { isWithin } from "../../repository/paths.js";
+import { AgentGraph } from "../agent-graph.js";
+import { codePlaces } from "./code-places.js";
+import { selection } from "./patterns.js";
+import type { Workspace } from "./workspace.js";
+
+export interface FoundAgents {
+  readonly graph: AgentGraph;
+  /** For each path, the files that were searched. */
+  readonly filesByPath: readonly (readonly string[])[];
+  /** The files whose every agent is in view. One outside the paths may share a tool, so part of a workspace has none. */
+  readonly complete: ReadonlySet<string>;
+}
+
+/** Finds the agents in files, folders and globs, apart from what the configuration ignores. */
+export async function findAgents(paths: readonly string[], workspace: Workspace): Promise<FoundAgents> {
+  const { cwd, root } = workspace;
+  const finder = finderFor(paths, cwd);
+  const { ignoresBelow } = selection(workspace);
+  const searches = paths.map((path) => {
+    const search = finder.search([path], cwd);
+    const ignores = ignoresBelow(startOf(path, cwd, finder.view));
+    const files = search.files.filter((file) => search.named.has(file) || !ignores(file));
+    return { files, named: [...search.named], isWhole: isWithin(resolve(cwd, path), root) };
+  });
+  const { agents, tools, open } = await finder.find({
+    files: [...new Set(searches.flatMap(({ files }) => files))],
+    named: new Set(searches.flatMap(({ named }) => named)),
+    open: [],
+    unmatched: [],
+  });
+  return {
+    graph: new AgentGraph(agents, await codePlaces([...agents, ...tools, ...open], finder, cwd)),
+    filesByPath: searches.map(({ files }) => files),
+    complete: new Set(searches.flatMap(({ files, isWhole }) => (isWhole ? files : []))),
+  };
+}
