@@ -67,7 +67,7 @@ describe.each(NODES)("the Action on %s", (node) => {
   });
 
   test.each([
-    [{}, {}, "no contracts"],
+    [{}, { paths: "." }, "no contracts"],
     [{ "contract.yaml": CLEAN }, { "fail-on": "sometimes" }, "the input fail-on must be"],
     [{ "contract.yaml": CLEAN, "aclint.config.yaml": "rulse: {}" }, {}, "aclint.config.yaml:1:1"],
     [{ "contract.yaml": CLEAN }, { "harness-module": "gone.js" }, "the harness could not run"],

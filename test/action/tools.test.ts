@@ -47,13 +47,35 @@ describe.each(NODES)("the Action on %s", (node) => {
     expect(errorsOf(await gate(AGENTS, REFACTOR, inputs)).join()).toContain("no contracts");
   });
 
-  test("still fails when the only contract is deleted, or there are no tools either", async () => {
+  test("still fails when the only contract is deleted", async () => {
     const inputs = { "fail-on-widening": "false" };
     expect(
       (await gate({ ...AGENTS, "contract.yaml": CLEAN }, { "contract.yaml": null }, inputs)).status,
     ).toBe(1);
-    expect((await gate({ "a.ts": "" }, { "b.ts": "" }, inputs)).status).toBe(1);
+    expect((await gate({ "contract.yaml": CLEAN }, { "contract.yaml": null }, inputs)).status).toBe(1);
   });
+
+  test("passes with no contract and no agent, and says so", async () => {
+    for (const result of [await gate({ "a.ts": "" }, { "b.ts": "" }), await runAction(node, project())]) {
+      expect([result.status, result.annotations]).toEqual([0, []]);
+      for (const text of [result.stdout, result.summary]) expect(text).toContain("no contract, and no agent");
+    }
+  });
+
+  test.each([{ paths: "src" }, { paths: "gone" }, { "diff-base": "gone" }])(
+    "fails with no contract and no agent, given %j",
+    async (inputs) => {
+      const result = await gate(
+        { "src/a.ts": "" },
+        { "b.ts": "" },
+        { ...inputs, "fail-on-widening": "false" },
+      );
+      expect([result.status, errorsOf(result).join()]).toEqual([
+        1,
+        expect.stringMatching(/no contracts|does not exist/),
+      ]);
+    },
+  );
 
   test("goes on with tools and no contract where there is no base", async () => {
     expect((await runAction(node, project(AGENTS))).status).toBe(0);

@@ -29,3 +29,9 @@ export function noContractStage({ rules }: Catalogue): Stage {
     warnings: [NO_CONTRACT_ADVICE],
   };
 }
+
+/** Stands in for the findings where there is nothing to check, so that a company can require the step everywhere. */
+export function noAgentStage({ rules }: Catalogue): Stage {
+  const log = "Nothing was linted: found no contract, and no agent that has tools.";
+  return { log, markdown: `## Findings\n\n${log}`, sarifRules: rules };
+}

@@ -7,11 +7,14 @@ import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
+import type { Comparison } from "../../compare/files.js";
 import { authorityStage } from "./authority.js";
+import { hasBase } from "./base.js";
 import { enterCheckout } from "./checkout.js";
-import { findingsStage, noContractStage } from "./findings.js";
+import { readEvent } from "./event.js";
+import { findingsStage, noAgentStage, noContractStage } from "./findings.js";
 import { harnessStage } from "./harness.js";
-import { readInputs } from "./inputs.js";
+import { type Inputs, readInputs } from "./inputs.js";
 import { publish } from "./publish.js";
 import type { Stage } from "./stage.js";
 
@@ -21,17 +24,12 @@ async function runStages(): Promise<Stage[]> {
   const workspace = await openWorkspace(process.cwd(), catalogue, inputs.config);
   const run = await runLint({ workspace, paths: inputs.paths, baseline: inputs.baseline }, catalogue);
   const authority = await authorityStage(inputs, workspace, catalogue);
-  const { compared } = authority;
-  // A change that deletes the last contract is no first step, and still fails.
-  const hasOnlyTools =
-    inputs.compareTools &&
-    run.lacksContracts &&
-    (compared
-      ? !compared.hasContracts && compared.tools + compared.open > 0
-      : await hasTools([], workspace.cwd));
+  const instead = run.lacksContracts
+    ? await withoutContracts(inputs, authority.compared, catalogue)
+    : undefined;
   return [
     authority,
-    hasOnlyTools ? noContractStage(catalogue) : findingsStage(inputs, run, catalogue),
+    instead ?? findingsStage(inputs, run, catalogue),
     await harnessStage(
       inputs,
       run.checked
@@ -39,6 +37,21 @@ async function runStages(): Promise<Stage[]> {
         .map(({ file }) => file),
     ),
   ];
+}
+
+/** What stands in for the findings, where the lack of a contract is no failure. */
+async function withoutContracts(
+  inputs: Inputs,
+  compared: Comparison["compared"],
+  catalogue: Catalogue,
+): Promise<Stage | undefined> {
+  // A change that deletes the last contract is no first step, and still fails.
+  if (!inputs.compareTools || compared?.hasContracts) return undefined;
+  const foundTools = compared ? compared.tools + compared.open > 0 : await hasTools([], process.cwd());
+  if (foundTools) return noContractStage(catalogue);
+  // A base that could not be compared may have had either.
+  const sawEverything = compared !== undefined || !hasBase(readEvent(), inputs.diffBase);
+  return inputs.paths.length === 0 && sawEverything ? noAgentStage(catalogue) : undefined;
 }
 
 // A team's harness module runs in this process. It must neither end the step as passed, nor keep it alive.
