@@ -13,7 +13,7 @@ export interface OpaquePlace {
 export interface Given {
   /** Code decides at run time whether the agent gets it. */
   readonly isConditional: boolean;
-  /** Its calls go through aclint's enforcer or gateway. */
+  /** Its calls go through aclint's enforcer or gateway, which does more than observe. */
   readonly isEnforced: boolean;
 }
 
@@ -48,7 +48,7 @@ export const inForce = <Target extends Node>(grants: readonly Grant<Target>[]) =
 
 const howGiven = ({ when, guard }: Grant<Node>): Given => ({
   isConditional: when?.every((conditions) => conditions.length > 0) ?? false,
-  isEnforced: guard !== undefined,
+  isEnforced: guard !== undefined && (guard.get("observe")?.value ?? "false") === "false",
 });
 
 export function summariesOf<Place>(
@@ -81,8 +81,14 @@ function ownPartsOf<Place>(
     framework: agent.framework,
     place: placeOf(agent),
     tools: inForce(agent.tools).map((grant) => {
-      const { name, effect, approval, approvalIsConditional = false } = grant.to;
-      return { name, effect, approval, approvalIsConditional, ...common(grant) };
+      const { name, effect, approval, approvalIsConditional = false, guard } = grant.to;
+      return {
+        name,
+        effect,
+        approval,
+        approvalIsConditional,
+        ...common({ ...grant, guard: grant.guard ?? guard }),
+      };
     }),
     servers: open.flatMap((grant) => {
       const { server } = grant.to;
@@ -90,7 +96,7 @@ function ownPartsOf<Place>(
       return {
         name: server.name ?? "unnamed",
         ...common(grant),
-        ...(gatewayOf(server) && { isEnforced: true }),
+        ...(gatewayOf(server)?.gateway.includes("--observe") === false && { isEnforced: true }),
       };
     }),
     open: open.flatMap((grant) => (grant.to.server ? [] : { reason: grant.to.reason, ...common(grant) })),

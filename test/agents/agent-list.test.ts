@@ -101,6 +101,8 @@ test("says what holds each grant, and leaves out those that a filter keeps out",
     tools: [
       { to: tool("always"), when: [...when, []] },
       { to: tool("never"), when: [] },
+      { to: tool("inner", { guard: new Map() }) },
+      { to: tool("seen"), guard: new Map([["observe", { value: "true" }]]) },
       { to: tool("pay", { approval: "ask", approvalIsConditional: true }), when, guard: new Map() },
     ],
     open: [
@@ -114,6 +116,8 @@ test("says what holds each grant, and leaves out those that a filter keeps out",
   expect(textOf(desk, idle)).toEqual([
     `desk (x) at a.py:1
   write        always
+  write        inner   behind aclint's enforcer
+  write        seen
   write        pay     some calls held by ask; behind aclint's enforcer; given on a condition
   server       db      at a.py:1; behind aclint's enforcer
   open         a toolkit  at a.py:1; given on a condition
