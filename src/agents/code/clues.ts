@@ -3,6 +3,7 @@ import type { Clues } from "../effect.js";
 import { readBody } from "./body.js";
 import { branchesOf } from "./evaluate/branches.js";
 import { option } from "./evaluate/members.js";
+import { Solver } from "./evaluate/predicates.js";
 import {
   type Class,
   type Closure,
@@ -51,7 +52,9 @@ function outcomeOf({ value }: Test): boolean | undefined {
 
 function hint(owner: Value, ...names: string[]): boolean | undefined {
   const [only, ...others] = branchesOf(option(owner, ...names))
-    .filter(([, ways]) => ways.some((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds)))
+    .filter(([, met]) =>
+      new Solver().waysOf(met).some((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds)),
+    )
     .map(([known]) => known);
   return only?.kind === "literal" && typeof only.value === "boolean" && others.length === 0
     ? only.value

@@ -3,6 +3,7 @@ import type { Effect, McpServer } from "../model.js";
 import { isAlways } from "../conditions.js";
 import { branchesOf, eachNow } from "./evaluate/branches.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
+import { anyOf, Solver } from "./evaluate/predicates.js";
 import { isExternal, NOTHING, optionsOf, undecorated, union } from "./evaluate/values.js";
 import type { Call, Dict, Known, Origin, Value } from "./evaluate/values.js";
 
@@ -191,9 +192,11 @@ export const isOn = (flag: Value) =>
 export function approvalBy(flag: string, setting: Value): Approval | undefined {
   const isFixed = (known: Known) =>
     known.kind === "literal" ? known.value : known.kind === "dict" && !has(known, "when");
-  const isCertain = (value: Value) =>
-    branchesOf(value).every(([known, ways]) => isFixed(known) && isAlways(ways));
-  return isOn(setting) ? { flag, isConditional: !isCertain(resultOf(setting)), setting } : undefined;
+  const branches = branchesOf(resultOf(setting));
+  const isCertain =
+    branches.every(([known]) => isFixed(known)) &&
+    isAlways(new Solver().waysOf(anyOf(branches.map(([, met]) => met))));
+  return isOn(setting) ? { flag, isConditional: !isCertain, setting } : undefined;
 }
 
 export const APPROVAL_FLAGS = [

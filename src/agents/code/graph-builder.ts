@@ -1,9 +1,9 @@
 /** Turns what the evaluator saw into agents, tools and open places: first what agents are given, then what is only defined. */
-import { ALWAYS, beyond, both } from "../conditions.js";
 import { type AgentEntry, AgentIndex } from "./agent-index.js";
 import { implementationOf } from "./clues.js";
 import { branchesOf } from "./evaluate/branches.js";
 import { elementsOf } from "./evaluate/members.js";
+import { allOf, and, beyond, TRUE } from "./evaluate/predicates.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
   atHand,
@@ -18,7 +18,7 @@ import {
   type Value,
 } from "./evaluate/values.js";
 import { computed, isRunDirectly } from "./external.js";
-import { waysEnabled, waysIntoList } from "./filters.js";
+import { whenEnabled, whenListed } from "./filters.js";
 import {
   type Approval,
   APPROVAL_FLAGS,
@@ -56,7 +56,7 @@ export interface Packages {
 }
 
 /** An agent that gets something, and how that call stands to the one that made the agent. */
-type Receiver = Pick<Route, "ways"> & { readonly agent: AgentEntry; readonly maker?: Call | Dict };
+type Receiver = Pick<Route, "met"> & { readonly agent: AgentEntry; readonly maker?: Call | Dict };
 
 export class GraphBuilder {
   readonly agents: AgentIndex;
@@ -101,11 +101,11 @@ export class GraphBuilder {
   }
 
   #own(owner: Known, match: Match): void {
-    const ways =
-      "madeOn" in owner && "madeOn" in match.value ? [beyond(owner.madeOn, match.value.madeOn)] : ALWAYS;
+    const met =
+      "madeOn" in owner && "madeOn" in match.value ? beyond(owner.madeOn, match.value.madeOn) : TRUE;
     const owned = this.#owned.get(owner) ?? [];
     this.#owned.set(owner, owned);
-    owned.push({ match, ways, through: [] });
+    owned.push({ match, met, through: [] });
   }
 
   /** `agent.run(…)`, and `run(agent, …)`. */
@@ -132,11 +132,11 @@ export class GraphBuilder {
     const path = call.kind === "call" && !isRun(call) ? call.madeOn : [];
     const found = optionsOf(owner).flatMap((known) => {
       const [agent, maker] = this.agents.find(known) ?? [];
-      return agent && maker ? { agent, ways: [beyond(maker.madeOn, path)] } : [];
+      return agent && maker ? { agent, met: beyond(maker.madeOn, path) } : [];
     });
     return found.length > 0 || name === undefined
       ? found
-      : [{ agent: this.agents.standIn(name, framework, call), ways: [path] }];
+      : [{ agent: this.agents.standIn(name, framework, call), met: allOf(path) }];
   }
 
   /** Lists a tool that was in no agent's list, though it may be declared on one. */
@@ -154,18 +154,18 @@ export class GraphBuilder {
     const { entries, hidden } = this.tools.add({ ...member, match }, attachment?.framework.id);
     const reason = "the name of a tool is worked out at run time";
     const open = hidden.flatMap((name) => this.open.addUnknown(name, match.value, reason));
-    const enabled = receivers.length > 0 ? both(member.ways, waysEnabled(match)) : ALWAYS;
-    for (const { agent, maker, ways: reached } of receivers) {
-      const ways = both(reached, enabled);
+    const enabled = receivers.length > 0 ? and(member.met, whenEnabled(match)) : TRUE;
+    for (const { agent, maker, met: reached } of receivers) {
+      const met = and(reached, enabled);
       for (const target of entries) {
-        const offered = waysIntoList(
+        const offered = whenListed(
           target.tool.name,
           attachment?.only ?? NOTHING,
           attachment?.call ?? match.value,
         );
-        agent.tools.push({ target, maker, through, ways: both(ways, offered) });
+        agent.tools.push({ target, maker, through, met: and(met, offered) });
       }
-      for (const target of open) agent.open.push({ target, maker, through, ways });
+      for (const target of open) agent.open.push({ target, maker, through, met });
     }
   }
 
@@ -175,7 +175,7 @@ export class GraphBuilder {
     if (attachment.isOutputFormat) return members.forEach(({ match }) => this.tools.account(match));
     const receivers = owner
       ? this.#ownersOf(owner, call, framework, attachment.agent)
-      : [{ agent: this.agents.add(attachment), maker: made, ways: ALWAYS }];
+      : [{ agent: this.agents.add(attachment), maker: made, met: TRUE }];
     for (const member of members) this.#list(member, receivers, attachment);
     for (const tool of granted)
       this.#list({ match: { ...tool, framework, value: call, settings: NOTHING }, ...DIRECT }, receivers);
@@ -193,27 +193,27 @@ export class GraphBuilder {
     // Which of an open place's tools a filter lets through cannot be told, so the filter is compared whole.
     const filter = { tools: NOTHING, settings: NOTHING, implied: { filter: only }, framework, call };
     for (const receiver of receivers) {
-      for (const { entries, ways, through } of places)
+      for (const { entries, met, through } of places)
         for (const target of entries)
           receiver.agent.open.push({
             target,
             maker: receiver.maker,
             through: [...through, filter],
-            ways: both(receiver.ways, ways),
+            met: and(receiver.met, met),
           });
       this.#handOff(attachment, receiver);
     }
   }
 
   #handOff({ handoffs = NOTHING, call, framework }: Matched<Attachment>, { agent, maker }: Receiver): void {
-    for (const [element, ways] of elementsOf(handoffs, call).flatMap((one) => branchesOf(one))) {
+    for (const [element, met] of elementsOf(handoffs, call).flatMap((one) => branchesOf(one))) {
       // handoff(billing, is_enabled=is_staff)
       const wrapper =
         element.kind === "call" && isNamed(element, "handoff", "realtime_handoff") ? element : undefined;
       const through = wrapper ? [{ tools: NOTHING, framework, call: wrapper }] : [];
       for (const known of wrapper ? optionsOf(argument(wrapper, 0, "agent")) : [element]) {
         const [target] = this.agents.find(known) ?? [];
-        if (target) agent.handoffs.push({ target, maker, ways, through });
+        if (target) agent.handoffs.push({ target, maker, met, through });
         else agent.strangers.push(known);
       }
     }

@@ -1,22 +1,23 @@
 /** Takes apart whatever an agent is given as its tools: lists, objects, wrappers, toolsets and plain functions. */
-import { ALWAYS, both, isAlways, type Ways } from "../conditions.js";
 import { branchesOf, eachNow } from "./evaluate/branches.js";
 import { spend } from "./evaluate/budget.js";
 import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
+import { and, TRUE } from "./evaluate/predicates.js";
 import { chainOf, isExternal, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
-import type { Call, Dict, Known, Literal, Opaque, Origin, Test, Value } from "./evaluate/values.js";
+import type { Call, Dict, Known, Literal, Opaque, Origin, Predicate, Value } from "./evaluate/values.js";
 import { isRemoteServer, isSingleTool } from "./external.js";
 import { type Framework, resultOf, type Toolset } from "./framework.js";
 import { entryTool, frameworkOf, libraryTool, type Match, type Matched, recognise } from "./recognise.js";
 
 /** How something comes to be in an agent's list. */
 export interface Route {
-  readonly ways: Ways<Test>;
+  /** What must be met for it to be there. */
+  readonly met: Predicate;
   /** The toolsets and wrappers that it passed through, from the innermost. */
   readonly through: readonly Matched<Toolset>[];
 }
 
-export const DIRECT: Route = { ways: ALWAYS, through: [] };
+export const DIRECT: Route = { met: TRUE, through: [] };
 
 export interface Member extends Route {
   readonly match: Match;
@@ -59,11 +60,11 @@ export class Unpacker {
     const inner = empty();
     if (toolset.isKeyed) this.#keyed(resultOf(toolset.tools), inner);
     else this.#unpack(toolset.tools, inner, toolset);
-    return absorb(into, inner, { ways: ALWAYS, through: [toolset] });
+    return absorb(into, inner, { met: TRUE, through: [toolset] });
   }
 
   #unpack(value: Value, into: Unpacked, toolset?: Toolset): Unpacked {
-    for (const [known, ways] of branchesOf(value)) {
+    for (const [known, met] of branchesOf(value)) {
       if (this.#path.has(known)) continue;
       this.#path.add(known);
       const found = this.#done.get(known) ?? this.#known(known, toolset);
@@ -71,7 +72,7 @@ export class Unpacker {
         this.#unpack(known.added, found, toolset);
       this.#done.set(known, found);
       this.#path.delete(known);
-      absorb(into, found, { ways, through: [] });
+      absorb(into, found, { met, through: [] });
     }
     return into;
   }
@@ -147,7 +148,7 @@ export class Unpacker {
   /** What some values hold, leaving out those that hold no tool, such as a wrapper's options. */
   #among(values: readonly Value[]): Unpacked {
     const into = empty();
-    for (const [known, ways] of values.flatMap((value) => branchesOf(value))) {
+    for (const [known, met] of values.flatMap((value) => branchesOf(value))) {
       if (known.kind === "function" && !(known.source.isPython && known.node.name)) continue;
       if (
         known.kind === "class" ||
@@ -160,7 +161,7 @@ export class Unpacker {
         known.kind === "list" || match.value.kind === "function" || recognise(match.value).tools.length > 0;
       const maySupply = isExternal(known) && /tools/i.test(known.name);
       if (maySupply || found.open.length > 0 || found.members.some(isFirm))
-        absorb(into, found, { ways, through: [] });
+        absorb(into, found, { met, through: [] });
     }
     return into;
   }
@@ -184,7 +185,7 @@ export class Unpacker {
       const wrapper = { tools: NOTHING, settings: NOTHING, implied: { wrapper: value.parent ?? NOTHING } };
       const through =
         value.decorates || value.path === "" ? [] : [{ ...wrapper, framework: this.#framework, call: value }];
-      if (!isEmpty(found)) return void absorb(into, found, { ways: ALWAYS, through });
+      if (!isEmpty(found)) return void absorb(into, found, { met: TRUE, through });
     }
     if (isSingleTool(value)) {
       const name = option(value, "name");
@@ -197,7 +198,7 @@ export class Unpacker {
   }
 
   #keyed(value: Value, all: Unpacked): void {
-    for (const [known, ways] of branchesOf(value)) {
+    for (const [known, met] of branchesOf(value)) {
       const into = empty();
       if (known.kind !== "dict") this.#keyedExternal(known, into);
       if (known.kind === "call" && known.keywords) this.#keyed(known.keywords, into);
@@ -212,7 +213,7 @@ export class Unpacker {
           else if (isExternal(key)) this.#unnamed(key, entry.value, into);
         }
       }
-      absorb(all, into, { ways, through: [] });
+      absorb(all, into, { met, through: [] });
     }
   }
 
@@ -246,24 +247,24 @@ export class Unpacker {
 
   /** Whatever stands under a key is a tool, even if nothing else of it can be read. */
   #named(key: Literal, value: Value, into: Unpacked): void {
-    for (const [known, ways] of branchesOf(value)) {
+    for (const [known, met] of branchesOf(value)) {
       if (!("span" in known) || known.kind === "literal") continue;
       const isBare =
         known.kind === "dict" && (known.fields.has("description") || known.fields.has("inputSchema"));
       const { members } = isBare && known.spreads.length === 0 ? empty() : this.#among([known]);
       const bare: Member = { match: { framework: this.#framework, value: known }, ...DIRECT };
       for (const item of members.length > 0 ? members : [bare])
-        into.members.push({ ...item, key, holder: known, ways: both(ways, item.ways) });
+        into.members.push({ ...item, key, holder: known, met: and(met, item.met) });
     }
   }
 }
 
-function absorb(into: Unpacked, { members, unknown, open }: Unpacked, { ways, through } = DIRECT): Unpacked {
+function absorb(into: Unpacked, { members, unknown, open }: Unpacked, { met, through } = DIRECT): Unpacked {
   spend(1 + members.length + unknown.length + open.length);
   const routed = <Item extends Route>(item: Item): Item =>
-    isAlways(ways) && through.length === 0
+    met === TRUE && through.length === 0
       ? item
-      : { ...item, ways: both(ways, item.ways), through: [...item.through, ...through] };
+      : { ...item, met: and(met, item.met), through: [...item.through, ...through] };
   for (const item of members) into.members.push(routed(item));
   for (const item of unknown) into.unknown.push(routed(item));
   for (const item of open) into.open.push(routed(item));

@@ -1,6 +1,7 @@
 /** The parts of both standard libraries that code uses to gather tools. A filter keeps everything, on a condition. */
-import { branchesOf, each, provided, since, superseded, testAt, when, withElement } from "./branches.js";
+import { branchesOf, each, since, superseded, when, withElement } from "./branches.js";
 import { spend } from "./budget.js";
+import { testAt } from "./predicates.js";
 import {
   append,
   removeMember,
@@ -34,6 +35,7 @@ export interface BuiltinCall extends Arguments {
   readonly site: Site;
   readonly first: Value;
   readonly second: Value;
+  readonly watch: (collection: Value, size: number, again: () => Value) => void;
   readonly apply: (callee: Value, args: Value[]) => Value;
 }
 
@@ -63,10 +65,10 @@ function merge(target: Dict, sources: readonly (Value | undefined)[]): Dict {
 /** `dict(pairs)`, `dict(other, key=value)`, `new Map(pairs)` and `Object.fromEntries(pairs)`. */
 function toDict({ first, keywords, site }: BuiltinCall): Value {
   const dict = dictAt(site);
-  for (const [known, ways] of branchesOf(first)) {
-    if (known.kind !== "list") dict.spreads.push(when(ways, known));
+  for (const [known, met] of branchesOf(first)) {
+    if (known.kind !== "list") dict.spreads.push(when(met, known));
     for (const pair of known.kind === "list" ? elementsOf(known, site) : []) {
-      setMember(dict, memberOf(pair, "0", site), when(ways, memberOf(pair, "1", site)), true);
+      setMember(dict, memberOf(pair, "0", site), when(met, memberOf(pair, "1", site)), true);
     }
   }
   for (const [name, { value, key }] of keywords?.fields ?? []) setField(dict, name, value, key);
@@ -77,7 +79,7 @@ function toDict({ first, keywords, site }: BuiltinCall): Value {
 function filtered(list: Value, test: Value, { site, apply }: BuiltinCall): Value {
   const keep = (item: Value) =>
     withElement(item, (one) =>
-      provided(
+      when(
         testAt(
           site,
           defer(() => apply(test, [one])),
@@ -88,8 +90,11 @@ function filtered(list: Value, test: Value, { site, apply }: BuiltinCall): Value
   return copyOf(defer(() => listOf(elementsOf(list, site).map(keep))));
 }
 
-const mapped = (list: Value, callback: Value, { site, apply }: BuiltinCall) =>
-  turnsOver(list, site).map((item) => withElement(item, (one) => apply(callback, [one, opaque(site)])));
+function mapped(list: Value, callback: Value, call: BuiltinCall): Value[] {
+  const elements = turnsOver(list, call.site);
+  call.watch(list, elements.length, () => listOf(mapped(list, callback, call)));
+  return elements.map((item) => withElement(item, (one) => call.apply(callback, [one, opaque(call.site)])));
+}
 
 /** By a global's name, or by the path of an import. */
 export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
@@ -107,7 +112,7 @@ export const FUNCTIONS = table<(call: BuiltinCall) => Value>({
   "typing.cast": ({ second }) => second,
   filter: (call) => (call.first === NOTHING ? call.second : filtered(call.second, call.first, call)),
   "aclint/ai-sdk.guardTools aclint/openai-agents.guardTools": ({ args, second, site }) =>
-    provided(testAt(site, listOf(args.toSpliced(1, 1)), "guard"), second),
+    when(testAt(site, listOf(args.toSpliced(1, 1)), "guard"), second),
   "itertools.chain": ({ args }) => listOf(args.map(spreadOf)),
   "react.useMemo": ({ first, apply }) => apply(first, []),
   enumerate: ({ first, site }) => listOf(elementsOf(first, site).map((item) => listOf([opaque(site), item]))),
@@ -163,7 +168,7 @@ const LIST: Methods<List> = table({
   splice: (list, call) => union([remove(list, call), add(list, call.args.slice(2))]),
   filter: (list, call) => filtered(list, call.first, call),
   slice: (list, { args, site }) =>
-    copyOf(args.length > 0 ? provided(testAt(site, derived(site, "slice", args)), list) : list),
+    copyOf(args.length > 0 ? when(testAt(site, derived(site, "slice", args)), list) : list),
   "sort toSorted reverse toReversed values copy": copyOf,
   "find findLast at pop shift": (list, { site }) => union(elementsOf(list, site)),
   join: (list, { first, site }) => joined(list, first, site),

@@ -7,17 +7,24 @@ import type { Frame } from "./run.js";
 import { atHand, defer, derived, isExternal, NOTHING, opaque, optionsOf, running, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
 
+export const inputsOf = ({ args, keywords }: Arguments) => [
+  ...args,
+  ...Array.from(keywords?.fields.values() ?? [], ({ value }) => value),
+  ...(keywords?.spreads ?? []),
+];
+
 /** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
 function follow(
   { run }: Frame,
   site: Site,
+  given: Arguments,
   value: Value,
   isUrgent: boolean,
   visit: (known: Known) => Value,
 ): Value {
   if (isUrgent) return eachNow(value, visit);
   atHand(value);
-  return each(value, visit, (rest) => run.postpone(site, rest));
+  return each(value, visit, (rest) => run.postpone(site, inputsOf(given), rest));
 }
 
 /** `Action(name=..., description=...)` may make a tool, whatever it is called. */
@@ -32,36 +39,52 @@ function builtinCall(frame: Frame, given: Arguments, site: Site): BuiltinCall {
     first,
     second,
     site,
+    watch: (collection, size, again) => frame.run.watch(site, collection, size, again),
     apply: (callee, args) => callValue(frame, callee, { args }, site),
   };
 }
 
 export function callValue(frame: Frame, callee: Value, given: Arguments, site: Site, self?: Value): Value {
-  return follow(frame, site, callee, isDescribed(given) || site.source.mentionsTools(site.span), (known) => {
-    spend();
-    if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
-    if (known.kind === "class") return known.instantiate(given, site);
-    // A decorator from a package, such as `@cache`, leaves the function callable.
-    if (known.kind === "call" && known.decorates) return callValue(frame, known.decorates, given, site, self);
-    if (isExternal(known)) return callExternal(frame, known, given, site);
-    // Only an instance or a module may be callable. Code that calls anything else is on a branch that is not taken.
-    return known.kind === "dict" && (known.instanceOf ?? known.fallback)
-      ? derived(site, "", [known, ...given.args])
-      : NOTHING;
-  });
+  return follow(
+    frame,
+    site,
+    given,
+    callee,
+    isDescribed(given) || site.source.mentionsTools(site.span),
+    (known) => {
+      spend();
+      if (known.kind === "function") return known.invoke(given, known.self ?? self, site);
+      if (known.kind === "class") return known.instantiate(given, site);
+      // A decorator from a package, such as `@cache`, leaves the function callable.
+      if (known.kind === "call" && known.decorates)
+        return callValue(frame, known.decorates, given, site, self);
+      if (isExternal(known)) return callExternal(frame, known, given, site);
+      // Only an instance or a module may be callable. Code that calls anything else is on a branch that is not taken.
+      return known.kind === "dict" && (known.instanceOf ?? known.fallback)
+        ? derived(site, "", [known, ...given.args])
+        : NOTHING;
+    },
+  );
 }
 
 export function callMember(frame: Frame, object: Value, name: string, given: Arguments, site: Site): Value {
   const isMutating = frame.mentionsTools && MUTATING.test(name);
   if (isMutating && site.source.mentionsTools(site.span)) frame.run.progress.note(site.span, given.args);
   const call = builtinCall(frame, given, site);
-  return follow(frame, site, object, isMutating || site.source.mentionsTools(site.span), (receiver) => {
-    const result = callMethod(receiver, name, call);
-    if (result) return result;
-    if (name === "then") return call.apply(call.first, [receiver]);
-    const method = memberOf(receiver, name, site);
-    return callValue(frame, method === NOTHING ? opaque(site, name) : method, given, site, receiver);
-  });
+  return follow(
+    frame,
+    site,
+    given,
+    object,
+    isMutating || site.source.mentionsTools(site.span),
+    (receiver) => {
+      const result = callMethod(receiver, name, call);
+      if (result) return result;
+      if (name === "then") return call.apply(call.first, [receiver]);
+      const method = memberOf(receiver, name, site);
+      return callValue(frame, method === NOTHING ? opaque(site, name) : method, given, site, receiver);
+    },
+  );
 }
 
 /** `Object.values`, for a global. */

@@ -12,10 +12,11 @@ import type {
   Node,
   RecordNode,
 } from "../ir.js";
-import { each, since, testAt, when, withElement } from "./branches.js";
+import { NULL } from "../ir.js";
+import { each, since, when, withElement } from "./branches.js";
 import { BRIEF, PATIENT, spend, tentatively } from "./budget.js";
 import { concatenate } from "./builtins.js";
-import { callMember, callValue, decorate } from "./calls.js";
+import { callMember, callValue, decorate, inputsOf } from "./calls.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
 import {
   assignField,
@@ -27,6 +28,7 @@ import {
   setMember,
   turnsOver,
 } from "./members.js";
+import { anyOf, beyond, not, testAt, TRUE } from "./predicates.js";
 import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
 import {
   along,
@@ -113,11 +115,13 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       if (node.value.op === "call")
         for (const made of optionsOf(value, () => false))
           if (made.kind === "call" && made.span !== node.value) made.heldBy ??= holder;
-      bind(frame, node.target, value, node.scope, isExtension(frame, node));
+      bind(frame, node.target, value, node.scope);
       return value;
     }
-    case "loop":
-      return frame.run.attempt(PATIENT, site, () => evaluateLoop(frame, node, site));
+    case "loop": {
+      const source = evaluate(frame, node.source);
+      return frame.run.attempt(PATIENT, site, [source], () => evaluateLoop(frame, node, source, site));
+    }
     case "import":
       return frame.run.host.load(node, frame.source);
     case "export-all": {
@@ -161,32 +165,20 @@ function evaluateBranch(frame: Frame, node: BranchNode, variable?: NameNode): Va
   const hasExit = exitsIfTrue !== exitsIfFalse;
   const test = testAt(siteOf(frame, node.test), evaluate(frame, node.test), hasExit ? "exit" : "branch");
   const before = running.path;
-  const rest = hasExit ? [...before, { test, holds: !exitsIfTrue }] : [...before];
-  const values = sides.map((side, index) => {
-    const outcome = { test, holds: index === 0 };
-    return along([...before, outcome], () => {
+  const outcomes = [test, not(test)];
+  const rest = [...before, ...outcomes.filter((_, index) => hasExit && !isExit(sides[index]))];
+  const values = outcomes.map((outcome, index) =>
+    along([...before, outcome], () => {
+      const side = sides[index] ?? NULL;
       const value = evaluate(frame, side, variable);
       // An exit further in is a condition of all that follows, too.
-      if (!isExit(side)) rest.push(...running.path.slice(before.length + 1));
-      return when([[outcome]], value);
-    });
-  });
+      const inner = beyond([...before, outcome], running.path);
+      if (inner !== TRUE && !isExit(side)) rest.push(anyOf([not(outcome), inner]));
+      return when(outcome, value);
+    }),
+  );
   if (rest.length > before.length) running.path = rest;
   return union(values);
-}
-
-/** `tools = [...tools, peek]` and `tools += [peek]` keep all that was there. */
-function isExtension({ source }: Frame, { target, value }: AssignNode): boolean {
-  const textOf = ({ start, end }: Node) => source.text.slice(start, end);
-  const parts =
-    value.op === "record"
-      ? value.entries.map((entry) => entry.value)
-      : value.op === "list" || value.op === "concat"
-        ? value.parts
-        : [];
-  return parts.some(
-    (part) => part.op !== "literal" && textOf(part.op === "spread" ? part.value : part) === textOf(target),
-  );
 }
 
 function itemOf(frame: Frame, node: Node, variable?: NameNode): List["items"][number] {
@@ -223,15 +215,15 @@ function argumentsOf(frame: Frame, node: CallNode, site: Site): Arguments {
   return { args, keywords: node.keywords && evaluateRecord(frame, node.keywords, site, false) };
 }
 
-const attempt = ({ run }: Frame, site: Site, call: () => Value) =>
-  run.attempt(site.source.mentionsTools(site.span) ? PATIENT : BRIEF, site, call);
+const attempt = ({ run }: Frame, site: Site, inputs: readonly Value[], call: () => Value) =>
+  run.attempt(site.source.mentionsTools(site.span) ? PATIENT : BRIEF, site, inputs, call);
 
 function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   const { callee } = node;
   if (callee.op !== "member" || callee.key.op !== "literal") {
     const value = evaluate(frame, callee);
     const given = argumentsOf(frame, node, site);
-    return attempt(frame, site, () => callValue(frame, value, given, site));
+    return attempt(frame, site, inputsOf(given), () => callValue(frame, value, given, site));
   }
   const name = String(callee.key.value);
   if (callee.object.op === "name" && callee.object.name === "super") {
@@ -239,7 +231,7 @@ function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   }
   const object = evaluate(frame, callee.object, site.variable);
   const given = argumentsOf(frame, node, site);
-  return attempt(frame, site, () => callMember(frame, object, name, given, site));
+  return attempt(frame, site, inputsOf(given), () => callMember(frame, object, name, given, site));
 }
 
 /** A decorator as if it came from a package. */
@@ -250,14 +242,16 @@ function asWritten(frame: Frame, decorator: Node, site: Site): Call {
 }
 
 /** Each turn has variables of its own, so that a name from one row never meets the flags of another. */
-function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
-  const source = evaluate(frame, node.source);
+function evaluateLoop(frame: Frame, node: LoopNode, source: Value, site: Site): Value {
   const list = () => turnsOver(source, site);
+  const again = () => evaluateLoop(frame, node, source, site);
   const elements = frame.source.mentionsTools(node) ? list() : tentatively(BRIEF, list);
-  if (!elements)
+  if (elements) frame.run.watch(site, source, elements.length, again);
+  else
     frame.run.postpone(
       site,
-      defer(() => evaluateLoop(frame, node, site)),
+      [source],
+      defer(() => evaluateLoop(frame, node, listOf(list()), site)),
     );
   const turns = (elements ?? [opaque(site)]).map((element) => {
     const inner = { ...frame, scope: innerScope(frame.scope, "block") };
@@ -277,12 +271,12 @@ function evaluateLoop(frame: Frame, node: LoopNode, site: Site): Value {
   return listOf(turns.map(({ items }) => spreadOf(items)));
 }
 
-function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"], isExtended = false): void {
+function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"]): void {
   const site = siteOf(frame, target);
   switch (target.op) {
     case "name": {
       const existing = kind === "block" ? undefined : scopeOf(frame.scope, target.name, kind === "function");
-      assignField((existing ?? frame.scope).variables, target.name, value, site, isExtended);
+      assignField((existing ?? frame.scope).variables, target.name, value, site);
       return;
     }
     case "member": {
@@ -291,8 +285,8 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
         frame.run.progress.note(target, [value]);
       const object = evaluate(frame, target.object);
       const key = evaluate(frame, target.key);
-      attempt(frame, site, () => {
-        setMember(frame.mentionsTools ? object : union(atHand(object)), key, value, isExtended);
+      attempt(frame, site, [key, value], () => {
+        setMember(frame.mentionsTools ? object : union(atHand(object)), key, value);
         return NOTHING;
       });
       return;

@@ -1,7 +1,7 @@
 /** Makes functions and classes that can be run. */
 import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
 import { LIMITS } from "./budget.js";
-import { callExternal, callValue } from "./calls.js";
+import { callExternal, callValue, inputsOf } from "./calls.js";
 import { classMember, lineageOf, option, externalBasesOf, setField } from "./members.js";
 import { type Frame, innerScope, lookup, type Scope } from "./run.js";
 import {
@@ -137,7 +137,7 @@ export function makeFunction(
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
     if (isConstructor) return now();
     if (!(source.isSearched || mentionsTools || isAboutTools) || run.stack.length >= LIMITS.callDepth)
-      return run.postpone(call, defer(now), mentionsTools);
+      return run.postpone(call, inputsOf(given), defer(now), mentionsTools);
     return run.progress.isRepeatedCall(closure, call.span, given, self)
       ? defer(() => execute(given, self))
       : now();

@@ -1,7 +1,7 @@
 /** Reads and writes the parts of values. */
-import { ALWAYS, both, type Ways } from "../../conditions.js";
-import { type Branch, branchesOf, each, Reached, since, superseded, when } from "./branches.js";
+import { bare, type Branch, branchesOf, each, Reached, since, superseded, when } from "./branches.js";
 import { spend } from "./budget.js";
+import { and, TRUE } from "./predicates.js";
 import { isRepeat } from "./progress.js";
 import {
   defer,
@@ -17,7 +17,7 @@ import {
   running,
   union,
 } from "./values.js";
-import type { Call, Class, Dict, Field, Known, List, Literal, Origin, Test, Value } from "./values.js";
+import type { Call, Class, Dict, Field, Known, List, Literal, Origin, Predicate, Value } from "./values.js";
 
 /** Merely listing an element costs far less than evaluating a node. */
 const ELEMENT_STEPS = 0.02;
@@ -35,7 +35,7 @@ export function setField(dict: Dict, name: string, value: Value, key: Origin): v
   else dict.fields.set(name, { value, key, after: dict.spreads.length, madeOn: running.path });
 }
 
-/** An assignment. The old value is kept for the ways on which this one does not run, or wholly if it `isExtended`. */
+/** An assignment. The old value is kept for the runs on which this one does not run, or wholly if it `isExtended`. */
 export function assignField(dict: Dict, name: string, value: Value, key: Origin, isExtended = false): void {
   const field = dict.fields.get(name);
   if (!field) return setField(dict, name, value, key);
@@ -125,7 +125,7 @@ const branchesAtHand: Follow = (value) => branchesOf(value, ({ isCheap }) => isC
 
 /** The objects among a call's arguments, and its keywords: wherever its options may be. */
 function optionBagsOf(call: Call, follow: Follow): Branch[] {
-  const bags: Branch[] = call.keywords ? [[call.keywords, ALWAYS]] : [];
+  const bags: Branch[] = call.keywords ? [[call.keywords, TRUE]] : [];
   for (const argument of call.args)
     for (const branch of follow(argument)) if (branch[0].kind === "dict") bags.push(branch);
   return bags;
@@ -139,16 +139,16 @@ export function written(owner: Known, name: string, unknown?: Known[], follow: F
   const direct = owner.kind === "dict" && owner.spreads.length === 0 && owner.fields.get(name);
   if (direct) return [direct.value];
   const found: Value[] = [];
-  const owners = new Reached<Known>([[owner, ALWAYS]]);
-  for (const [next, ways] of owners) {
+  const owners = new Reached<Known>([[owner, TRUE]]);
+  for (const [next, met] of owners) {
     spend();
-    const reach = ([other, within]: Branch) => owners.add(other, both(ways, within));
+    const reach = ([other, within]: Branch) => owners.add(other, and(met, within));
     if (next.kind === "call") optionBagsOf(next, follow).forEach(reach);
     if (isExternal(next)) unknown?.push(next);
     if (next.kind !== "dict") continue;
     const field = next.fields.get(name);
     const own = field?.value ?? (next.instanceOf && classMember(next.instanceOf, name));
-    if (own) found.push(when(ways, own));
+    if (own) found.push(when(met, own));
     for (const spread of next.spreads.slice(field?.after)) follow(spread).forEach(reach);
   }
   return found;
@@ -246,8 +246,8 @@ export function entriesOf(object: Value): Entry[] {
   const entries: Entry[] = [];
   const overridden = new Set<string>();
   const owners = new Reached<Known>(branchesOf(object));
-  for (const [owner, ways] of owners) {
-    const add = ({ key, value }: Entry) => entries.push({ key, value: when(ways, value) });
+  for (const [owner, met] of owners) {
+    const add = ({ key, value }: Entry) => entries.push({ key, value: when(met, value) });
     if (isExternal(owner)) add({ key: opaque(owner, "", owner), value: opaque(owner, "", owner) });
     // JavaScript has no keywords, so any that a call has were assigned to its result.
     const assigned = owner.kind === "call" && !owner.source.isPython ? owner.keywords : undefined;
@@ -262,7 +262,7 @@ export function entriesOf(object: Value): Entry[] {
     }
     dict.computed.forEach(add);
     for (const spread of dict.spreads)
-      for (const [other, within] of branchesOf(spread)) owners.add(other, both(ways, within));
+      for (const [other, within] of branchesOf(spread)) owners.add(other, and(met, within));
   }
   return entries;
 }
@@ -271,24 +271,19 @@ export const entryOf = (name: string, { key, value }: Field): Entry => ({ key: l
 
 /** What a loop over a value meets. A loop over a dict meets its keys, and one over an enum its members. */
 export function elementsOf(collection: Value, at: Origin): Value[] {
-  const elements: [Value, holder: Known | undefined][] = [];
+  const elements: Value[] = [];
   const holders = new Reached<Known>();
-  const pending: [List["items"][number], Ways<Test>, holder?: Known][] = [
-    [{ kind: "spread", value: collection }, ALWAYS],
-  ];
+  const pending: [List["items"][number], Predicate][] = [[{ kind: "spread", value: collection }, TRUE]];
   for (let next = pending.pop(); next; next = pending.pop()) {
-    const [item, ways, holder] = next;
+    const [item, met] = next;
     spend(item.kind === "spread" ? 1 : ELEMENT_STEPS);
-    if (item.kind !== "spread") elements.push([item, holder]);
+    if (item.kind !== "spread") elements.push(when(met, item));
     for (const [known, within] of item.kind === "spread" ? branchesOf(item.value).reverse() : []) {
-      const [isRevisit, inner] = [holders.has(known), both(ways, within)];
-      if (!holders.add(known, inner)) continue;
-      // A list that two ways lead to gives its elements once.
-      for (const part of itemsOf(known, at).toReversed())
-        if (!isRevisit || part.kind === "spread") pending.push([part, inner, known]);
+      const inner = holders.add(known, and(met, within));
+      if (inner) for (const part of itemsOf(known, at).toReversed()) pending.push([part, inner]);
     }
   }
-  return elements.map(([element, holder]) => when((holder && holders.get(holder)) ?? ALWAYS, element));
+  return elements;
 }
 
 function itemsOf(known: Known, at: Origin) {
@@ -306,12 +301,12 @@ export function option(owner: Value | undefined, ...names: string[]): Value {
   const plain = owners.length === 1 && owners[0] ? plainBagsOf(owners[0][0]) : undefined;
   for (const name of names) {
     const found: Value[] = [];
-    for (const [known, ways] of plain ?? owners) {
+    for (const [known, met] of plain ?? owners) {
       if (plain && known.kind === "dict" && !known.fields.has(name)) continue;
       for (const value of written(known, name))
         found.push(
           when(
-            plain ? both(owners[0]?.[1] ?? ALWAYS, ways) : ways,
+            plain ? and(owners[0]?.[1] ?? TRUE, met) : met,
             known.kind === "dict" ? bind(value, known) : value,
           ),
         );
@@ -324,7 +319,7 @@ export function option(owner: Value | undefined, ...names: string[]): Value {
 /** The objects that hold a value's options, if their own fields are all that they have. Most are like that. */
 function plainBagsOf(owner: Known): Branch[] | undefined {
   const bags: Branch[] =
-    owner.kind === "call" ? optionBagsOf(owner, branchesOf) : owner.kind === "dict" ? [[owner, ALWAYS]] : [];
+    owner.kind === "call" ? optionBagsOf(owner, branchesOf) : owner.kind === "dict" ? [[owner, TRUE]] : [];
   return bags.every(([bag]) => bag.kind === "dict" && bag.spreads.length === 0 && !bag.instanceOf)
     ? bags
     : undefined;
@@ -335,7 +330,6 @@ export function turnsOver(collection: Value, at: Origin): Value[] {
   const elements = elementsOf(collection, at);
   if (at.source.mentionsTools(at.span)) elements.forEach((element) => optionsOf(element));
   // A call may be a wrapper around a tool, so each keeps its turn.
-  const isCall = ({ kind }: Value) => kind === "call";
-  const kept = new Set(distinct(elements.filter((element) => !isCall(element))));
-  return elements.filter((element) => isCall(element) || kept.has(element));
+  const kept = new Set(distinct(elements.map(bare).filter(({ kind }) => kind !== "call")));
+  return elements.filter((element) => bare(element).kind === "call" || kept.has(bare(element)));
 }

@@ -19,44 +19,46 @@ function idOf(value: object): string {
 
 /**
  * Enough of a value to tell one tool, agent or server from another. A name is followed even into another file.
- * With `isExact`, what lies too deep stands for itself alone, so that two values with one sketch do not differ.
+ * `breadth` is how many items of each collection count.
  */
-function sketch(value: Value | undefined, depth: number, isExact: boolean): string {
-  if (!value) return "";
-  if (value.kind === "literal")
-    return isExact ? JSON.stringify(value.value) : String(value.value).slice(0, 100);
+function sketch(value: Value | undefined, depth: number, breadth: number): string {
+  if (!value || depth === 0) return "";
+  if (value.kind === "literal") return String(value.value).slice(0, 100);
   if (value.kind === "opaque") return value.path;
-  const itself = () => (isExact ? idOf(value) : "");
-  if (depth === 0) return itself();
   spend();
-  const all = (values: readonly (Value | undefined)[]) =>
-    values
-      .slice(0, FEW_ITEMS)
-      .map((item) => sketch(item, depth - 1, isExact))
-      .join() + (values.length > FEW_ITEMS ? `${itself()}${isExact ? values.length : ""}` : "");
+  const all = (values: readonly (Value | undefined)[], by = 1) =>
+    [...new Set(values.slice(0, breadth).map((item) => sketch(item, depth - by, breadth)))].join();
   switch (value.kind) {
     case "deferred":
-      return value.value
-        ? sketch(value.value, depth - Number(value.value.kind === "deferred"), isExact)
-        : itself();
+      if (!value.value) return breadth === Infinity ? idOf(value) : "";
+      return sketch(value.value, depth - Number(value.value.kind === "deferred"), breadth);
     case "union":
-      return all(value.options);
+      // A condition around a value is no part of it.
+      return all(value.options, value.when ? 0 : 1);
     case "list":
       return all(value.items.map((item) => (item.kind === "spread" ? item.value : item)));
-    case "dict":
-      if (isExact && value.instanceOf) return itself();
+    case "dict": {
       optionsOf(value.fields.get("name")?.value ?? NOTHING);
-      return `${sketch(value.instanceOf, 1, isExact)}${value.source.id}:${value.span.start}{${all([...Array.from(value.fields.values(), (field) => field.value), ...value.spreads])}}`;
+      // A module is known by its file, and an instance by its name and by what it was made from.
+      const isWhole = breadth === Infinity && (value.instanceOf ?? value.fallback) !== undefined;
+      const parts = isWhole
+        ? [value.fields.get("name")?.value, value.given?.keywords, ...(value.given?.args ?? [])]
+        : [...Array.from(value.fields.values(), (field) => field.value), ...value.spreads];
+      return `${sketch(value.instanceOf, 1, breadth)}${value.source.id}:${value.span.start}{${all(parts)}}`;
+    }
     case "call":
       if (/tool$/i.test(value.name)) optionsOf(value.args[0] ?? NOTHING);
       return `${value.source.id}:${value.span.start}(${all([value.keywords, value.decorates, ...value.args])})`;
-    case "class":
-      return `${value.source.id}:${value.span.start}`;
-    case "function":
-      // Closures of one function differ in the variables that they see.
-      return `${value.source.id}:${value.span.start}${all([...value.renamed, value.self])}${isExact ? idOf(value.lookup) : ""}`;
+    default:
+      return `${value.source.id}:${value.span.start}${value.kind === "function" ? all(value.renamed) : ""}`;
   }
 }
+
+/** Equal for values that hold the same constants and code. Closures of one function differ in what they see. */
+export const contentOf = (values: readonly (Value | undefined)[]): string =>
+  values
+    .map((value) => (value?.kind === "function" ? idOf(value.lookup) : "") + sketch(value, 5, Infinity))
+    .join("\n");
 
 const contents = new WeakMap<object, Set<string>>();
 
@@ -68,14 +70,14 @@ export function isRepeat(collection: readonly unknown[], value: Value): boolean 
   if (collection.length < FEW_ITEMS) return false;
   const seen = contents.get(collection) ?? new Set();
   contents.set(collection, seen);
-  return seen.size === seen.add(sketch(value, 5, true)).size;
+  return seen.size === seen.add(contentOf([value])).size;
 }
 
 export class Progress {
   readonly #seen = new Map<Span, Set<string>>();
   /** By function, then by the call that runs it. */
   readonly #idleRuns = new Map<Span, Map<Span, number>>();
-  /** The calls that have been run since the last discovery, and showed nothing. */
+  /** What each idle function has been given. */
   readonly #repeats = new Set<string>();
   /** The names of the functions that have shown something. Code that calls one is worth running. */
   readonly fruitful = new Set<string>();
@@ -87,18 +89,17 @@ export class Progress {
   note(place: Span, values: readonly (Value | undefined)[]): void {
     const seen = this.#seen.get(place) ?? new Set();
     const { size } = seen;
-    this.#seen.set(place, seen.add(values.map((value) => sketch(value, 3, false)).join()));
+    this.#seen.set(place, seen.add(values.map((value) => sketch(value, 3, FEW_ITEMS)).join()));
     this.#notes++;
     if (seen.size === size) return;
     this.#discoveries++;
-    this.#repeats.clear();
     renew();
   }
 
   /** Whether a call has been run with just these arguments, and so can wait until its value is wanted. */
   isRepeatedCall(code: Closure, call: Span, { args, keywords }: Arguments, self: Value | undefined): boolean {
     if ((this.#idleRuns.get(code.node)?.get(call) ?? 0) < LIMITS.idleRuns) return false;
-    const key = [code, self, keywords, ...args].map((value) => sketch(value, 4, true)).join("\n");
+    const key = `${idOf(code.node)}\n${contentOf([self, keywords, ...args])}`;
     return this.#repeats.size === this.#repeats.add(key).size;
   }
 

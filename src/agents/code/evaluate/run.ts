@@ -59,8 +59,26 @@ export interface Postponed {
   readonly at: Origin;
   readonly work: Deferred;
   readonly entry: Origin | undefined;
+  /** What it was given. */
+  readonly inputs: readonly (Value | undefined)[];
   /** It is known to lead into code that speaks of tools. */
   readonly concernsTools: boolean;
+}
+
+/** A loop about tools. It is run again if its collection grows, since code that fills it may be run later. */
+export interface Watched extends Pick<Postponed, "at" | "entry"> {
+  readonly collection: Value;
+  readonly size: number;
+  readonly again: () => Value;
+}
+
+/** Whether a value may hold a constant, a function or a collection. Those are what tools are made from. */
+function isInformative(value: Value | undefined): boolean {
+  if (value?.kind === "union") return value.options.some(isInformative);
+  if (value?.kind === "dict" && value.instanceOf)
+    return value.instanceOf.source.mentionsTools(value.instanceOf.node.name ?? value.instanceOf.span);
+  if (value?.kind === "call") return value.decorates !== undefined || value.source.mentionsTools(value.span);
+  return value !== undefined && value.kind !== "opaque";
 }
 
 export class Run {
@@ -70,6 +88,7 @@ export class Run {
   /** The functions and classes that have been met. Those that nothing calls are run with unknown arguments. */
   readonly unvisited: (Closure | Class)[] = [];
   readonly postponed: Postponed[] = [];
+  readonly watched = new Map<Span, Watched>();
   /** What has been run with a caller's arguments, or extended. */
   readonly called = new Set<Span>();
   readonly progress = new Progress();
@@ -97,17 +116,24 @@ export class Run {
     this.unvisited.push(code);
   }
 
-  postpone(at: Origin, work: Deferred, concernsTools = false): Deferred {
-    this.postponed.push({ at, work, entry: this.#entry, concernsTools });
+  postpone(at: Origin, inputs: Postponed["inputs"], work: Deferred, concernsTools = false): Deferred {
+    // Code that is given nothing known does no more than it does when it is run with no caller.
+    if (inputs.some(isInformative))
+      this.postponed.push({ at, inputs, work, entry: this.#entry, concernsTools });
     return work;
   }
 
+  watch(at: Origin, collection: Value, size: number, again: () => Value): void {
+    if (!this.watched.has(at.span) && at.source.mentionsTools(at.span))
+      this.watched.set(at.span, { at, entry: this.#entry, collection, size, again });
+  }
+
   /** Work that goes on for long, and shows nothing new, is put off. */
-  attempt(patience: Allowance, at: Origin, work: () => Value): Value {
+  attempt(patience: Allowance, at: Origin, inputs: Postponed["inputs"], work: () => Value): Value {
     const before = this.toolCodeRuns;
     return (
       tentatively(patience, work) ??
-      this.postpone(at, defer(work), this.toolCodeRuns > before || at.source.mentionsTools(at.span))
+      this.postpone(at, inputs, defer(work), this.toolCodeRuns > before || at.source.mentionsTools(at.span))
     );
   }
 
@@ -119,17 +145,13 @@ export class Run {
   }
 
   /** Does what was put off. All such work shares one budget, since each piece may put off more. */
-  resume({ at, work, entry }: Postponed): void {
+  resume({ at, work, entry }: Pick<Postponed, "at" | "work" | "entry">): void {
     const steps = Math.min(
       this.#inspectionSteps,
       10 * LIMITS.baseSteps + LIMITS.stepsPerCharacter * this.#size - this.#resumed,
     );
-    this.#resumed +=
-      steps -
-      Math.max(
-        0,
-        this.#bounded(at, steps, () => force(work), entry),
-      );
+    const left = this.#bounded(at, steps, () => force(work), entry);
+    this.#resumed += steps - Math.max(0, left);
   }
 
   /** Looks into a value. One short call may hand an agent every tool of the repository. */

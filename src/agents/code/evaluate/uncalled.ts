@@ -1,7 +1,18 @@
 /** Runs what nothing has called, such as route handlers and exported factories, and the calls that were put off. */
 import type { Span } from "../../../base/source/node.js";
+import { turnsOver } from "./members.js";
+import { contentOf } from "./progress.js";
 import type { Postponed, Run } from "./run.js";
-import { atHand, type Class, type Closure, type Origin, undecorated } from "./values.js";
+import {
+  atHand,
+  type Class,
+  type Closure,
+  defer,
+  force,
+  NOTHING,
+  type Origin,
+  undecorated,
+} from "./values.js";
 
 const CALLED = /(?<![\w$])[\w$]+(?=[(<[])/g;
 const WORD = /[A-Za-z_$][\w$]*/g;
@@ -28,6 +39,8 @@ export class Scheduler {
   readonly #skipped: [Closure, Waiting][] = [];
   /** What belongs to files that are only imported. One of them may yet be searched. */
   readonly #unsearched: (Closure | Class | Postponed)[] = [];
+  /** By its place, what each call that was put off has been resumed with. */
+  readonly #resumed = new Map<Span, Set<string>>();
   readonly #wanted = new Set<string>();
 
   constructor(run: Run) {
@@ -36,10 +49,16 @@ export class Scheduler {
 
   /** `wanted` are names whose every use is worth running, such as a variable that holds an agent. */
   finish(wanted: readonly string[] = []): void {
-    const { unvisited, postponed, progress } = this.#run;
     for (const name of wanted) this.#wanted.add(name);
     for (const item of this.#unsearched.splice(0)) this.#consider(item);
     for (const [code, waiting] of this.#skipped) if (this.#usesWanted(code)) begin(waiting);
+    this.#drain();
+    this.#repeatGrownLoops();
+    this.#drain();
+  }
+
+  #drain(): void {
+    const { unvisited, postponed, progress } = this.#run;
     do {
       for (const item of unvisited) this.#consider(item);
       unvisited.length = 0;
@@ -55,13 +74,30 @@ export class Scheduler {
       if (!item.work.compute) return;
       if (!item.at.source.isSearched && !item.entry?.source.isSearched)
         return void this.#unsearched.push(item);
-      const waiting = { start: () => void (item.work.compute && run.resume(item)) };
+      const waiting = { start: () => this.#resume(item) };
       if (item.concernsTools) begin(waiting);
       else this.#wait(waiting, textOf(item.at).match(WORD));
     } else if (!item.source.isSearched) this.#unsearched.push(item);
     else if (item.kind === "function") this.#considerFunction(item);
     else if (this.#classes.size < this.#classes.add(item.node).size)
       run.enter(item, () => visitClass(item, run));
+  }
+
+  #resume(item: Postponed): void {
+    const { at, inputs, work } = item;
+    const given = this.#resumed.get(at.span) ?? new Set();
+    this.#resumed.set(at.span, given);
+    const resumed = defer(() => (given.size < given.add(contentOf(inputs)).size ? force(work) : NOTHING));
+    if (work.compute) this.#run.resume({ ...item, work: resumed });
+  }
+
+  #repeatGrownLoops(): void {
+    for (const { at, entry, collection, size, again } of this.#run.watched.values())
+      this.#run.resume({
+        at,
+        entry,
+        work: defer(() => (turnsOver(collection, at).length > size ? again() : NOTHING)),
+      });
   }
 
   #considerFunction(code: Closure): void {

@@ -1,6 +1,5 @@
 /** What the evaluator knows of a value. No code is run: a value is only as exact as the text allows. */
 import type { Span } from "../../../base/source/node.js";
-import type { Outcome, Ways } from "../../conditions.js";
 import type { Place } from "../../model.js";
 import type { ClassNode, FunctionNode, NameNode, Node } from "../ir.js";
 import { spend } from "./budget.js";
@@ -44,8 +43,14 @@ export interface Test extends Origin {
   readonly value: Value;
 }
 
-/** The outcomes that lead to some code, from the module or the uncalled function in which the run began. */
-export type Path = readonly Outcome<Test>[];
+/** Tests joined by "and", "or" and "not". Few are ever looked at, so none is simplified until then. */
+export type Predicate =
+  | Test
+  | { readonly kind: "not"; readonly of: Predicate }
+  | { readonly kind: "all" | "any"; readonly parts: Predicate[] };
+
+/** What has been met on the way to some code, from the module or the uncalled function in which the run began. */
+export type Path = readonly Predicate[];
 
 /** The path of the code that is running. Evaluation never awaits, so one serves the whole process. */
 export const running: { path: Path } = { path: [] };
@@ -168,8 +173,8 @@ export interface Call extends External, Arguments {
 export interface Union {
   readonly kind: "union";
   readonly options: readonly Value[];
-  /** It is one of its options only in these ways. */
-  readonly when?: Ways<Test>;
+  /** It is one of its options only if this is met. */
+  readonly when?: Predicate;
 }
 
 /** An import or a call that is followed only if its value is wanted, so that most files are never parsed. */

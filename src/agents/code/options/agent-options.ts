@@ -1,10 +1,10 @@
 /** The options of an agent: those of the calls that make it, of those that run it, and of those that change it. */
-import { beyond } from "../../conditions.js";
 import { isHarmless } from "../../harmless.js";
 import type { Options } from "../../model.js";
 import type { AgentEntry } from "../agent-index.js";
 import { eachNow, when } from "../evaluate/branches.js";
 import { entriesOf, stringsOf } from "../evaluate/members.js";
+import { beyond } from "../evaluate/predicates.js";
 import { type Call, chainOf, type Dict, listOf, literalAt, NOTHING, union } from "../evaluate/values.js";
 import { type Attachment, type Framework, receiverOf } from "../framework.js";
 import { type Matched, recognise } from "../recognise.js";
@@ -57,7 +57,7 @@ function optionsOfChanges({ calls, framework }: AgentEntry, describer: Describer
     )
       continue;
     const given = listOf([...call.args, call.keywords ?? NOTHING, call.decorates ?? NOTHING]);
-    sorter.addImplied({ [call.name]: when([beyond(maker.madeOn, call.madeOn)], given) }, call);
+    sorter.addImplied({ [call.name]: when(beyond(maker.madeOn, call.madeOn), given) }, call);
   }
   return sorter.describe(describer);
 }

@@ -6,6 +6,7 @@ import { keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
 import { branchesOf } from "../evaluate/branches.js";
 import { spend, withBudget } from "../evaluate/budget.js";
 import { elementsOf, entriesOf, memberOf, stringsOf } from "../evaluate/members.js";
+import { anyOf, Solver } from "../evaluate/predicates.js";
 import { NOTHING, optionsOf, placeOf, union } from "../evaluate/values.js";
 import type {
   Arguments,
@@ -17,6 +18,7 @@ import type {
   List,
   Opaque,
   Origin,
+  Predicate,
   Test,
   Value,
 } from "../evaluate/values.js";
@@ -24,7 +26,7 @@ import { recognise } from "../recognise.js";
 import type { DataFiles } from "./data-files.js";
 import { isModelCall, modelSettingsOf } from "./model-settings.js";
 import { digestOf, outlineOf } from "./outline.js";
-import { isIncidental, withoutNegation } from "./tests.js";
+import { isDeciding, withoutNegation } from "./tests.js";
 
 interface View {
   /** How much further to look. A call's arguments take one, and other steps less. */
@@ -52,7 +54,7 @@ export class Describer {
   /** Where the value that is being described is written. */
   #at!: Origin;
   readonly #open = new Set<Known>();
-  readonly #tests = new Map<Test, Condition | undefined>();
+  readonly #tests = new Map<Test, Condition>();
   readonly #interned = new Map<string, Term>();
 
   constructor(files: DataFiles, giveUp: (at: Origin) => void) {
@@ -72,15 +74,14 @@ export class Describer {
     return "?";
   }
 
-  /** The conditions in some ways, without the tests that are incidental. */
+  /** Some ways, with each test as a term. */
   conditions(ways: Ways<Test>): readonly (readonly Condition[])[] {
     return this.#ways(ways, (test) => {
-      if (!this.#tests.has(test))
-        this.#tests.set(
-          test,
-          this.#condition(test, (value) => this.term(value, test, "filter", DEPTHS.test)),
-        );
-      return this.#tests.get(test);
+      const known =
+        this.#tests.get(test) ??
+        this.#condition(test, (value) => this.term(value, test, "filter", DEPTHS.test));
+      this.#tests.set(test, known);
+      return known;
     });
   }
 
@@ -94,11 +95,11 @@ export class Describer {
     return [digest, ...uses.map((path) => [...path, ...constants(path)])];
   }
 
-  #ways(ways: Ways<Test>, conditionOf: (test: Test) => Condition | undefined) {
+  #ways(ways: Ways<Test>, conditionOf: (test: Test) => Condition) {
     const described = ways.map((way) =>
-      way.flatMap(({ test, holds }) => {
+      way.map(({ test, holds }) => {
         const condition = conditionOf(test);
-        return condition ? { ...condition, holds: condition.holds === holds } : [];
+        return { ...condition, holds: condition.holds === holds };
       }),
     );
     return simplified(
@@ -106,8 +107,7 @@ export class Describer {
     );
   }
 
-  #condition(test: Test, describe: (value: Value) => Term): Condition | undefined {
-    if (test.kind === "guard" || isIncidental(test)) return undefined;
+  #condition(test: Test, describe: (value: Value) => Term): Condition {
     const { test: value, holds } = withoutNegation({ test: test.value, holds: true });
     const term = describe(value);
     // One test in two runs of a function must be one term, so that its two outcomes cancel.
@@ -117,17 +117,19 @@ export class Describer {
   }
 
   #value(value: Value, view: View): Term {
-    const byKey = new Map<string, [Term, Ways<Test>]>();
-    for (const [known, ways] of branchesOf(value)) {
+    const byKey = new Map<string, [Term, Predicate[]]>();
+    for (const [known, met] of branchesOf(value)) {
       const term = this.#known(known, view);
       const key = keyOfTerm(term);
       spend(key.length / 100);
-      byKey.set(key, [term, [...(byKey.get(key)?.[1] ?? []), ...ways]]);
+      byKey.set(key, [term, [...(byKey.get(key)?.[1] ?? []), met]]);
     }
     const inner = deeper(view, 1.5);
-    const terms = Array.from(byKey.values(), ([term, ways]): Term => {
-      if (isAlways(ways) || inner.depth <= 0) return term;
-      const when = this.#ways(ways, (test) => this.#condition(test, (tested) => this.#value(tested, inner)));
+    const terms = Array.from(byKey.values(), ([term, predicates]): Term => {
+      if (inner.depth <= 0) return term;
+      const when = this.#ways(new Solver(isDeciding).waysOf(anyOf(predicates)), (test) =>
+        this.#condition(test, (tested) => this.#value(tested, inner)),
+      );
       const ofWay = (way: (typeof when)[number]) =>
         unordered(way.map(({ test, holds }) => [String(holds), test]));
       return isAlways(when) ? term : ["when", unordered(when.map(ofWay)), term];

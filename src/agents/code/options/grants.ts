@@ -1,9 +1,10 @@
 /** Turns the ways in which an agent is given things into the graph's edges. */
 import { groupByKeys } from "../../../base/group.js";
-import { beyond, both, isAlways, simplified, type Ways } from "../../conditions.js";
+import { both, isAlways, simplified, type Ways } from "../../conditions.js";
 import type { Grant, Node, Options } from "../../model.js";
 import type { AgentEntry, Edge } from "../agent-index.js";
 import { elementsOf } from "../evaluate/members.js";
+import { allOf, anyOf, Solver } from "../evaluate/predicates.js";
 import {
   chainOf,
   isExternal,
@@ -17,6 +18,7 @@ import { recognise } from "../recognise.js";
 import type { Route } from "../unpacker.js";
 import { isRun } from "./agent-options.js";
 import type { Describer } from "./describer.js";
+import { isDeciding } from "./tests.js";
 import { mergedOptions } from "../../merged-options.js";
 import { Sorter } from "./sorter.js";
 
@@ -40,15 +42,17 @@ export function guardOptions(values: readonly Value[], describer: Describer): Op
 export class GrantWriter {
   readonly #describer: Describer;
   readonly #agent: AgentEntry;
-  /** The conditions under which all of the agent's makers run. They do not tell its tools apart. */
+  /** What is met on the way to all of the agent's makers. That does not tell its tools apart. */
   readonly #shared: Path;
+  readonly #solvers = new Map<Path, Solver>();
+  readonly #guards = new Solver(({ kind }) => kind === "guard");
   readonly #toolsets = new Map<object, Options>();
 
   constructor(agent: AgentEntry, describer: Describer) {
     this.#describer = describer;
     this.#agent = agent;
     const [first = [], ...others] = Array.from(agent.makers.keys(), ({ madeOn }) => madeOn);
-    this.#shared = first.filter((outcome) => others.every((path) => beyond(path, [outcome]).length === 0));
+    this.#shared = first.filter((predicate) => others.every((path) => path.includes(predicate)));
   }
 
   grants<Entry, Target extends Node>(
@@ -67,12 +71,12 @@ export class GrantWriter {
         const isEverywhere =
           new Set(byName.get(nameOf(to))?.flatMap(({ maker }) => maker ?? [])).size >=
           this.#agent.makers.size;
-        const when = simplified(
-          routes.flatMap((route) => this.#describer.conditions(this.#waysOf(route, isEverywhere))),
+        const when = this.#describer.conditions(
+          simplified(routes.flatMap((route) => this.#waysOf(route, isEverywhere))),
         );
-        const guards = routes.flatMap(({ ways }) =>
-          ways.map((way) => way.find(({ test }) => test.kind === "guard")?.test),
-        );
+        const guards = this.#guards
+          .waysOf(anyOf(routes.map(({ met }) => met)))
+          .map(([outcome]) => outcome?.test);
         const isGuarded = guards.length > 0 && guards.every((guard) => guard !== undefined);
         return {
           to,
@@ -90,9 +94,15 @@ export class GrantWriter {
   }
 
   /** If only some of the agent's makers give a tool, the way to each of those is a condition of the tool. */
-  #waysOf({ ways, maker }: Edge<unknown>, isEverywhere: boolean): Ways<Test> {
-    const own = ways.map((way) => beyond(maker?.madeOn ?? this.#shared, way));
-    return maker && !isEverywhere ? both(own, [beyond(this.#shared, maker.madeOn)]) : own;
+  #waysOf({ met, maker }: Edge<unknown>, isEverywhere: boolean): Ways<Test> {
+    const own = this.#solverOn(maker?.madeOn ?? this.#shared).waysOf(met);
+    return maker && !isEverywhere ? both(own, this.#solverOn(this.#shared).waysOf(allOf(maker.madeOn))) : own;
+  }
+
+  #solverOn(path: Path): Solver {
+    const solver = this.#solvers.get(path) ?? new Solver(isDeciding, path);
+    this.#solvers.set(path, solver);
+    return solver;
   }
 
   #optionsOf({ through }: Route): Options {

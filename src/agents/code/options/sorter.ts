@@ -45,13 +45,13 @@ export class Sorter {
 
   /** Takes a call's arguments, or an object's entries. */
   addAll(owner: Value, group = ""): this {
-    for (const [known, ways] of branchesOf(owner)) {
-      if (known.kind === "dict") this.#addEntries(when(ways, known), group, known);
+    for (const [known, met] of branchesOf(owner)) {
+      if (known.kind === "dict") this.#addEntries(when(met, known), group, known);
       if (known.kind !== "call") continue;
-      const args = known.args.map((argument) => when(ways, argument));
+      const args = known.args.map((argument) => when(met, argument));
       this.#addArguments(
         args,
-        when(ways, known.keywords ?? NOTHING),
+        when(met, known.keywords ?? NOTHING),
         known,
         group,
         group ? [] : this.#sorting.positional,
@@ -109,12 +109,12 @@ export class Sorter {
     // Each provider has a group of its own.
     const isGroup = GROUPS.has(plainKey(key)) || /provider_?options\.[^.]*$/i.test(name);
     if (!isGroup || name.split(".").length > 4) return this.#keep(name, value, at);
-    for (const [known, ways] of branchesOf(value)) {
+    for (const [known, met] of branchesOf(value)) {
       const isMade = known.kind === "call" && /^[A-Z]/.test(known.name);
-      if (isMade || (known.kind === "dict" && !known.instanceOf)) this.addAll(when(ways, known), `${name}.`);
+      if (isMade || (known.kind === "dict" && !known.instanceOf)) this.addAll(when(met, known), `${name}.`);
       // A framework passes its own settings to a callback, which passes them on.
       else if (!(known.kind === "opaque" && known.parameterOf && !known.parent))
-        this.#keep(name, when(ways, known), at);
+        this.#keep(name, when(met, known), at);
     }
     return this;
   }

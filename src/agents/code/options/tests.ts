@@ -1,6 +1,7 @@
 /** Which tests in code decide what an agent gets, and which only keep the code from tripping. */
 import type { Outcome } from "../../conditions.js";
 import { branchesOf } from "../evaluate/branches.js";
+import { Solver } from "../evaluate/predicates.js";
 import { type Known, optionsOf, type Test, type Value } from "../evaluate/values.js";
 
 const NEGATED = new Map([
@@ -25,6 +26,8 @@ const ASKS_FOR_TYPE =
   /^(?:catch|typeof|instanceof|isinstance|issubclass|hasattr|callable|isArray|is(?:class|function|coroutinefunction))$/;
 const ASKS_IF_EMPTY = /^(?:!|not|length|size|len|keys|[<>]=?|[=!]==?|is|is not)$/;
 
+const MAX_DEPTH = 5;
+
 /** Whether a value only asks what type something has, or whether there are any tools at all. */
 function isAboutShape(value: Value, depth: number): boolean {
   const isShape = (known: Known): boolean => {
@@ -42,15 +45,29 @@ function isAboutShape(value: Value, depth: number): boolean {
     depth === MAX_DEPTH &&
     optionsOf(value).some((known) => known.kind === "literal" && known.value === false);
   return branchesOf(value).some(
-    ([known, ways]) =>
+    ([known, met]) =>
       isShape(known) &&
-      (!isConjunction || ways.flat().every(({ test }) => isAboutShape(test.value, depth - 1))),
+      (!isConjunction ||
+        new Solver()
+          .waysOf(met)
+          .flat()
+          .every(({ test }) => isAboutShape(test.value, depth - 1))),
   );
 }
 
-const MAX_DEPTH = 5;
-
 /** Such a test says nothing of who gets a tool, and refactors add and drop many of them. */
-export const isIncidental = ({ source, span, value }: Test): boolean =>
-  (span.end - span.start < 100 && STARTS_PROGRAM.test(source.text.slice(span.start, span.end))) ||
-  isAboutShape(value, MAX_DEPTH);
+function isIncidental({ source, span, value }: Test): boolean {
+  const isShort = span.end - span.start < 100;
+  return (
+    (isShort && STARTS_PROGRAM.test(source.text.slice(span.start, span.end))) ||
+    isAboutShape(value, MAX_DEPTH)
+  );
+}
+
+const deciding = new WeakMap<Test, boolean>();
+
+export function isDeciding(test: Test): boolean {
+  const answer = deciding.get(test) ?? (test.kind !== "guard" && !isIncidental(test));
+  deciding.set(test, answer);
+  return answer;
+}
