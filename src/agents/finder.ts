@@ -46,8 +46,8 @@ export class Finder {
     return search(paths, from, this.view, this.root);
   }
 
-  /** The tools that the files define or attach, in the order of their places. */
-  async find(search: Search): Promise<Inventory> {
+  /** The graph of what the files define, in the order of their places. Only a diff needs the options in code, which take time. */
+  async find(search: Search, { withOptions = false } = {}): Promise<Inventory> {
     const { files, open: unread } = this.#candidatesIn(search);
     const code = files.filter((file) => !isDataFile(file));
     const inData = merged([
@@ -55,7 +55,7 @@ export class Finder {
       ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
     ]);
     const others = search.files.filter((file) => !isDataFile(file) && this.#isQuiet(file)).sort();
-    const inCode = await toolsInCode(code, others, this.view, this.root);
+    const inCode = await toolsInCode({ files: code, others, withOptions }, this.view, this.root);
     const { agents, tools, open } = withoutCopies(inData, inCode, this.view, this.root);
     return { agents: agents.toSorted(byPlace), tools: tools.toSorted(byPlace), open: open.toSorted(byPlace) };
   }

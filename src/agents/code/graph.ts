@@ -12,12 +12,17 @@ import { GrantWriter } from "./options/grants.js";
 import { withDetails } from "./options/tool-details.js";
 import type { ToolEntry } from "./tool-index.js";
 
+interface Context {
+  readonly seen: readonly Seen[];
+  readonly run: Run;
+  readonly packages: Packages;
+  readonly describer: Describer;
+  readonly withOptions: boolean;
+}
+
 export function graphOf(
   built: GraphBuilder,
-  seen: readonly Seen[],
-  run: Run,
-  { packageOf }: Packages,
-  describer: Describer,
+  { seen, run, packages, describer, withOptions }: Context,
 ): Inventory {
   /** Describing a value may run code. If that spends the budget, the node is kept bare beside an open place. */
   function described<Result>(at: Origin | undefined, bare: Result, describe: () => Result): Result {
@@ -26,18 +31,22 @@ export function graphOf(
     return result;
   }
 
-  const guards = guardsOf(built.tools.entries, seen, packageOf, describer);
+  const guards = guardsOf(built.tools.entries, seen, packages.packageOf, describer);
   const tools = new Map<ToolEntry, Tool>(
     built.tools.entries.map((entry) => {
       const [first] = entry.matches.values();
-      const tool = described(first?.match.value, entry.tool, () => withDetails(entry, describer));
+      const tool = described(first?.match.value, entry.tool, () =>
+        withDetails(entry, describer, withOptions),
+      );
       return [entry, { ...tool, guard: guards.get(entry) }];
     }),
   );
   const open = new Map(
     built.open.entries.map((entry) => [
       entry,
-      described(entry.openings[0]?.[1], entry.place, () => describeOpenPlace(entry, describer)),
+      !withOptions
+        ? entry.place
+        : described(entry.openings[0]?.[1], entry.place, () => describeOpenPlace(entry, describer)),
     ]),
   );
 
@@ -62,7 +71,7 @@ export function graphOf(
       () => ({ tools: writer.grants(entry.tools, tools, ({ name }) => name).map(guarded) }),
       () => ({ open: writer.grants(entry.open, open, ({ key }) => key) }),
       () => ({ handoffs: writer.grants(entry.handoffs, agents, ({ name }) => name) }),
-      () => ({ options: optionsOfAgent(entry, describer) }),
+      () => (withOptions ? { options: optionsOfAgent(entry, describer) } : {}),
     ];
     for (const part of parts) Object.assign(agent, described<Partial<Agent>>(entry.at, {}, part));
   }

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { Comment } from "../../base/source/node.js";
 import type { RepositoryView } from "../../repository/view.js";
 import type { Inventory } from "../model.js";
+import type { CodeSearch } from "./inventory.js";
 import { readerFor } from "./scripts.js";
 import { hasSchemaKeys, makesAgents, TOOL_WORDS } from "./words.js";
 
@@ -14,19 +15,15 @@ export function mayHoldTools(file: string, content: Buffer): boolean {
   );
 }
 
-/**
- * The agents and tools that some files define or attach. Imports are followed anywhere below `root`. Paths are absolute.
- * Of the `others`, only those that use an agent are evaluated.
- */
+/** The agents and tools that some files define or attach. Imports are followed anywhere below `root`. */
 export async function toolsInCode(
-  files: readonly string[],
-  others: readonly string[],
+  request: CodeSearch,
   view: RepositoryView,
   root: string,
 ): Promise<Inventory> {
-  if (files.length === 0) return { agents: [], tools: [], open: [] };
-  const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(files)]);
-  return inventoryOf(files, others, view, root, read);
+  if (request.files.length === 0) return { agents: [], tools: [], open: [] };
+  const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(request.files)]);
+  return inventoryOf(request, view, root, read);
 }
 
 /** A source file's comments, for suppressions. */

@@ -65,10 +65,17 @@ function evaluateAll(
   }
 }
 
-/** Evaluates the files, and builds the graph of what was seen. `others` are the rest of the search's code. */
+/** Paths are absolute. */
+export interface CodeSearch {
+  readonly files: readonly string[];
+  /** The rest of the search's code, which says nothing of tools. */
+  readonly others: readonly string[];
+  readonly withOptions: boolean;
+}
+
+/** Evaluates the files, and builds the graph of what was seen. */
 export function inventoryOf(
-  files: readonly string[],
-  others: readonly string[],
+  { files, others, withOptions }: CodeSearch,
   view: RepositoryView,
   root: string,
   read: ScriptReader,
@@ -89,7 +96,7 @@ export function inventoryOf(
   const builder = new GraphBuilder(run, packages);
   builder.build(seen);
   const describer = new Describer(new DataFiles(project), (at) => run.abandoned.set(at.span, at));
-  const graph = graphOf(builder, seen, run, packages, describer);
+  const graph = graphOf(builder, { seen, run, packages, describer, withOptions });
 
   const unread = (at: Origin, reason: string, key: string) => ({
     ...placeOf(at),

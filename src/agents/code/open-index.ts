@@ -15,6 +15,7 @@ import type { Opening } from "./framework.js";
 import type { Describer } from "./options/describer.js";
 import { mergedOptions } from "../merged-options.js";
 import { Sorter } from "./options/sorter.js";
+import { variantsOf } from "./options/variants.js";
 import { recognise } from "./recognise.js";
 import { idOf } from "./tool-index.js";
 
@@ -97,7 +98,10 @@ export class OpenIndex {
 }
 
 export function describeOpenPlace({ place, openings }: OpenEntry, describer: Describer): OpenPlace {
-  const all = openings.map(([{ settings = NOTHING, positional, understood, implied }, at]) =>
+  const all = variantsOf(openings, ([{ settings, implied }]) => [
+    settings,
+    ...Object.values(implied ?? {}),
+  ]).map(([{ settings = NOTHING, positional, understood, implied }, at]) =>
     new Sorter({ positional, understood, harmless: HARMLESS })
       .addAll(settings)
       .addImplied(implied, at)

@@ -52,13 +52,14 @@ export class ScopedInventory {
     ];
     const named = new Set(searches.flatMap(({ search }) => [...search.named]));
     const inventory = new ScopedInventory(finder, files);
-    const whole = await finder.find({ ...everything, files, named });
+    const whole = await finder.find({ ...everything, files, named }, { withOptions: true });
     const claimed = new Set<string>();
     const placeOf = ({ file, span }: Place) => `${file}\0${span.start}`;
 
     for (const { placed, search } of searches) {
       const scope = { id: `${placed.file}\0${placed.contract.name ?? ""}`, actions: actionsOf(placed) };
-      const found = search.files.length === files.length ? whole : await finder.find(search);
+      const found =
+        search.files.length === files.length ? whole : await finder.find(search, { withOptions: true });
       inventory.#contracts.add(scope.id);
       inventory.#add(found, () => scope);
       for (const place of [...found.tools, ...found.open]) claimed.add(placeOf(place));

@@ -3,6 +3,7 @@ import { each, eachNow } from "./branches.js";
 import { spend } from "./budget.js";
 import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
 import { memberOf } from "./members.js";
+import { DECLARES } from "./progress.js";
 import type { Frame } from "./run.js";
 import { atHand, defer, derived, isExternal, NOTHING, opaque, optionsOf, running, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
@@ -69,7 +70,8 @@ export function callValue(frame: Frame, callee: Value, given: Arguments, site: S
 
 export function callMember(frame: Frame, object: Value, name: string, given: Arguments, site: Site): Value {
   const isMutating = frame.mentionsTools && MUTATING.test(name);
-  if (isMutating && site.source.mentionsTools(site.span)) frame.run.progress.note(site.span, given.args);
+  if (isMutating && site.source.mentionsTools(site.span))
+    frame.run.progress.note(site.span, given.args, true);
   const call = builtinCall(frame, given, site);
   return follow(
     frame,
@@ -133,7 +135,8 @@ export function callExternal(frame: Frame, callee: Opaque | Call, given: Argumen
 
 function noted({ run, mentionsTools }: Frame, call: Call): Call {
   const isFramework = call.path !== "" && run.host.isFramework(call.path);
-  if (isDescribed(call) || isFramework || /tool/i.test(call.name)) run.progress.note(call.span, [call]);
+  if (isDescribed(call) || isFramework || /tool/i.test(call.name))
+    run.progress.note(call.span, [call], isDescribed(call) || DECLARES.test(call.name));
   // `z.string().min(1)` is neither a tool nor an agent.
   const mayHoldTools =
     call.keywords ??

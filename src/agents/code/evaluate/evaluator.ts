@@ -201,7 +201,7 @@ function evaluateRecord(frame: Frame, node: RecordNode, site: Site, isObject: bo
     else setField(dict, String(key.value), evaluate(frame, value, holderOf(key)), siteOf(frame, key));
   }
   if (isObject && dict.fields.has("description") && dict.fields.size > 1)
-    frame.run.progress.note(node, [dict]);
+    frame.run.progress.note(node, [dict], dict.fields.has("name"));
   if (isObject && dict.fields.size + dict.spreads.length > 0) frame.run.sight(dict);
   return dict;
 }
@@ -282,7 +282,7 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
     case "member": {
       const isComputed = target.key.op !== "literal";
       if (isComputed && frame.mentionsTools && value.kind !== "opaque")
-        frame.run.progress.note(target, [value]);
+        frame.run.progress.note(target, [value], frame.source.mentionsTools(target));
       const object = evaluate(frame, target.object);
       const key = evaluate(frame, target.key);
       attempt(frame, site, [key, value], () => {

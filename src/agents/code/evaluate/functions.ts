@@ -106,7 +106,6 @@ export function makeFunction(
     if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
     const { stack } = run;
     stack.push(node);
-    if (mentionsTools) run.toolCodeRuns++;
     try {
       if (given) bindParameters(interpreter, frame, node.code(), given, site);
       else assumeParameters(interpreter, frame, node);
@@ -137,7 +136,7 @@ export function makeFunction(
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
     if (isConstructor) return now();
     if (!(source.isSearched || mentionsTools || isAboutTools) || run.stack.length >= LIMITS.callDepth)
-      return run.postpone(call, inputsOf(given), defer(now), mentionsTools);
+      return run.postpone(call, inputsOf(given), defer(now));
     return run.progress.isRepeatedCall(closure, call.span, given, self)
       ? defer(() => execute(given, self))
       : now();

@@ -6,6 +6,9 @@ import type { Span } from "../../../base/source/node.js";
 import { LIMITS, renew, spend } from "./budget.js";
 import { type Arguments, type Closure, NOTHING, optionsOf, type Value } from "./values.js";
 
+/** The name of a call that makes or registers a tool or an agent. */
+export const DECLARES = /(?:tools?|toolset|toolkit|agent|^mount)$/i;
+
 /** A collection shorter than this is not checked for repeats, and only this much of one is noted. */
 const FEW_ITEMS = 12;
 
@@ -24,7 +27,9 @@ function idOf(value: object): string {
 function sketch(value: Value | undefined, depth: number, breadth: number): string {
   if (!value || depth === 0) return "";
   if (value.kind === "literal") return String(value.value).slice(0, 100);
-  if (value.kind === "opaque") return value.path;
+  // `process.env.A` and `process.env.B` differ.
+  if (value.kind === "opaque")
+    return value.path || (breadth === Infinity && value.parent?.name === "env" ? value.name : "");
   spend();
   const all = (values: readonly (Value | undefined)[], by = 1) =>
     [...new Set(values.slice(0, breadth).map((item) => sketch(item, depth - by, breadth)))].join();
@@ -81,12 +86,16 @@ export class Progress {
   readonly #repeats = new Set<string>();
   /** The names of the functions that have shown something. Code that calls one is worth running. */
   readonly fruitful = new Set<string>();
+  /** The names of those that have made or registered a tool or an agent. Every call of one is worth finishing. */
+  readonly declaring = new Set<string>();
   readonly #shown = new Set<Span>();
   #notes = 0;
+  #declarations = 0;
   #discoveries = 0;
 
   /** Notes that some code made or stored values that may concern tools. */
-  note(place: Span, values: readonly (Value | undefined)[]): void {
+  note(place: Span, values: readonly (Value | undefined)[], isDeclaration: boolean): void {
+    if (isDeclaration) this.#declarations++;
     const seen = this.#seen.get(place) ?? new Set();
     const { size } = seen;
     this.#seen.set(place, seen.add(values.map((value) => sketch(value, 3, FEW_ITEMS)).join()));
@@ -113,10 +122,11 @@ export class Progress {
   }
 
   track<Result>(code: Span, call: Span, name: string | undefined, run: () => Result): Result {
-    const [notes, before] = [this.#notes, this.#discoveries];
+    const [notes, declarations, before] = [this.#notes, this.#declarations, this.#discoveries];
     const result = run();
     if (this.#notes > notes) this.#shown.add(code);
     if (name && this.#notes > notes) this.fruitful.add(name);
+    if (name && this.#declarations > declarations) this.declaring.add(name);
     const byCall = this.#idleRuns.get(code) ?? new Map<Span, number>();
     this.#idleRuns.set(
       code,

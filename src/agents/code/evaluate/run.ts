@@ -61,8 +61,6 @@ export interface Postponed {
   readonly entry: Origin | undefined;
   /** What it was given. */
   readonly inputs: readonly (Value | undefined)[];
-  /** It is known to lead into code that speaks of tools. */
-  readonly concernsTools: boolean;
 }
 
 /** A loop about tools. It is run again if its collection grows, since code that fills it may be run later. */
@@ -93,8 +91,6 @@ export class Run {
   readonly called = new Set<Span>();
   readonly progress = new Progress();
   stack: FunctionNode[] = [];
-  /** How often a function that speaks of tools has been entered. */
-  toolCodeRuns = 0;
   /** Where the budget or the stack ran out. */
   readonly abandoned = new Map<Span, Origin>();
   /** The module, function or class that started what is running now. */
@@ -116,10 +112,9 @@ export class Run {
     this.unvisited.push(code);
   }
 
-  postpone(at: Origin, inputs: Postponed["inputs"], work: Deferred, concernsTools = false): Deferred {
+  postpone(at: Origin, inputs: Postponed["inputs"], work: Deferred): Deferred {
     // Code that is given nothing known does no more than it does when it is run with no caller.
-    if (inputs.some(isInformative))
-      this.postponed.push({ at, inputs, work, entry: this.#entry, concernsTools });
+    if (inputs.some(isInformative)) this.postponed.push({ at, inputs, work, entry: this.#entry });
     return work;
   }
 
@@ -130,11 +125,7 @@ export class Run {
 
   /** Work that goes on for long, and shows nothing new, is put off. */
   attempt(patience: Allowance, at: Origin, inputs: Postponed["inputs"], work: () => Value): Value {
-    const before = this.toolCodeRuns;
-    return (
-      tentatively(patience, work) ??
-      this.postpone(at, inputs, defer(work), this.toolCodeRuns > before || at.source.mentionsTools(at.span))
-    );
+    return tentatively(patience, work) ?? this.postpone(at, inputs, defer(work));
   }
 
   /** Runs a module or a function that nothing has called, with a budget of its own that grows with its text. */

@@ -1,7 +1,8 @@
 /** Runs what nothing has called, such as route handlers and exported factories, and the calls that were put off. */
 import type { Span } from "../../../base/source/node.js";
+import { MUTATING } from "./builtins.js";
 import { turnsOver } from "./members.js";
-import { contentOf } from "./progress.js";
+import { contentOf, DECLARES } from "./progress.js";
 import type { Postponed, Run } from "./run.js";
 import {
   atHand,
@@ -31,11 +32,21 @@ function begin(waiting: Waiting): void {
   waiting.start();
 }
 
+function wait(byName: Map<string, Waiting[]>, waiting: Waiting, names: readonly string[] | null): void {
+  for (const name of new Set(names)) {
+    const others = byName.get(name);
+    if (others) others.push(waiting);
+    else byName.set(name, [waiting]);
+  }
+}
+
 /** Goes on until nothing that is left can concern a tool, however many callers deep that is. */
 export class Scheduler {
   readonly #run: Run;
   readonly #classes = new Set<Span>();
-  readonly #byName = new Map<string, Waiting[]>();
+  /** Functions by the names that they call, and what was put off by each word in it. */
+  readonly #byCallee = new Map<string, Waiting[]>();
+  readonly #byWord = new Map<string, Waiting[]>();
   readonly #skipped: [Closure, Waiting][] = [];
   /** What belongs to files that are only imported. One of them may yet be searched. */
   readonly #unsearched: (Closure | Class | Postponed)[] = [];
@@ -64,7 +75,8 @@ export class Scheduler {
       unvisited.length = 0;
       for (const item of postponed.splice(0)) this.#consider(item);
       // The set grows on the way, as each caller of a fruitful function proves fruitful itself.
-      for (const name of progress.fruitful) this.#byName.get(name)?.splice(0).forEach(begin);
+      for (const name of progress.fruitful) this.#byCallee.get(name)?.splice(0).forEach(begin);
+      for (const name of progress.declaring) this.#byWord.get(name)?.splice(0).forEach(begin);
     } while (unvisited.length + postponed.length > 0);
   }
 
@@ -75,8 +87,17 @@ export class Scheduler {
       if (!item.at.source.isSearched && !item.entry?.source.isSearched)
         return void this.#unsearched.push(item);
       const waiting = { start: () => this.#resume(item) };
-      if (item.concernsTools) begin(waiting);
-      else this.#wait(waiting, textOf(item.at).match(WORD));
+      const text = textOf(item.at);
+      if (
+        text
+          .match(CALLED)
+          ?.some(
+            (name) =>
+              DECLARES.test(name) || (MUTATING.test(name) && item.at.source.mentionsTools(item.at.span)),
+          )
+      )
+        begin(waiting);
+      else wait(this.#byWord, waiting, text.match(WORD));
     } else if (!item.source.isSearched) this.#unsearched.push(item);
     else if (item.kind === "function") this.#considerFunction(item);
     else if (this.#classes.size < this.#classes.add(item.node).size)
@@ -119,15 +140,7 @@ export class Scheduler {
     if (isDescribed || callees?.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code))
       return begin(waiting);
     this.#skipped.push([code, waiting]);
-    this.#wait(waiting, callees);
-  }
-
-  #wait(waiting: Waiting, names: readonly string[] | null): void {
-    for (const name of new Set(names)) {
-      const others = this.#byName.get(name);
-      if (others) others.push(waiting);
-      else this.#byName.set(name, [waiting]);
-    }
+    wait(this.#byCallee, waiting, callees);
   }
 
   #usesWanted(code: Closure): boolean {

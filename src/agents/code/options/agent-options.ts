@@ -10,6 +10,7 @@ import { type Attachment, type Framework, receiverOf } from "../framework.js";
 import { type Matched, recognise } from "../recognise.js";
 import type { Describer } from "./describer.js";
 import { mergedOptions } from "../../merged-options.js";
+import { variantsOf } from "./variants.js";
 import { isAmong, Sorter } from "./sorter.js";
 
 const RUNS =
@@ -78,11 +79,14 @@ function approvalsOfUnlisted({ makers, tools, open }: AgentEntry, describer: Des
 
 export function optionsOfAgent(agent: AgentEntry, describer: Describer): Options {
   const { makers, calls, framework, strangers, at } = agent;
-  const runs = [...calls]
-    .filter(([call]) => isRun(call))
-    .map(([call, maker]) => optionsOfRun(call, maker, framework, describer));
+  const runs = variantsOf(
+    [...calls].filter(([call]) => isRun(call)),
+    ([call]) => [call],
+  ).map(([call, maker]) => optionsOfRun(call, maker, framework, describer));
   const own = mergedOptions(
-    Array.from(makers, ([maker, attachment]) => optionsOfMaker(maker, attachment, describer)),
+    variantsOf([...makers], ([maker]) => [maker]).map(([maker, attachment]) =>
+      optionsOfMaker(maker, attachment, describer),
+    ),
   );
   const handoffs = new Sorter().addImplied({ handoffs: union(strangers) }, at).describe(describer);
   const ofRuns = Array.from(

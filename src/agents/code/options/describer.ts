@@ -6,7 +6,7 @@ import { keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
 import { branchesOf } from "../evaluate/branches.js";
 import { spend, withBudget } from "../evaluate/budget.js";
 import { elementsOf, entriesOf, memberOf, stringsOf } from "../evaluate/members.js";
-import { anyOf, Solver } from "../evaluate/predicates.js";
+import { anyOf, Solver, TRUE } from "../evaluate/predicates.js";
 import { NOTHING, optionsOf, placeOf, union } from "../evaluate/values.js";
 import type {
   Arguments,
@@ -41,9 +41,11 @@ interface View {
   readonly isListed?: boolean;
 }
 
-/** A value that takes too many steps at one depth is described at the next. */
-const DEPTHS = { option: [5, 2.5, 1], test: [2.5, 1] };
+/** A value that is too large at one depth is described at the next. It then comes from a program's own plumbing. */
+const DEPTHS = { option: [5, 2.5, 1, 0.2], test: [2.5, 1, 0.3] };
 const STEPS = 30_000;
+/** What each part costs that is no literal. So a long list of names is cheap, and 300 other parts are too many. */
+const STEPS_PER_PART = 100;
 const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_module|ImportExpression/;
 
 const deeper = ({ depth, isStrict }: View, by: number): View => ({ depth: depth - by, isStrict });
@@ -117,11 +119,13 @@ export class Describer {
   }
 
   #value(value: Value, view: View): Term {
+    const branches = branchesOf(value);
+    const [only] = branches;
+    if (only?.[1] === TRUE && branches.length === 1) return this.#known(only[0], view);
     const byKey = new Map<string, [Term, Predicate[]]>();
-    for (const [known, met] of branchesOf(value)) {
+    for (const [known, met] of branches) {
       const term = this.#known(known, view);
       const key = keyOfTerm(term);
-      spend(key.length / 100);
       byKey.set(key, [term, [...(byKey.get(key)?.[1] ?? []), met]]);
     }
     const inner = deeper(view, 1.5);
@@ -138,7 +142,7 @@ export class Describer {
   }
 
   #known(known: Known, view: View): Term {
-    spend();
+    spend(0.5);
     if (known.kind === "literal") {
       const [text, from] = [String(known.value), known.source.path];
       const content = view.isListed
@@ -147,6 +151,7 @@ export class Describer {
       return content ? [JSON.stringify(known.value), content] : JSON.stringify(known.value);
     }
     if (view.depth <= 0 || this.#open.has(known)) return "…";
+    spend(STEPS_PER_PART);
     this.#open.add(known);
     const term = this.#compound(known, view);
     this.#open.delete(known);

@@ -24,6 +24,7 @@ import { digestOf } from "./outline.js";
 import { ParameterReader } from "./parameters.js";
 import { mergedOptions } from "../../merged-options.js";
 import { Sorter } from "./sorter.js";
+import { variantsOf } from "./variants.js";
 
 export const SCHEMA_KEYS =
   "parameters inputSchema input_schema args_schema argsSchema parametersJsonSchema params_json_schema parameterSchema paramsSchema param_model schema params args inputs".split(
@@ -128,8 +129,12 @@ function choicesIn(parameters: Tool["parameters"]): string[] {
   return enums.flatMap((term) => textsIn(term) ?? []);
 }
 
-export function withDetails({ tool, matches }: ToolEntry, describer: Describer): Tool {
-  const members = [...matches.values()];
+export function withDetails({ tool, matches }: ToolEntry, describer: Describer, withOptions: boolean): Tool {
+  const members = variantsOf([...matches.values()], ({ match, holder, approval }) => [
+    match.value,
+    holder,
+    approval?.setting,
+  ]);
   const code = members.flatMap(({ match }) => implementationOf(match.value) ?? []);
   const parameters = parametersOf(
     members.map(({ match }) => match),
@@ -142,8 +147,10 @@ export function withDetails({ tool, matches }: ToolEntry, describer: Describer):
   return {
     ...tool,
     ...(byChoice.length > 0 && mostHarmful(byChoice)),
-    options: mergedOptions(members.map((member) => optionsIn(member, describer))),
     parameters,
-    code: code.length === members.length ? oneOf(code.map((one) => describer.code(one))) : undefined,
+    ...(withOptions && {
+      options: mergedOptions(members.map((member) => optionsIn(member, describer))),
+      code: code.length === members.length ? oneOf(code.map((one) => describer.code(one))) : undefined,
+    }),
   };
 }
