@@ -17,7 +17,13 @@ export interface Export {
 export function exportsBehind(sightings: readonly Sighting[], run: Run): Export[] {
   const found = new Map<string, Export>();
   const add = (file: string, name?: string) => name && found.set(`${file}\0${name}`, { file, name });
+  const seen = new Set<string>();
   for (const { value, entry } of sightings) {
+    if (
+      seen.size ===
+      seen.add(`${value.source.id}:${value.span.start}:${value.span.end}:${entry?.span.start ?? 0}`).size
+    )
+      continue;
     if (
       value.kind !== "call" ||
       !value.source.isSearched ||

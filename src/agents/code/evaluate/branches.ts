@@ -33,9 +33,26 @@ export type Branch = readonly [Known, Predicate];
 export function branchesOf(value: Value, follow?: (deferred: Deferred, met: Predicate) => boolean): Branch[] {
   if (value.kind !== "union" && value.kind !== "deferred") return [[value, TRUE]];
   if (value === NOTHING) return [];
+  // Most values are one thing, behind an import or a condition.
+  let [only, met]: [Value, Predicate] = [value, TRUE];
+  for (let depth = 0; depth < 8; depth++) {
+    if (only.kind === "union" && only.options.length === 1)
+      [only, met] = [only.options[0] ?? NOTHING, and(met, only.when ?? TRUE)];
+    else if (only.kind === "deferred" && only.value) only = only.value;
+    else if (only.kind === "union" || only.kind === "deferred") break;
+    else return [[only, met]];
+  }
+  return branchesOfChoice(only, met, follow);
+}
+
+function branchesOfChoice(
+  value: Value,
+  first: Predicate,
+  follow: Parameters<typeof branchesOf>[1],
+): Branch[] {
   const found: Branch[] = [];
   const reached = new Reached<Value>();
-  const pending: [Value, Predicate][] = [[value, TRUE]];
+  const pending: [Value, Predicate][] = [[value, first]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     spend();
     const [part] = next;

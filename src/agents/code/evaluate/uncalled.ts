@@ -52,6 +52,7 @@ export class Scheduler {
   readonly #unsearched: (Closure | Class | Postponed)[] = [];
   /** By its place, what each call that was put off has been resumed with. */
   readonly #resumed = new Map<Span, Set<string>>();
+  readonly #repeated = new Set<Span>();
   readonly #wanted = new Set<string>();
 
   constructor(run: Run) {
@@ -112,13 +113,16 @@ export class Scheduler {
     if (work.compute) this.#run.resume({ ...item, work: resumed });
   }
 
+  /** Each is repeated once, as a loop may add to its own collection. */
   #repeatGrownLoops(): void {
-    for (const { at, entry, collection, size, again } of this.#run.watched.values())
-      this.#run.resume({
-        at,
-        entry,
-        work: defer(() => (turnsOver(collection, at).length > size ? again() : NOTHING)),
-      });
+    for (const { at, entry, collection, size, again } of this.#run.watched.values()) {
+      const repeat = () => {
+        if (turnsOver(collection, at).length <= size) return NOTHING;
+        this.#repeated.add(at.span);
+        return again();
+      };
+      if (!this.#repeated.has(at.span)) this.#run.resume({ at, entry, work: defer(repeat) });
+    }
   }
 
   #considerFunction(code: Closure): void {

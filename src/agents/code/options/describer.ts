@@ -50,6 +50,8 @@ const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_m
 
 const deeper = ({ depth, isStrict }: View, by: number): View => ({ depth: depth - by, isStrict });
 
+const asWritten = ({ source, span }: Origin) => source.text.slice(span.start, span.end).replace(/\s+/g, "");
+
 export class Describer {
   readonly #files: DataFiles;
   readonly #giveUp: (at: Origin) => void;
@@ -64,16 +66,21 @@ export class Describer {
     this.#giveUp = giveUp;
   }
 
-  term(value: Value, at: Origin, key = "", depths = DEPTHS.option): Term {
+  term(value: Value, at: Origin, key = ""): Term {
+    const term = this.#bounded(value, at, key, DEPTHS.option);
+    if (term === undefined) this.#giveUp(at);
+    return term ?? "?";
+  }
+
+  #bounded(value: Value, at: Origin, key: string, depths: readonly number[]): Term | undefined {
     this.#at = at;
+    let term: Term | undefined;
     for (const depth of depths) {
-      let term: Term | undefined;
-      withBudget(STEPS, () => (term = this.#value(value, { depth, key, isStrict: isSafeguard(key) })));
+      if (term === undefined)
+        withBudget(STEPS, () => (term = this.#value(value, { depth, key, isStrict: isSafeguard(key) })));
       this.#open.clear();
-      if (term !== undefined) return term;
     }
-    this.#giveUp(at);
-    return "?";
+    return term;
   }
 
   /** Some ways, with each test as a term. */
@@ -81,7 +88,10 @@ export class Describer {
     return this.#ways(ways, (test) => {
       const known =
         this.#tests.get(test) ??
-        this.#condition(test, (value) => this.term(value, test, "filter", DEPTHS.test));
+        this.#condition(
+          test,
+          (value) => this.#bounded(value, test, "filter", DEPTHS.test) ?? asWritten(test),
+        );
       this.#tests.set(test, known);
       return known;
     });

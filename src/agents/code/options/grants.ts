@@ -39,6 +39,9 @@ export function guardOptions(values: readonly Value[], describer: Describer): Op
   return sorter.describe(describer);
 }
 
+/** Code that many paths lead to gives a tool again on each. The first few show its conditions. */
+const MAX_ROUTES = 8;
+
 export class GrantWriter {
   readonly #describer: Describer;
   readonly #agent: AgentEntry;
@@ -67,15 +70,16 @@ export class GrantWriter {
     const byName = groupByKeys(known, ({ to }) => [nameOf(to)]);
     return Array.from(
       groupByKeys(known, ({ to }) => [to]),
-      ([to, routes]) => {
+      ([to, all]) => {
         const isEverywhere =
           new Set(byName.get(nameOf(to))?.flatMap(({ maker }) => maker ?? [])).size >=
           this.#agent.makers.size;
+        const routes = all.slice(0, MAX_ROUTES);
         const when = this.#describer.conditions(
           simplified(routes.flatMap((route) => this.#waysOf(route, isEverywhere))),
         );
         const guards = this.#guards
-          .waysOf(anyOf(routes.map(({ met }) => met)))
+          .waysOf(anyOf(all.map(({ met }) => met)))
           .map(([outcome]) => outcome?.test);
         const isGuarded = guards.length > 0 && guards.every((guard) => guard !== undefined);
         return {

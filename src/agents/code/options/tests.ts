@@ -1,6 +1,7 @@
 /** Which tests in code decide what an agent gets, and which only keep the code from tripping. */
 import type { Outcome } from "../../conditions.js";
 import { branchesOf } from "../evaluate/branches.js";
+import { withBudget } from "../evaluate/budget.js";
 import { Solver } from "../evaluate/predicates.js";
 import { type Known, optionsOf, type Test, type Value } from "../evaluate/values.js";
 
@@ -66,8 +67,13 @@ function isIncidental({ source, span, value }: Test): boolean {
 
 const deciding = new WeakMap<Test, boolean>();
 
+/** A test that takes more steps than this to look into is taken to decide something. */
+const STEPS = 3000;
+
 export function isDeciding(test: Test): boolean {
-  const answer = deciding.get(test) ?? (test.kind !== "guard" && !isIncidental(test));
-  deciding.set(test, answer);
-  return answer;
+  if (!deciding.has(test)) {
+    deciding.set(test, test.kind !== "guard");
+    if (test.kind !== "guard") withBudget(STEPS, () => deciding.set(test, !isIncidental(test)));
+  }
+  return deciding.get(test) === true;
 }
