@@ -46,18 +46,22 @@ const HARMLESS = keysIn(
   ].join(" "),
 );
 
-/** Text for the model or for a person. Unlike the others, it is harmless at any depth of another option. */
-export const isProse = (key: string) => /(?:prompt|instructions?|description)$/.test(plainKey(key));
+/** Text for the model, and patience. Unlike the others, these are harmless at any depth of another option. */
+export const isHarmlessAnywhere = (key: string) =>
+  /(?:prompt|instructions?|description|retries|(?:connect|read|cleanup|session)timeout(?:seconds|ms)?)$/.test(
+    plainKey(key),
+  );
 
-export const isHarmless = (key: string) => isProse(key) || HARMLESS.has(plainKey(key));
+export const isHarmless = (key: string) => isHarmlessAnywhere(key) || HARMLESS.has(plainKey(key));
 
 /** The choice of a model is harmless. Its endpoint and its own tools are not. */
 export const isModel = (key: string) => /(?:model|llm)(?:id|name)?$/.test(plainKey(key));
 
-export const isPartOfModelThatCounts = (key: string) =>
-  /^(?:\w*base(?:url|path)|\w*apibase|\w*endpoint\w*|(?:api)?(?:url|host)|\w*tools|\w*(?:search|grounding)\w*|codeexecution|container|mcpservers|safetysettings)$/.test(
-    plainKey(key),
-  );
+export const isEndpoint = (key: string) =>
+  /base(?:url|path)$|apibase$|endpoint|^(?:api)?(?:url|host)$/.test(plainKey(key));
+
+export const isModelsOwnTool = (key: string) =>
+  /tools$|search|grounding|^(?:codeexecution|container|mcpservers|safetysettings)$/.test(plainKey(key));
 
 /** It only bounds a run or checks it, so an agent that has no tools gains nothing by having it. */
 export const isLimit = (name: string) =>

@@ -16,10 +16,12 @@ export function isSingleTool({ kind, name, path }: Opaque | Call): boolean {
 /** `{ type: "mcp", server_url }`, in a request to a provider. */
 export const isRemoteServer = (value: Dict) => textOf(option(value, "type")) === "mcp";
 
+export const COMPUTED = "computed";
+
 /** Its key has no local name, so that a rename is no change. */
 export const computed = (reason = "the tools are worked out at run time"): Opening => ({
   reason,
-  key: "computed",
+  key: COMPUTED,
 });
 
 /** The open place for a part of a list that cannot be known. */

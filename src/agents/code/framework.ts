@@ -215,7 +215,9 @@ export const flagOf = (owner: Value, ...flags: string[]) =>
 export function agentName(agent: Value, ...keys: string[]): string {
   const [known] = optionsOf(agent);
   if (!known || !("span" in known)) return "agent";
-  const [name, ...others] = keys.length > 0 ? stringsOf(option(known, ...keys)) : [];
+  const names = keys.length > 0 ? stringsOf(option(known, ...keys)) : [];
+  // Beside a factory's default, the name that its caller gave is the one.
+  const [name, ...others] = names.length > 1 ? names.filter(({ within }) => within !== known.within) : names;
   if (name && others.length === 0) return name.value;
   // A factory that takes tools makes another agent for each of its callers.
   const outer = known.kind === "call" && known.isForwarding ? known.heldBy : undefined;

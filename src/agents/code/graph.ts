@@ -41,12 +41,15 @@ export function graphOf(
       return [entry, { ...tool, guard: guards.get(entry) }];
     }),
   );
+  const given = new Set(built.agents.entries.flatMap((agent) => agent.open.map(({ target }) => target)));
   const open = new Map(
     built.open.entries.map((entry) => [
       entry,
       !withOptions
         ? entry.place
-        : described(entry.openings[0]?.[1], entry.place, () => describeOpenPlace(entry, describer)),
+        : described(entry.openings[0]?.[1], entry.place, () =>
+            describeOpenPlace(entry, describer, given.has(entry)),
+          ),
     ]),
   );
 

@@ -1,13 +1,17 @@
 /** The open places found so far, and what feeds each. */
 import type { OpenPlace } from "../model.js";
+import { when } from "./evaluate/branches.js";
+import { allOf } from "./evaluate/predicates.js";
 import type { Run } from "./evaluate/run.js";
 import {
   type Call,
   chainOf,
   type Dict,
   type Known,
+  literalAt,
   NOTHING,
   type Origin,
+  type Value,
   placeOf,
 } from "./evaluate/values.js";
 import { computed, openingFor } from "./external.js";
@@ -97,18 +101,37 @@ export class OpenIndex {
   }
 }
 
-export function describeOpenPlace({ place, openings }: OpenEntry, describer: Describer): OpenPlace {
-  const all = variantsOf(openings, ([{ settings, implied }]) => [
-    settings,
-    ...Object.values(implied ?? {}),
-  ]).map(([{ settings = NOTHING, positional, understood, implied }, at]) =>
-    new Sorter({ positional, understood, harmless: HARMLESS })
-      .addAll(settings)
-      .addImplied(implied, at)
-      .describe(describer),
-  );
-  return { ...place, options: mergedOptions(all) };
+const HARMLESS = `cache_tools_list max_retry_attempts retry_backoff_seconds_base log_handler errlog stderr encoding
+  encoding_error_handler on_uncaught_error`;
+
+/** The `if`s of its own function that a call stands in. */
+function conditionOf(at: Origin | Call): Value {
+  const tests =
+    "madeOn" in at
+      ? at.madeOn.filter((test) => "within" in test && test.kind === "branch" && test.within === at.within)
+      : [];
+  return tests.length > 0 ? when(allOf(tests), literalAt(at, true)) : NOTHING;
 }
 
-const HARMLESS = `cache_tools_list client_session_timeout_seconds sse_read_timeout read_timeout max_retry_attempts
-  retry_backoff_seconds_base log_handler errlog stderr encoding encoding_error_handler on_uncaught_error`;
+/** A server that no agent is seen to get has no edge, so the condition on which it starts is one of its options. */
+export function describeOpenPlace(
+  { place, openings }: OpenEntry,
+  describer: Describer,
+  isGiven: boolean,
+): OpenPlace {
+  const variants = variantsOf(openings, ([{ settings, implied }]) => [
+    settings,
+    ...Object.values(implied ?? {}),
+  ]);
+  const all = variants.map(([{ settings = NOTHING, positional, understood, implied }, at]) => {
+    const condition = place.server && !isGiven ? conditionOf(at) : NOTHING;
+    const sorter = new Sorter({ positional, understood, harmless: HARMLESS });
+    const options = sorter
+      .addAll(settings)
+      .addImplied({ ...implied, condition }, at)
+      .describe(describer);
+    if (options.get("condition")?.value === "true") options.delete("condition");
+    return options;
+  });
+  return { ...place, options: mergedOptions(all) };
+}

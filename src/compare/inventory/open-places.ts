@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { OpenPlace } from "../../agents/model.js";
 import { changeIn, type NodeChange, thePlace } from "./node-change.js";
-import { differingOptions, keyOfOptions, optionChanges } from "./options.js";
+import { keyOfOptions, optionChanges } from "./options.js";
 import { idOf, type Inventories, pairInScopes, type ScopedInventory } from "./scopes.js";
 import { newServer, serverChanges } from "./servers.js";
 
@@ -31,8 +31,8 @@ export class OpenPairs {
     const [old, current] = [withoutExamples(sides.before), withoutExamples(sides.after)];
     const { partners, unpaired } = pairInScopes(sides, [old, current], ({ key }) => key, [
       (place) => `${place.file}\0${wholeOf(place)}`,
-      wholeOf,
       (place) => `${place.file}\0${settingsOf(place)}`,
+      wholeOf,
       settingsOf,
       ({ file }) => file,
     ]);
@@ -73,14 +73,10 @@ export class OpenPairs {
 
   isRemoved = (was: OpenPlace) => this.#removed.has(idOf(was));
 
-  /** Places that are alike in all that is known of them may have been paired either way. */
+  /** Places that only their options tell apart may have been paired either way. */
   isSamePlace(was: OpenPlace, now: OpenPlace): boolean {
     const partner = this.#partners.get(idOf(now));
-    if (!partner || partner.key !== was.key) return false;
-    return (
-      idOf(partner) === idOf(was) ||
-      (settingsOf(partner) === settingsOf(was) && differingOptions(partner.options, was.options).length === 0)
-    );
+    return partner !== undefined && partner.key === was.key && settingsOf(partner) === settingsOf(was);
   }
 }
 

@@ -7,7 +7,7 @@ import { changeIn, type NodeChange, someOf, type Subject } from "./node-change.j
 const NONE: Options = new Map();
 
 /** The names of the options that differ. */
-export const differingOptions = (before = NONE, after = NONE): string[] =>
+const differingOptions = (before = NONE, after = NONE): string[] =>
   [...new Set([...after.keys(), ...before.keys()])].filter(
     (name) => !isSame(before.get(name)?.value, after.get(name)?.value),
   );

@@ -63,7 +63,8 @@ const siteOf = ({ source, within, isForwarding }: Frame, span: Node, variable?: 
 /** `variable` is the name that the value is about to be given. */
 export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
   spend();
-  if (node.op === "literal") return { kind: "literal", source: frame.source, span: node, value: node.value };
+  if (node.op === "literal")
+    return { kind: "literal", source: frame.source, span: node, within: frame.within, value: node.value };
   const site = siteOf(frame, node, variable);
   switch (node.op) {
     case "name": {

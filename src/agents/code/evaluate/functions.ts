@@ -63,7 +63,7 @@ function assumeParameters(interpreter: Interpreter, frame: Frame, node: Function
   const text = annotations ? source.text.slice(node.start, node.end) : "";
   for (const [index, parameter] of (otherKeywords ? [...parameters, otherKeywords] : parameters).entries()) {
     const name = nameOf(parameter);
-    const unknown = { ...opaque({ source, span: parameter }, name), parameterOf: node };
+    const unknown = { ...opaque({ source, span: parameter, within: frame.within }, name), parameterOf: node };
     // In `def add(kit: Kit)`, only the type says what the decorator `@kit.action` is.
     const hint = name !== undefined && text.includes(`@${name}.`) ? annotations?.()[index] : undefined;
     const type = hint && optionsOf(interpreter.evaluate(frame, hint)).find((known) => known.kind === "class");

@@ -6,9 +6,14 @@ import type { Origin, Path, Predicate, Test, Value } from "./values.js";
 export const TRUE: Predicate = { kind: "all", parts: [] };
 export const FALSE: Predicate = { kind: "any", parts: [] };
 
-export const testAt = ({ source, span }: Origin, value: Value, kind: Test["kind"] = "branch"): Test => ({
+export const testAt = (
+  { source, span, within }: Origin,
+  value: Value,
+  kind: Test["kind"] = "branch",
+): Test => ({
   source,
   span,
+  within,
   value,
   kind,
 });

@@ -22,15 +22,15 @@ export interface SourceFile {
 export interface Origin {
   readonly source: SourceFile;
   readonly span: Span;
+  /** The nearest function that has a name. */
+  readonly within?: NameNode;
 }
 
 /** The names that stand around an expression, for a tool or an agent that has none of its own. */
 export interface Holder {
   /** The variable or key that it is assigned to. */
   readonly variable?: NameNode;
-  /** The nearest function that has a name. */
-  readonly within?: NameNode;
-  /** That function takes tools as a parameter, so it serves whichever agent calls it. */
+  /** The function around it takes tools as a parameter, so it serves whichever agent calls it. */
   readonly isForwarding?: boolean;
 }
 
@@ -202,10 +202,11 @@ export const placeOf = ({ source, span }: Origin): Place => ({
   span: { start: span.start, end: span.end },
 });
 
-export const literalAt = ({ source, span }: Origin, value: Literal["value"]): Literal => ({
+export const literalAt = ({ source, span, within }: Origin, value: Literal["value"]): Literal => ({
   kind: "literal",
   source,
   span,
+  within,
   value,
 });
 
@@ -236,16 +237,16 @@ export function chainOf(value: Opaque | Call): (Opaque | Call)[] {
 }
 
 /** An unknown value. It remembers what it came from, so that an open place can name its cause. */
-export function opaque({ source, span }: Origin, name = "", parent?: Opaque | Call): Opaque {
+export function opaque({ source, span, within }: Origin, name = "", parent?: Opaque | Call): Opaque {
   spend();
   const path = parent?.path ? `${parent.path}${parent.kind === "call" ? "()" : ""}.${name}` : "";
-  return { kind: "opaque", source, span, name, path, parent, parameterOf: parent?.parameterOf };
+  return { kind: "opaque", source, span, within, name, path, parent, parameterOf: parent?.parameterOf };
 }
 
 /** The unknown result of an operator, or an unknown member of something known. */
-export function derived({ source, span }: Origin, name: string, operands: readonly Value[]): Opaque {
+export function derived({ source, span, within }: Origin, name: string, operands: readonly Value[]): Opaque {
   spend();
-  return { kind: "opaque", source, span, name, path: "", operands };
+  return { kind: "opaque", source, span, within, name, path: "", operands };
 }
 
 export function defer(compute: () => Value, isCheap = false): Deferred {

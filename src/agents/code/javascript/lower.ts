@@ -218,20 +218,27 @@ function lowerOther(node: Babel.Node): Node {
   return operation(node as Span, operator, all(Object.values(node).flat().filter(isSyntax)));
 }
 
-/** A case with no statements falls through, and so shares the next one's. */
+/** Becomes a chain of branches. A case with no statements falls through, and so shares the next one's. */
 function lowerSwitch(node: Babel.SwitchStatement): Node {
   const span = spanOf(node);
   const subject = named(span, "#subject");
-  const parts: Node[] = [assign(subject, lower(node.discriminant), "block")];
-  let labels: Node[] = [];
+  const cases: { readonly labels: Optional[]; readonly body: Node }[] = [];
+  let labels: Optional[] = [];
   for (const item of node.cases) {
-    labels.push(lower(item.test));
+    labels.push(item.test);
     if (item.consequent.length === 0 && item !== node.cases.at(-1)) continue;
-    const test = operation(spanOf(item.test ?? item), "case", [subject, ...labels]);
-    parts.push(branch(spanOf(item), test, group("sequence", spanOf(item), statements(item.consequent))));
+    cases.push({ labels, body: group("sequence", spanOf(item), statements(item.consequent)) });
     labels = [];
   }
-  return group("block", span, parts);
+  const otherwise = cases.find((one) => one.labels.includes(null));
+  const chain = cases
+    .filter((one) => one !== otherwise)
+    .reduceRight<Node>(
+      (rest, { labels, body }) =>
+        branch(body, operation(body, "case", [subject, ...all(labels)]), body, rest),
+      otherwise ? group("sequence", span, [...all(otherwise.labels), otherwise.body]) : NULL,
+    );
+  return group("block", span, [assign(subject, lower(node.discriminant), "block"), chain]);
 }
 
 function keyOf(key: Babel.Node, computed = false): Node {

@@ -14,7 +14,7 @@ import { variantsOf } from "./variants.js";
 import { isAmong, Sorter } from "./sorter.js";
 
 const RUNS =
-  /^a?(?:run|invoke|stream|generate|kickoff|iter|query|chat|batch|start|serve|resume|with_?config|Runner|RealtimeSession|InMemoryRunner)/;
+  /^a?(?:run|invoke|stream|generate|kickoff|iter|query|chat|batch|start|serve|resume|network|with_?config|Runner|RealtimeSession|InMemoryRunner)/;
 /** Methods that read an agent, or open and close it. Any other may change what it can do. */
 const LEAVES_AS_IT_IS =
   /^_*a?(?:get|list|is|has|to|as|print|log|send|notify|read|call|close|connect|stop|cleanup|enter|exit|on$|off$|emit|draw|visualize|save|train|test|replay|update_?state|info|debug|warn|error)/;

@@ -1,13 +1,14 @@
 /** Turns a value into a term. What is known only at run time is described by the expression that makes it. */
+import { groupByKeys } from "../../../base/group.js";
 import { isAlways, simplified, type Ways } from "../../conditions.js";
-import { isModel, isProse, isSafeguard } from "../../harmless.js";
+import { isHarmlessAnywhere, isModel, isSafeguard } from "../../harmless.js";
 import type { Condition } from "../../model.js";
 import { keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
 import { branchesOf } from "../evaluate/branches.js";
 import { spend, withBudget } from "../evaluate/budget.js";
-import { elementsOf, entriesOf, memberOf, stringsOf } from "../evaluate/members.js";
+import { elementsOf, entriesOf, memberOf, option, stringsOf } from "../evaluate/members.js";
 import { anyOf, Solver, TRUE } from "../evaluate/predicates.js";
-import { NOTHING, optionsOf, placeOf, union } from "../evaluate/values.js";
+import { isExternal, NOTHING, optionsOf, placeOf, union } from "../evaluate/values.js";
 import type {
   Arguments,
   Call,
@@ -33,6 +34,8 @@ interface View {
   readonly depth: number;
   /** Whether a function is the same only if its body is. */
   readonly isStrict?: boolean;
+  /** Whether the value is a condition. */
+  readonly isTest?: boolean;
   /** The name of the option that the value is written in. */
   readonly key?: string;
   /** The members that are read from the value, which say what part of a file counts. */
@@ -48,7 +51,26 @@ const STEPS = 30_000;
 const STEPS_PER_PART = 100;
 const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_module|ImportExpression/;
 
-const deeper = ({ depth, isStrict }: View, by: number): View => ({ depth: depth - by, isStrict });
+const COMPARES = /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|startsWith|startswith)$/;
+
+/** Stands for whatever a function's callers, or theirs, may pass it. */
+const ANYTHING = "anything";
+const PARAMETER = "parameter";
+
+const dependsOnCaller = (term: Term): boolean =>
+  typeof term === "string"
+    ? term === ANYTHING || term === PARAMETER
+    : "body" in term
+      ? false
+      : ("members" in term ? term.members : term).some(dependsOnCaller);
+
+const isFlag = (known: Known) => known.kind === "literal" && typeof known.value === "boolean";
+
+const deeper = ({ depth, isStrict, isTest }: View, by: number): View => ({
+  depth: depth - by,
+  isStrict,
+  isTest,
+});
 
 const asWritten = ({ source, span }: Origin) => source.text.slice(span.start, span.end).replace(/\s+/g, "");
 
@@ -67,17 +89,18 @@ export class Describer {
   }
 
   term(value: Value, at: Origin, key = ""): Term {
-    const term = this.#bounded(value, at, key, DEPTHS.option);
+    const term = this.#bounded(value, at, { key, isStrict: isSafeguard(key) });
     if (term === undefined) this.#giveUp(at);
     return term ?? "?";
   }
 
-  #bounded(value: Value, at: Origin, key: string, depths: readonly number[]): Term | undefined {
+  #bounded(value: Value, at: Origin, view: Omit<View, "depth">): Term | undefined {
     this.#at = at;
     let term: Term | undefined;
-    for (const depth of depths) {
-      if (term === undefined)
-        withBudget(STEPS, () => (term = this.#value(value, { depth, key, isStrict: isSafeguard(key) })));
+    for (const depth of view.isTest ? DEPTHS.test : DEPTHS.option) {
+      // At the last depth, the steps go into working out the value itself.
+      const steps = depth < 1 && !view.isTest ? 10 * STEPS : STEPS;
+      if (term === undefined) withBudget(steps, () => (term = this.#value(value, { ...view, depth })));
       this.#open.clear();
     }
     return term;
@@ -90,7 +113,7 @@ export class Describer {
         this.#tests.get(test) ??
         this.#condition(
           test,
-          (value) => this.#bounded(value, test, "filter", DEPTHS.test) ?? asWritten(test),
+          (value) => this.#bounded(value, test, { isStrict: true, isTest: true }) ?? asWritten(test),
         );
       this.#tests.set(test, known);
       return known;
@@ -129,26 +152,57 @@ export class Describer {
   }
 
   #value(value: Value, view: View): Term {
-    const branches = branchesOf(value);
+    const branches = branchesOf(value).map(([known, met]) => ({
+      known,
+      met,
+      term: this.#seenFromHere(known, view),
+    }));
     const [only] = branches;
-    if (only?.[1] === TRUE && branches.length === 1) return this.#known(only[0], view);
-    const byKey = new Map<string, [Term, Predicate[]]>();
-    for (const [known, met] of branches) {
-      const term = this.#known(known, view);
-      const key = keyOfTerm(term);
-      byKey.set(key, [term, [...(byKey.get(key)?.[1] ?? []), met]]);
-    }
-    const inner = deeper(view, 1.5);
-    const terms = Array.from(byKey.values(), ([term, predicates]): Term => {
-      if (inner.depth <= 0) return term;
-      const when = this.#ways(new Solver(isDeciding).waysOf(anyOf(predicates)), (test) =>
-        this.#condition(test, (tested) => this.#value(tested, inner)),
-      );
-      const ofWay = (way: (typeof when)[number]) =>
-        unordered(way.map(({ test, holds }) => [String(holds), test]));
-      return isAlways(when) ? term : ["when", unordered(when.map(ofWay)), term];
-    });
+    if (only?.met === TRUE && branches.length === 1) return only.term;
+    // In a test, the other strings that callers may pass add nothing to "anything".
+    const isAny = view.isTest && branches.some(({ term }) => term === ANYTHING);
+    const kept = branches.filter(
+      ({ known }) => !(isAny && known.kind === "literal" && !isFlag(known) && this.#isElsewhere(known)),
+    );
+    const terms = Array.from(groupByKeys(kept, ({ term }) => [keyOfTerm(term)]).values(), (same) =>
+      this.#conditional(same, view),
+    );
     return terms.length > 0 ? oneOf(terms) : "null";
+  }
+
+  /** One term, with the conditions under which the value is that. */
+  #conditional(branches: readonly { known: Known; met: Predicate; term: Term }[], view: View): Term {
+    const [{ known, term }] = branches as [(typeof branches)[number]];
+    const inner = { ...deeper(view, 1.5), isTest: true };
+    if (inner.depth <= 0 || term === ANYTHING) return term;
+    const conditions = new Map<Test, Condition>();
+    const conditionOf = (test: Test) => {
+      const condition = conditions.get(test) ?? this.#condition(test, (tested) => this.#value(tested, inner));
+      conditions.set(test, condition);
+      return condition;
+    };
+    const counts = (test: Test) =>
+      isDeciding(test) &&
+      (isFlag(known) || !this.#isElsewhere(test) || !dependsOnCaller(conditionOf(test).test));
+    const when = this.#ways(new Solver(counts).waysOf(anyOf(branches.map(({ met }) => met))), conditionOf);
+    const ofWay = (way: (typeof when)[number]) =>
+      unordered(way.map(({ test, holds }) => [String(holds), test]));
+    return isAlways(when) ? term : ["when", unordered(when.map(ofWay)), term];
+  }
+
+  #isElsewhere({ within }: Origin): boolean {
+    return within !== undefined && within !== this.#at.within;
+  }
+
+  /** How another function comes by its input is no part of this expression, and it changes with every refactor. */
+  #seenFromHere(known: Known, view: View): Term {
+    const term = this.#known(known, view);
+    if (!isExternal(known) || !this.#isElsewhere(known) || !dependsOnCaller(term)) return term;
+    // A package's class is told by its name, and a comparison in a helper by its operands.
+    const isTelling =
+      (known.kind === "call" && /^[A-Z]/.test(known.name) && known.path !== "") ||
+      (view.isStrict && COMPARES.test(known.name));
+    return isTelling ? term : ANYTHING;
   }
 
   #known(known: Known, view: View): Term {
@@ -172,11 +226,14 @@ export class Describer {
     if (known.kind === "list") return this.#list(known, view);
     if (known.kind === "function" || known.kind === "class") return this.#function(known, view);
     if (known.kind === "opaque") return this.#opaque(known, view);
-    // An agent is a node of its own, so a change to it is told there.
-    const agent = recognise(known).attachments.find(
-      ({ owner, isModelCall }) => !owner && !isModelCall,
-    )?.agent;
+    // An agent or a tool is a node of its own, so a change to it is told there.
+    const { attachments, tools } = recognise(known);
+    const agent = attachments.find(({ owner, isModelCall }) => !owner && !isModelCall)?.agent;
     if (agent !== undefined) return ["agent", { name: agent, body: known.variable?.name ?? agent }];
+    const isTool =
+      tools.length > 0 ||
+      (known.kind === "dict" && known.fields.has("name") && known.fields.has("inputSchema"));
+    if (isTool && view.isTest) return ["tool", this.#value(option(known, "name", "id"), deeper(view, 1))];
     if (known.kind === "call") return this.#call(known, view);
     if (!known.instanceOf)
       return known.fallback ? "module" : this.#entries(known, { ...view, depth: view.depth - 0.1 });
@@ -201,9 +258,9 @@ export class Describer {
     const entries = entriesOf(dict).flatMap(({ key, value }): Term[] => {
       const name = stringsOf(key)[0]?.value ?? "";
       const isText = optionsOf(value).every(({ kind }) => kind !== "dict" && kind !== "list");
-      if (value === NOTHING || (isProse(name) && isText)) return [];
+      if (value === NOTHING || (isHarmlessAnywhere(name) && isText)) return [];
       if (isModel(name) && isText) return this.#model(value, view);
-      const inner = { depth: view.depth, key: name, isStrict: view.isStrict === true || isSafeguard(name) };
+      const inner = { ...deeper(view, 0), key: name, isStrict: view.isStrict === true || isSafeguard(name) };
       return [[name || this.#value(key, inner), this.#value(value, inner)]];
     });
     return unordered(entries);
@@ -225,7 +282,7 @@ export class Describer {
     const keys = key === undefined ? view.keys : [key, ...(view.keys ?? [])];
     const callee = key === undefined ? call.parent : call.parent?.parent;
     return [
-      callee ? this.#known(callee, { ...deeper(view, 0.1), keys }) : call.name,
+      callee ? this.#seenFromHere(callee, { ...deeper(view, 0.1), keys }) : call.name,
       this.#arguments(call, { ...deeper(view, 1), keys: view.keys, isListed: LISTS_FOLDER.test(call.name) }),
       ...(call.decorates ? [this.#value(call.decorates, view)] : []),
     ];
@@ -243,10 +300,10 @@ export class Describer {
     // A package often moves what it exports from one of its modules to another.
     if (path !== "" && !path.includes("()"))
       return [/^(?:@[^/]*\/)?[^./]*/.exec(path)?.[0] ?? "", name, ...(parts ?? [])];
-    if (parent) return [this.#known(parent, inner), name, ...(parts ?? [])];
+    if (parent) return [this.#seenFromHere(parent, inner), name, ...(parts ?? [])];
     if (!parameterOf) return name;
     return [
-      "parameter",
+      PARAMETER,
       { name, body: String(parameterOf.code().parameters.findIndex((one) => one === value.span)) },
     ];
   }
@@ -262,7 +319,7 @@ export class Describer {
     )
       return { name, body: digestOf(code.node) };
     const { digest, uses } = outlineOf(code.node);
-    const inner = { depth: Math.min(view.depth - 1, 2.5), isStrict: view.isStrict };
+    const inner = deeper(view, Math.max(1, view.depth - 2.5));
     return [digest, ...uses.map((path) => this.#use(code, path, inner))];
   }
 

@@ -1,6 +1,6 @@
 /** Turns the ways in which an agent is given things into the graph's edges. */
 import { groupByKeys } from "../../../base/group.js";
-import { both, isAlways, simplified, type Ways } from "../../conditions.js";
+import { ALWAYS, both, isAlways, simplified, type Ways } from "../../conditions.js";
 import type { Grant, Node, Options } from "../../model.js";
 import type { AgentEntry, Edge } from "../agent-index.js";
 import { elementsOf } from "../evaluate/members.js";
@@ -14,6 +14,7 @@ import {
   type Test,
   type Value,
 } from "../evaluate/values.js";
+import { COMPUTED } from "../external.js";
 import { recognise } from "../recognise.js";
 import type { Route } from "../unpacker.js";
 import { isRun } from "./agent-options.js";
@@ -75,9 +76,12 @@ export class GrantWriter {
           new Set(byName.get(nameOf(to))?.flatMap(({ maker }) => maker ?? [])).size >=
           this.#agent.makers.size;
         const routes = all.slice(0, MAX_ROUTES);
-        const when = this.#describer.conditions(
-          simplified(routes.flatMap((route) => this.#waysOf(route, isEverywhere))),
-        );
+        // A list that is made at run time comes through a program's plumbing, whose tests do not say who gets it.
+        const ways =
+          "key" in to && to.key === COMPUTED
+            ? ALWAYS
+            : routes.flatMap((route) => this.#waysOf(route, isEverywhere));
+        const when = this.#describer.conditions(simplified(ways));
         const guards = this.#guards
           .waysOf(anyOf(all.map(({ met }) => met)))
           .map(([outcome]) => outcome?.test);

@@ -1,5 +1,5 @@
 /** The settings of a model that are not harmless: its endpoint, and the tools that its provider runs. */
-import { isPartOfModelThatCounts } from "../../harmless.js";
+import { isEndpoint, isModelsOwnTool } from "../../harmless.js";
 import { entriesOf, stringsOf } from "../evaluate/members.js";
 import { type Call, chainOf, isExternal, NOTHING, optionsOf, type Value } from "../evaluate/values.js";
 
@@ -28,7 +28,8 @@ export function modelSettingsOf(model: Value): [name: string, value: Value][] {
     else if (part.kind === "dict" && !part.fallback) {
       for (const { key, value } of entriesOf(part)) {
         const name = stringsOf(key)[0]?.value ?? "";
-        if (isPartOfModelThatCounts(name)) settings.push([name, value]);
+        if (isEndpoint(name)) settings.push(["endpoint", value]);
+        else if (isModelsOwnTool(name)) settings.push([name, value]);
         else if (/model|provider|client|config|options|kwargs|settings|body/i.test(name)) visit(value);
       }
     }

@@ -22,8 +22,8 @@ const SPREAD = "...";
 export interface Sorting extends OptionKinds {
   /** The names of the positional arguments. With none, they are not looked at. */
   readonly positional?: readonly string[];
-  /** The functions among the options are a tool's own code, unless their names say that they are safeguards. */
-  readonly hasCode?: boolean;
+  /** The object is a program's own, and holds its code and state too. Only constants and safeguards are options. */
+  readonly isHomeMade?: boolean;
 }
 
 const wordSets = new Map<string | undefined, ReadonlySet<string>>();
@@ -93,16 +93,16 @@ export class Sorter {
     for (const { key, value } of entriesOf(object)) {
       for (const name of optionsOf(key)) {
         if (name.kind === "literal") this.add(group + String(name.value), value, name);
-        else this.#keep(group + SPREAD, value, near);
+        else this.#keep(group.split(".", 1)[0] || SPREAD, value, near);
       }
     }
   }
 
   add(name: string, value: Value, at: Origin): this {
-    const { understood, harmless, hasCode } = this.#sorting;
+    const { understood, harmless, isHomeMade } = this.#sorting;
     const key = name.slice(name.lastIndexOf(".") + 1);
     if (value === NOTHING || isAmong(understood, name) || isAmong(harmless, key)) return this;
-    if (hasCode && !isSafeguard(key) && optionsOf(value).some(({ kind }) => kind === "function")) return this;
+    if (isHomeMade && !isSafeguard(key) && !isConstant(value)) return this;
     if (isModel(key)) return this.addModel(value, at);
     if (isHarmless(key) || (PREPARES.has(plainKey(key)) && optionsOf(value).every(leavesToolsAlone)))
       return this;
@@ -143,6 +143,14 @@ export class Sorter {
     }
     return options;
   }
+}
+
+function isConstant(value: Value): boolean {
+  const [only, other] = optionsOf(value);
+  return (
+    !other &&
+    (only?.kind === "literal" || only?.kind === "list" || (only?.kind === "dict" && !only.instanceOf))
+  );
 }
 
 const leavesToolsAlone = (known: Known) =>

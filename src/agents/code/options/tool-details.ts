@@ -16,7 +16,7 @@ import {
 } from "../evaluate/values.js";
 import type { Approval } from "../framework.js";
 import type { Node } from "../ir.js";
-import type { Match } from "../recognise.js";
+import { type Match, recognise } from "../recognise.js";
 import type { ToolEntry } from "../tool-index.js";
 import type { Member } from "../unpacker.js";
 import type { Describer } from "./describer.js";
@@ -83,10 +83,11 @@ function optionsIn(
     understood: `${UNDERSTOOD} ${match.understood ?? ""}`,
     harmless: `${HARMLESS} ${framework.options?.harmless ?? ""}`,
     positional,
-    hasCode: !framework.packages,
+    isHomeMade: !framework.packages && !positional,
   });
   if (settings === undefined && value.kind === "dict" && value.instanceOf) addInstance(sorter, value);
-  else sorter.addAll(settings ?? value);
+  // An agent that serves as a tool has its options compared as an agent.
+  else if (recognise(value).attachments.length === 0) sorter.addAll(settings ?? value);
   // { ...peek, timeout: 5 }
   for (const [name, field] of holder?.kind === "dict" && holder !== value ? holder.fields : [])
     sorter.add(name, field.value, field.key);

@@ -122,10 +122,8 @@ class Lowering {
         return this.#if(node);
       case "except_clause":
         return branch(span, operation(span, "catch"), group("sequence", span, this.all(node)));
-      case "case_clause": {
-        const parts = this.all(node);
-        return branch(span, operation(span, "case", parts.slice(0, -1)), parts.at(-1) ?? NULL);
-      }
+      case "match_statement":
+        return this.#match(node);
       case "continue_statement":
         return operation(span, "continue");
       case "delete_statement":
@@ -194,6 +192,24 @@ class Lowering {
       return branch(spanOf(clause), otherTest, otherBody, rest);
     }, NULL);
     return branch(spanOf(node), this.#lower(test), this.#lower(body), alternate);
+  }
+
+  #match(node: Syntax): Node {
+    const parts = partsOf(node);
+    const clauses = partsOf(parts.pop());
+    const subject = named(spanOf(node), "#subject");
+    const chain = clauses.reduceRight<Node>((rest, clause) => {
+      const [span, patterns] = [spanOf(clause), this.all(clause)];
+      const body = patterns.pop() ?? NULL;
+      const isDefault = patterns.every((pattern) => pattern.op === "unknown" && pattern.operator === "_");
+      return isDefault ? body : branch(span, operation(span, "case", [subject, ...patterns]), body, rest);
+    }, NULL);
+    const value = group(
+      "sequence",
+      subject,
+      parts.map((part) => this.#lower(part)),
+    );
+    return group("sequence", subject, [assign(subject, value, "block"), chain]);
   }
 
   #string(node: Syntax): Node {
