@@ -1,19 +1,43 @@
 /** Values in a form that two commits can be compared by. A term may hold a secret, so none is ever printed. */
 import { isList, isMap } from "../base/data.js";
 
-/** Text, or terms in order, or one of the two forms below. */
-export type Term = string | readonly Term[] | Unordered | Named;
+/** Text, or terms in order, or one of the forms below. */
+export type Term = string | readonly Term[] | Unordered | Named | Input;
 
-/** Terms whose order means nothing, such as the values that an option may have. */
+/** Terms whose order means nothing. */
 export interface Unordered {
   readonly members: readonly Term[];
+  /** It is any one of them, and not all. */
+  readonly isChoice?: true;
 }
 
-/** A function, a class or a parameter. It is the same if it keeps its name, or if it keeps its body. */
+/** A function or a class. It is the same if it keeps its name, or if it keeps its body. */
 export interface Named {
   readonly name: string;
   readonly body: string;
 }
+
+/**
+ * What a function is given at run time. How far its callers can be followed changes with edits far away, so
+ * two inputs differ only if both are known in the same way, and under other names.
+ */
+export interface Input {
+  /** The name of the parameter, or of the member or the call that it is. Empty if it may be several. */
+  readonly input: string;
+  /** Where it stands among the function's own parameters, or -1 for a member of one. None if a caller made it. */
+  readonly position?: number;
+}
+
+function isSameInput(a: Input, b: Input): boolean {
+  if (a.input === b.input || a.input === "" || b.input === "") return true;
+  if (a.position === undefined || b.position === undefined) return a.position !== b.position;
+  return a.position === b.position && a.position >= 0;
+}
+
+export const isInput = (term: Term): term is Input => typeof term === "object" && "input" in term;
+
+export const hasInput = (term: Term): boolean =>
+  isInput(term) || (isSequence(term) ? term : isUnordered(term) ? term.members : []).some(hasInput);
 
 const isSequence = (term: Term): term is readonly Term[] => Array.isArray(term);
 
@@ -29,8 +53,12 @@ export const isUnordered = (term: Term): term is Unordered => typeof term === "o
 
 /** Any one of some terms. */
 export function oneOf(terms: readonly Term[]): Term {
-  const choice = unordered(terms);
-  return choice.members.length === 1 && choice.members[0] ? choice.members[0] : choice;
+  const flat = terms.flatMap((term) => (isUnordered(term) && term.isChoice ? term.members : [term]));
+  const inputs = unordered(flat.filter(isInput)).members;
+  const { members } = unordered(
+    inputs.length > 1 ? [{ input: "" }, ...flat.filter((term) => !isInput(term))] : flat,
+  );
+  return members.length === 1 && members[0] ? members[0] : { members, isChoice: true };
 }
 
 /** The terms of a list that have no equal in another. */
@@ -45,9 +73,11 @@ export function isSame(a: Term | undefined, b: Term | undefined): boolean {
   if (isSequence(a))
     return isSequence(b) && a.length === b.length && a.every((part, at) => isSame(part, b[at]));
   if (isSequence(b)) return false;
+  if (isInput(a) || isInput(b)) return isInput(a) && isInput(b) && isSameInput(a, b);
   if (!isUnordered(a)) return !isUnordered(b) && (a.name === b.name || a.body === b.body);
   return (
     isUnordered(b) &&
+    a.isChoice === b.isChoice &&
     missingFrom(a.members, b.members).length + missingFrom(b.members, a.members).length === 0
   );
 }
@@ -62,7 +92,7 @@ export function termOfData(data: unknown): Term {
 /** The strings of a list whose order means nothing, if it holds nothing else. */
 export function textsIn(term: Term): string[] | undefined {
   const isText = (member: Term): member is string => typeof member === "string" && member.startsWith('"');
-  return isUnordered(term) && term.members.every(isText)
+  return isUnordered(term) && !term.isChoice && term.members.every(isText)
     ? term.members.map((text) => JSON.parse(text) as string)
     : undefined;
 }

@@ -3,7 +3,7 @@ import { groupByKeys } from "../../../base/group.js";
 import { isAlways, simplified, type Ways } from "../../conditions.js";
 import { isHarmlessAnywhere, isModel, isSafeguard } from "../../harmless.js";
 import type { Condition } from "../../model.js";
-import { keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
+import { hasInput, isInput, keyOfTerm, oneOf, type Term, unordered } from "../../terms.js";
 import { branchesOf } from "../evaluate/branches.js";
 import { spend, withBudget } from "../evaluate/budget.js";
 import { elementsOf, entriesOf, memberOf, option, stringsOf } from "../evaluate/members.js";
@@ -53,16 +53,10 @@ const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_m
 
 const COMPARES = /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|startsWith|startswith)$/;
 
-/** Stands for whatever a function's callers, or theirs, may pass it. */
-const ANYTHING = "anything";
-const PARAMETER = "parameter";
-
-const dependsOnCaller = (term: Term): boolean =>
-  typeof term === "string"
-    ? term === ANYTHING || term === PARAMETER
-    : "body" in term
-      ? false
-      : ("members" in term ? term.members : term).some(dependsOnCaller);
+/** A setting from the environment or from a file, as opposed to a program's input. */
+const READS_SETTING = /"(?:env|environ|getenv|file)"/;
+/** The longest test in another function that is taken for a switch, and not for plumbing. */
+const MAX_SWITCH_LENGTH = 160;
 
 const isFlag = (known: Known) => known.kind === "literal" && typeof known.value === "boolean";
 
@@ -160,7 +154,7 @@ export class Describer {
     const [only] = branches;
     if (only?.met === TRUE && branches.length === 1) return only.term;
     // In a test, the other strings that callers may pass add nothing to "anything".
-    const isAny = view.isTest && branches.some(({ term }) => term === ANYTHING);
+    const isAny = view.isTest && branches.some(({ term }) => isInput(term));
     const kept = branches.filter(
       ({ known }) => !(isAny && known.kind === "literal" && !isFlag(known) && this.#isElsewhere(known)),
     );
@@ -174,16 +168,20 @@ export class Describer {
   #conditional(branches: readonly { known: Known; met: Predicate; term: Term }[], view: View): Term {
     const [{ known, term }] = branches as [(typeof branches)[number]];
     const inner = { ...deeper(view, 1.5), isTest: true };
-    if (inner.depth <= 0 || term === ANYTHING) return term;
+    if (inner.depth <= 0 || isInput(term)) return term;
     const conditions = new Map<Test, Condition>();
     const conditionOf = (test: Test) => {
       const condition = conditions.get(test) ?? this.#condition(test, (tested) => this.#value(tested, inner));
       conditions.set(test, condition);
       return condition;
     };
+    const isSwitch = (term: Term) =>
+      !hasInput(term) && keyOfTerm(term).length <= MAX_SWITCH_LENGTH && !keyOfTerm(term).includes('"null"');
     const counts = (test: Test) =>
       isDeciding(test) &&
-      (isFlag(known) || !this.#isElsewhere(test) || !dependsOnCaller(conditionOf(test).test));
+      (!this.#isElsewhere(test) ||
+        (isFlag(known) && view.isStrict === true) ||
+        isSwitch(conditionOf(test).test));
     const when = this.#ways(new Solver(counts).waysOf(anyOf(branches.map(({ met }) => met))), conditionOf);
     const ofWay = (way: (typeof when)[number]) =>
       unordered(way.map(({ test, holds }) => [String(holds), test]));
@@ -197,12 +195,17 @@ export class Describer {
   /** How another function comes by its input is no part of this expression, and it changes with every refactor. */
   #seenFromHere(known: Known, view: View): Term {
     const term = this.#known(known, view);
-    if (!isExternal(known) || !this.#isElsewhere(known) || !dependsOnCaller(term)) return term;
-    // A package's class is told by its name, and a comparison in a helper by its operands.
+    if (!isExternal(known) || !this.#isElsewhere(known)) return term;
+    const isMade = known.kind === "call" && known.path !== "" && !known.path.includes("()");
+    // What a safeguard's helper asks, as in `user.role === "admin"`, is a part of the safeguard.
+    const isAsked = view.isStrict === true && (known.kind === "call" || COMPARES.test(known.name));
+    const isConstant = known.kind === "opaque" && known.path !== "" && !known.path.includes("()");
     const isTelling =
-      (known.kind === "call" && /^[A-Z]/.test(known.name) && known.path !== "") ||
-      (view.isStrict && COMPARES.test(known.name));
-    return isTelling ? term : ANYTHING;
+      isAsked ||
+      isConstant ||
+      (isMade && (/^[A-Z]/.test(known.name) || !hasInput(term))) ||
+      READS_SETTING.test(keyOfTerm(term));
+    return isTelling ? term : { input: known.name };
   }
 
   #known(known: Known, view: View): Term {
@@ -212,7 +215,7 @@ export class Describer {
       const content = view.isListed
         ? this.#files.listingOf(text, from)
         : this.#files.contentOf(text, from, view.keys ?? []);
-      return content ? [JSON.stringify(known.value), content] : JSON.stringify(known.value);
+      return content ? ["file", JSON.stringify(known.value), content] : JSON.stringify(known.value);
     }
     if (view.depth <= 0 || this.#open.has(known)) return "…";
     spend(STEPS_PER_PART);
@@ -227,9 +230,11 @@ export class Describer {
     if (known.kind === "function" || known.kind === "class") return this.#function(known, view);
     if (known.kind === "opaque") return this.#opaque(known, view);
     // An agent or a tool is a node of its own, so a change to it is told there.
-    const { attachments, tools } = recognise(known);
+    const { attachments, tools, openings } = recognise(known);
     const agent = attachments.find(({ owner, isModelCall }) => !owner && !isModelCall)?.agent;
     if (agent !== undefined) return ["agent", { name: agent, body: known.variable?.name ?? agent }];
+    if (openings.some(({ server }) => server) && attachments.length === 0 && known.source.isSearched)
+      return "server";
     const isTool =
       tools.length > 0 ||
       (known.kind === "dict" && known.fields.has("name") && known.fields.has("inputSchema"));
@@ -300,12 +305,13 @@ export class Describer {
     // A package often moves what it exports from one of its modules to another.
     if (path !== "" && !path.includes("()"))
       return [/^(?:@[^/]*\/)?[^./]*/.exec(path)?.[0] ?? "", name, ...(parts ?? [])];
-    if (parent) return [this.#seenFromHere(parent, inner), name, ...(parts ?? [])];
-    if (!parameterOf) return name;
-    return [
-      PARAMETER,
-      { name, body: String(parameterOf.code().parameters.findIndex((one) => one === value.span)) },
-    ];
+    if (parent) {
+      const owner = this.#seenFromHere(parent, inner);
+      return isInput(owner) && !parts ? { input: name, position: -1 } : [owner, name, ...(parts ?? [])];
+    }
+    return parameterOf
+      ? { input: name, position: parameterOf.code().parameters.findIndex((one) => one === value.span) }
+      : name;
   }
 
   #function(code: Closure | Class, view: View): Term {

@@ -35,7 +35,7 @@ function isAboutShape(value: Value, depth: number): boolean {
     if (known.kind === "list" || known.kind === "function" || known.kind === "class") return true;
     if (known.kind === "literal") return false;
     if (known.kind === "dict") return known.source.mentionsTools(known.span) && !known.instanceOf;
-    if (ASKS_FOR_TYPE.test(known.name) || /^tools?$/.test(known.name)) return true;
+    if (ASKS_FOR_TYPE.test(known.name) || /^(?:bind_?)?tools?$/i.test(known.name)) return true;
     const parts =
       known.kind === "call" ? known.args : (known.operands ?? (known.parent ? [known.parent] : []));
     return ASKS_IF_EMPTY.test(known.name) && parts.some((part) => isAboutShape(part, depth - 1));
