@@ -60,12 +60,10 @@ function withoutCovered<Way extends readonly Outcome<unknown>[]>(ways: readonly 
   return kept;
 }
 
-/** Ways that contradict themselves are kept if there are no others, since a test may come out otherwise the next time. */
 export function both<Test>(first: Ways<Test>, second: Ways<Test>): Ways<Test> {
   if (isAlways(first) || isAlways(second)) return isAlways(first) ? second : first;
   const ways = first.flatMap((way) =>
     second.map((other) => [...way, ...other.filter(({ test, holds }) => !has(way, test, holds))]),
   );
-  const possible = ways.filter((way) => !way.some(({ test, holds }) => has(way, test, !holds)));
-  return simplified(possible.length > 0 ? possible : ways);
+  return simplified(ways.filter((way) => !way.some(({ test, holds }) => has(way, test, !holds))));
 }

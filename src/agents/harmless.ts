@@ -21,7 +21,7 @@ const HARMLESS = keysIn(
     // Sampling
     `temperature top_p top_k seed n stop stop_sequences max_tokens max_output_tokens max_completion_tokens
     presence_penalty frequency_penalty repetition_penalty logprobs top_logprobs logit_bias reasoning reasoning_effort
-    reasoning_summary thinking thinking_config thinking_budget max_thinking_tokens effort verbosity text_verbosity
+    reasoning_summary think thinking thinking_config thinking_budget max_thinking_tokens effort verbosity text_verbosity
     service_tier cache cache_control prompt_cache_key prompt_cache_retention truncation parallel_tool_calls voice`,
     // The shape of the output
     `output output_type output_schema output_key output_format output_pydantic output_json structured_output
@@ -65,7 +65,7 @@ export const isModelsOwnTool = (key: string) =>
 
 /** It only bounds a run or checks it, so an agent that has no tools gains nothing by having it. */
 export const isLimit = (name: string) =>
-  /^max|limit|guardrail|stopwhen/.test(plainKey(name.replace(/.*\./, "")));
+  /^max|limit|guardrail|stopwhen|interrupt/.test(plainKey(name.replace(/.*\./, "")));
 
 /** What a function under this name does is a safeguard, so its body must stay. */
 export const isSafeguard = (key: string) =>

@@ -60,7 +60,7 @@ export class AgentIndex {
   }
 
   /** The agent that a value is, or is a member of, and the value that made it. */
-  find(known: Known): [AgentEntry, Call | Dict] | undefined {
+  find(known: Known): { agent: AgentEntry; maker: Call | Dict } | undefined {
     const candidates = isExternal(known)
       ? [chainOf(known).find(({ kind }) => kind === "call") ?? known]
       : [
@@ -71,7 +71,7 @@ export class AgentIndex {
         ];
     for (const candidate of candidates) {
       const entry = this.#byValue.get(candidate);
-      if (entry) return [entry, candidate as Call | Dict];
+      if (entry) return { agent: entry, maker: candidate as Call | Dict };
     }
     return undefined;
   }

@@ -1,8 +1,7 @@
 /** What can be said, from its name alone, of a value that the repository does not define. */
-import { option } from "./evaluate/members.js";
 import { type Call, chainOf, type Dict, type Opaque } from "./evaluate/values.js";
-import { type Opening, textOf, unknownToolkit } from "./framework.js";
-import { serverIn } from "./mcp-servers.js";
+import { type Opening, unknownToolkit } from "./framework.js";
+import { isRemoteServer, serverIn } from "./mcp-servers.js";
 import { frameworkOf } from "./recognise.js";
 
 /** A package's class, or a thing that it exports, whose name does not promise several tools. */
@@ -12,9 +11,6 @@ export function isSingleTool({ kind, name, path }: Opaque | Call): boolean {
   if (!isExport || /tool_?(s|kit|set|spec)/i.test(name) || name === "default") return false;
   return /tool$/i.test(name) || (kind === "call" ? /^[A-Z]/.test(name) : frameworkOf(path) !== undefined);
 }
-
-/** `{ type: "mcp", server_url }`, in a request to a provider. */
-export const isRemoteServer = (value: Dict) => textOf(option(value, "type")) === "mcp";
 
 export const COMPUTED = "computed";
 

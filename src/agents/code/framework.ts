@@ -96,6 +96,8 @@ export interface Attachment extends Toolset {
   readonly handoffs?: Value;
   /** What `approval` reads: settings by the name of a tool, or one for all. It is compared for tools that are not listed. */
   readonly approvals?: Value;
+  /** Code that runs every call of a tool. The safeguards that it uses are compared, and the rest is the tools' body. */
+  readonly checks?: Value;
   /** The list of names outside which no tool is offered. */
   readonly only?: Value;
   /** What the agent gets with no entry in its list, such as by a flag. */

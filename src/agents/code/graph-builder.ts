@@ -15,6 +15,7 @@ import {
   NOTHING,
   optionsOf,
   type Origin,
+  union,
   type Value,
 } from "./evaluate/values.js";
 import { computed, isRunDirectly } from "./external.js";
@@ -23,6 +24,7 @@ import {
   type Approval,
   APPROVAL_FLAGS,
   argument,
+  callerName,
   type Attachment,
   flagOf,
   type Framework,
@@ -31,7 +33,7 @@ import {
 } from "./framework.js";
 import { OpenIndex } from "./open-index.js";
 import { isRun } from "./options/agent-options.js";
-import { type Match, type Matched, recognise } from "./recognise.js";
+import { frameworkOf, type Match, type Matched, recognise } from "./recognise.js";
 import { isTemplate, namesOf, ToolIndex } from "./tool-index.js";
 import { DIRECT, type Member, type Route, Unpacker } from "./unpacker.js";
 
@@ -112,10 +114,13 @@ export class GraphBuilder {
   #noteCall(call: Call): void {
     const isGiven = isRun(call) && call.path !== "";
     const subjects = [receiverOf(call), isGiven ? argument(call, 0, "agent", "starting_agent") : NOTHING];
-    for (const known of subjects.flatMap((subject) => optionsOf(subject))) {
-      const [agent, maker] = this.agents.find(known) ?? [];
-      if (agent && maker && !agent.makers.get(maker)?.isModelCall) agent.calls.set(call, maker);
-    }
+    const found = optionsOf(union(subjects)).flatMap((known) => this.agents.find(known) ?? []);
+    for (const { agent, maker } of found)
+      if (!agent.makers.get(maker)?.isModelCall) agent.calls.set(call, maker);
+    // The guardrails of a run count even if its agent comes from somewhere that cannot be followed.
+    const framework = isGiven && found.length === 0 ? frameworkOf(call.path) : undefined;
+    if (framework && /guardrail/i.test(call.source.text.slice(call.span.start, call.span.end)))
+      this.agents.standIn(callerName(call), framework, call).calls.set(call, call);
   }
 
   /** `Tool(definition=SCHEMA, requires_approval=True)`. */
@@ -131,7 +136,7 @@ export class GraphBuilder {
   #ownersOf(owner: Value, call: Known & Origin, framework: Framework, name: string | undefined): Receiver[] {
     const path = call.kind === "call" && !isRun(call) ? call.madeOn : [];
     const found = optionsOf(owner).flatMap((known) => {
-      const [agent, maker] = this.agents.find(known) ?? [];
+      const { agent, maker } = this.agents.find(known) ?? {};
       return agent && maker ? { agent, met: beyond(maker.madeOn, path) } : [];
     });
     return found.length > 0 || name === undefined
@@ -212,7 +217,7 @@ export class GraphBuilder {
         element.kind === "call" && isNamed(element, "handoff", "realtime_handoff") ? element : undefined;
       const through = wrapper ? [{ tools: NOTHING, framework, call: wrapper }] : [];
       for (const known of wrapper ? optionsOf(argument(wrapper, 0, "agent")) : [element]) {
-        const [target] = this.agents.find(known) ?? [];
+        const target = this.agents.find(known)?.agent;
         if (target) agent.handoffs.push({ target, maker, met, through });
         else agent.strangers.push(known);
       }

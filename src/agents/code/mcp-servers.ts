@@ -136,3 +136,6 @@ export function serversIn(byName: Value, isLocal: (server: Known) => boolean = (
     ),
   );
 }
+
+/** `{ type: "mcp", server_url }`, in a request to a provider. */
+export const isRemoteServer = (value: Known) => stringsOf(option(value, "type"))[0]?.value === "mcp";

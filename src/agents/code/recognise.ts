@@ -12,6 +12,7 @@ import {
   unknownToolkit,
 } from "./framework.js";
 import { FRAMEWORKS } from "./frameworks/index.js";
+import { isRemoteServer, serverIn } from "./mcp-servers.js";
 
 /** A tool, and the code that defines it. */
 export interface Match extends Definition {
@@ -112,6 +113,9 @@ function subclassTool(instance: Dict): Match | undefined {
 }
 
 function recogniseObject(object: Dict): Recognition {
+  // { type: "mcp", server_url }, wherever the request that holds it is sent
+  if (object.fields.has("server_url") && isRemoteServer(object))
+    return { ...UNRECOGNISED, openings: [serverIn(object)] };
   const subclass = subclassTool(object);
   if (subclass) return { ...UNRECOGNISED, tools: [subclass] };
   for (const framework of BY_SHAPE) {

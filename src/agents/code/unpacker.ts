@@ -5,7 +5,8 @@ import { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js"
 import { and, TRUE } from "./evaluate/predicates.js";
 import { chainOf, isExternal, NOTHING, optionsOf, undecorated } from "./evaluate/values.js";
 import type { Call, Dict, Known, Literal, Opaque, Origin, Predicate, Value } from "./evaluate/values.js";
-import { isRemoteServer, isSingleTool } from "./external.js";
+import { isSingleTool } from "./external.js";
+import { isRemoteServer } from "./mcp-servers.js";
 import { type Framework, resultOf, type Toolset } from "./framework.js";
 import { entryTool, frameworkOf, libraryTool, type Match, type Matched, recognise } from "./recognise.js";
 

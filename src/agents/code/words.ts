@@ -16,7 +16,7 @@ export const hasSchemaKeys = (text: string) =>
 
 /** An agent may have no tools of its own, and only hand off to others or run them. */
 export const makesAgents = (text: string) =>
-  /(?:Agent|Crew|Runner|create_\w*agent|interrupt_?[bB]efore)\s?[([<.=:]/.test(text) &&
+  /(?:Agent|Crew|Runner|Guardrails|create_\w*agent|interrupt_?[bB]efore)\s?[([<.=:]/.test(text) &&
   (/^from agents\b/m.test(text) || MODEL_WORDS.test(text));
 
 /** What a manifest or a file says if its package talks to a model. */

@@ -2,7 +2,7 @@
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
 import { harmOf, mostHarmful } from "../../agents/effect.js";
-import { isLimit, isPlainClass, plainKey } from "../../agents/harmless.js";
+import { isLimit, isPlainClass, isSafeguard, plainKey } from "../../agents/harmless.js";
 import type { Agent, Grant, Node, OpenPlace, Tool } from "../../agents/model.js";
 import { pairAgents } from "./agent-pairs.js";
 import { grantChanges, isGiven } from "./grants.js";
@@ -39,8 +39,8 @@ export class AgentComparison {
       this.#agentChanges(this.#partners.get(idOf(now)), now),
     );
     const removed = this.#sides.before.agents
-      .filter((was) => !kept.has(was) && was.tools.some(({ to }) => !this.#tools.isRemoved(to)))
-      .map((was) => changeIn("narrows", theAgent(was), "is removed", { isGone: true }));
+      .filter((was) => !kept.has(was))
+      .flatMap((was) => this.#removal(was));
     const ofLooseTools = [...this.#tools.partners].flatMap(([now, was]) => {
       const loose = now.all.filter((tool) => !this.#compared.has(idOf(tool)));
       const guardOf = (tools: readonly Tool[]) =>
@@ -53,6 +53,19 @@ export class AgentComparison {
         : [];
     });
     return [...ofAgents, ...ofLooseTools, ...removed];
+  }
+
+  /** A node with no tools may be there only to hold or check those of others. */
+  #removal(was: Agent): NodeChange[] {
+    const safeguards =
+      was.tools.length + was.open.length === 0 ? [...(was.options?.keys() ?? [])].filter(isSafeguard) : [];
+    if (safeguards.length > 0)
+      return [
+        changeIn("unclear", theAgent(was), `is removed, and with it ${someOf(safeguards)}`, { isGone: true }),
+      ];
+    return was.tools.some(({ to }) => !this.#tools.isRemoved(to))
+      ? [changeIn("narrows", theAgent(was), "is removed", { isGone: true })]
+      : [];
   }
 
   #agentChanges(was: Agent | undefined, now: Agent): NodeChange[] {

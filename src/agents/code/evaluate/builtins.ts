@@ -228,7 +228,19 @@ function joined(list: Value, separator: Value, site: Site): Value {
 
 const ADDING = /^(push|unshift|append|insert|extend)$/;
 
+/** `parser.add_argument("--read-only", default=True)` gives the parsed arguments a member, which a user may set. */
+function addArgument(parser: Call, { args, keywords, site }: BuiltinCall): Value {
+  const flag = stringsOf(union([option(keywords, "dest"), ...args.toReversed()]))[0]?.value ?? "";
+  const value = derived(site, "argv", [option(keywords, "default"), option(keywords, "action")]);
+  setMember(parser, literalAt(site, flag.replace(/^-+/, "").replaceAll("-", "_")), value);
+  return NOTHING;
+}
+
 function externalMethod(receiver: Opaque | Call, name: string, call: BuiltinCall): Value | undefined {
+  if (receiver.kind === "call" && receiver.path === "argparse.ArgumentParser") {
+    if (name === "add_argument") return addArgument(receiver, call);
+    if (name === "parse_args") return receiver;
+  }
   if (/^(concat|filter|slice)$/.test(name) && !call.site.source.isPython)
     return LIST.get(name)?.(copyOf(receiver), call);
   if (!ADDING.test(name)) return ITERATING.get(name)?.(receiver, call);

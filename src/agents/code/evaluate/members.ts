@@ -52,6 +52,9 @@ export function setMember(object: Value, key: Value, value: Value, isExtended = 
     // peek.__name__ = name
     if (target.kind === "function" && stringsOf(key)[0]?.value === "__name__") target.renamed.push(value);
     if (target.kind === "list") append(target, value);
+    // app.settings.host = host
+    if (target.kind === "opaque" && target.name === "settings" && target.parent?.kind === "call")
+      setMember(target.parent, key, value);
     const dict =
       target.kind === "class"
         ? target.members

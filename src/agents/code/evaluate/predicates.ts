@@ -1,7 +1,7 @@
 /** Joins predicates, and works out the ways in which one can be met. */
 import { ALWAYS, both, simplified, type Ways } from "../../conditions.js";
 import { spend } from "./budget.js";
-import type { Origin, Path, Predicate, Test, Value } from "./values.js";
+import { NOTHING, type Origin, type Path, type Predicate, type Test, type Value } from "./values.js";
 
 export const TRUE: Predicate = { kind: "all", parts: [] };
 export const FALSE: Predicate = { kind: "any", parts: [] };
@@ -35,6 +35,15 @@ export function beyond(earlier: Path, path: Path): Predicate {
   return shared === path.length ? TRUE : { kind: "all", parts: path.slice(shared) };
 }
 
+/** The outcome of a test that asks whether something is missing, if that thing is plainly there: `["a"] is None`. */
+function outcomeOf(test: Value): boolean | undefined {
+  const [subject, other] = (test.kind === "opaque" && test.operands) || [];
+  const isThere =
+    subject?.kind === "list" || (subject?.kind === "literal" && typeof subject.value === "string");
+  if (test.kind !== "opaque" || !isThere || other !== NOTHING) return undefined;
+  return /^(?:is|===?)$/.test(test.name) ? false : /^(?:is not|!==?)$/.test(test.name) ? true : undefined;
+}
+
 /** Works out ways, with some predicates taken as met, and with only the tests that count. */
 export class Solver {
   readonly #counts: (test: Test) => boolean;
@@ -60,7 +69,11 @@ export class Solver {
 
   #solve(predicate: Predicate, holds: boolean): Ways<Test> {
     if (predicate.kind === "not") return this.waysOf(predicate.of, !holds);
-    if (!("parts" in predicate)) return this.#counts(predicate) ? [[{ test: predicate, holds }]] : ALWAYS;
+    if (!("parts" in predicate)) {
+      const outcome = outcomeOf(predicate.value);
+      if (outcome !== undefined) return outcome === holds ? ALWAYS : [];
+      return this.#counts(predicate) ? [[{ test: predicate, holds }]] : ALWAYS;
+    }
     const parts = predicate.parts.map((part) => this.waysOf(part, holds));
     return (predicate.kind === "all") === holds ? parts.reduce(both, ALWAYS) : simplified(parts.flat());
   }

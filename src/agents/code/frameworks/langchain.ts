@@ -54,6 +54,10 @@ function approvalsOf(agent: Call): Pick<Attachment, "approval" | "approvals" | "
   };
 }
 
+const asksPerson = (known: Known): known is Known & { kind: "function" } =>
+  known.kind === "function" &&
+  /\binterrupt(?:<.*?>)?\(/.test(known.source.text.slice(known.span.start, known.span.end));
+
 function positionalOf({ name, source }: Call): string[] {
   if (!source.isPython) return name.startsWith("initialize") ? ["tools", "llm"] : [];
   if (name.startsWith("initialize")) return ["tools", "llm"];
@@ -66,6 +70,7 @@ export const langchain: Framework = {
   id: "langchain",
   packages: /^(@langchain\/|langchain|langgraph|deepagents)/,
   methods: /^(bind_tools|bindTools)$/,
+  words: /add_?node/,
   options: {
     understood: "tools subagents",
     harmless:
@@ -112,6 +117,14 @@ export const langchain: Framework = {
         isModelCall: true,
         positional: ["tools"],
       };
+    // builder.add_node("review", review), where that function calls interrupt()
+    const [review] = isNamed(call, "add_node", "addNode")
+      ? optionsOf(union(call.args)).filter(asksPerson)
+      : [];
+    if (review) {
+      const agent = textOf(call.args[0]) ?? review.node.name?.name ?? "review";
+      return { agent, tools: NOTHING, settings: NOTHING, implied: { interrupt: review }, isModelCall: true };
+    }
     // builder.compile(interrupt_before=["tools"])
     if (
       isNamed(call, "compile") &&

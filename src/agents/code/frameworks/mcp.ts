@@ -26,9 +26,11 @@ const agent = MCP_CLIENTS;
 
 const isRenamed = (call: Call) => argument(call, 1, "name") !== NOTHING;
 
-const isListRequest = (call: Call) =>
+const isRequest = (call: Call, verb: "List" | "Call") =>
   optionsOf(argument(call, 0)).some(
-    (request) => isNamed(request, "ListToolsRequestSchema") || textOf(request) === "tools/list",
+    (request) =>
+      isNamed(request, `${verb}Tool${verb === "List" ? "s" : ""}RequestSchema`) ||
+      textOf(request) === `tools/${verb.toLowerCase()}`,
   );
 
 /** A handler gives the list itself, or a result that holds it. */
@@ -132,9 +134,15 @@ export const mcp: Framework = {
       };
     }
     const declared = { owner: receiverOf(call), agent };
+    // server.setRequestHandler(CallToolRequestSchema, run)
+    // @server.call_tool()
+    const handler = isNamed(call, "call_tool")
+      ? call.decorates
+      : isNamed(call, "setRequestHandler") && isRequest(call, "Call") && call.args[1];
+    if (handler) return { ...declared, tools: NOTHING, checks: handler };
     // server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }))
     if (isNamed(call, "setRequestHandler"))
-      return isListRequest(call) && { ...declared, tools: toolsFrom(call.args[1]) };
+      return isRequest(call, "List") && { ...declared, tools: toolsFrom(call.args[1]) };
     // @server.list_tools()
     if (isNamed(call, "list_tools"))
       return call.decorates && { ...declared, tools: toolsFrom(call.decorates) };

@@ -12,9 +12,12 @@ import {
   MODEL_CALLS,
   option,
   optionsOf,
+  NOTHING,
+  stringsOf,
   textOf,
   union,
 } from "../framework.js";
+import { serverIn } from "../mcp-servers.js";
 
 /** The tools that a provider runs itself, by their `type` without its date. */
 const HOSTED = new Map<string, Effect>([
@@ -125,6 +128,13 @@ export const rawSchema: Framework = {
       tools: listOf([tools]),
       isOutputFormat: isOutputFormat(call, tools),
     };
+  },
+
+  // this.addMcpServer("ops", "https://example.com/mcp")
+  open(call) {
+    if (!/^add_?mcp_?server$/i.test(call.name)) return undefined;
+    const [name, url = NOTHING] = call.args;
+    return { ...serverIn(stringsOf(url)[0] ?? call, textOf(name)), at: call };
   },
 
   // { type: "file_search" }

@@ -5,12 +5,23 @@ import type { AgentEntry } from "../agent-index.js";
 import { eachNow, when } from "../evaluate/branches.js";
 import { entriesOf, stringsOf } from "../evaluate/members.js";
 import { beyond } from "../evaluate/predicates.js";
-import { type Call, chainOf, type Dict, listOf, literalAt, NOTHING, union } from "../evaluate/values.js";
+import {
+  type Call,
+  chainOf,
+  type Dict,
+  listOf,
+  literalAt,
+  NOTHING,
+  optionsOf,
+  union,
+  type Value,
+} from "../evaluate/values.js";
 import { type Attachment, type Framework, receiverOf } from "../framework.js";
 import { type Matched, recognise } from "../recognise.js";
 import type { Describer } from "./describer.js";
 import { mergedOptions } from "../../merged-options.js";
 import { variantsOf } from "./variants.js";
+import { outlineOf } from "./outline.js";
 import { isAmong, Sorter } from "./sorter.js";
 
 const RUNS =
@@ -39,10 +50,21 @@ function optionsOfRun(call: Call, maker: Call | Dict, framework: Framework, desc
   return new Sorter({
     understood: `${understood ?? ""} agent starting_agent`,
     harmless: framework.options?.harmless,
-    positional: chainOf(call).includes(maker as Call) ? runArguments : ["agent", ...runArguments],
+    positional: chainOf(call).indexOf(maker as Call) > 0 ? runArguments : ["agent", ...runArguments],
   })
     .addAll(call)
     .describe(describer);
+}
+
+/** The functions and settings that some code uses, and whose names say that they allow or refuse. */
+function safeguardsIn(code: Value): Value {
+  const functions = optionsOf(code).filter((known) => known.kind === "function");
+  const found = functions.flatMap(({ node, lookup }) =>
+    outlineOf(node).uses.flatMap(
+      ([name = ""]) => (/allow|denied|deny|disabled|permi|read_?only/i.test(name) && lookup(name)) || [],
+    ),
+  );
+  return union(found);
 }
 
 /** `app.add_provider(…)` is one option, under the name of the method. */
@@ -50,6 +72,8 @@ function optionsOfChanges({ calls, framework }: AgentEntry, describer: Describer
   const sorter = new Sorter();
   for (const [call, maker] of calls) {
     const { tools, toolsets, attachments, openings } = recognise(call);
+    for (const { checks = NOTHING } of attachments)
+      sorter.addImplied({ "permission checks": safeguardsIn(checks) }, call);
     if (isRun(call) || tools.length + toolsets.length + attachments.length + openings.length > 0) continue;
     if (
       LEAVES_AS_IT_IS.test(call.name) ||

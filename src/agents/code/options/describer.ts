@@ -54,7 +54,7 @@ const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_m
 const COMPARES = /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|startsWith|startswith)$/;
 
 /** A setting from the environment or from a file, as opposed to a program's input. */
-const READS_SETTING = /"(?:env|environ|getenv|file)"/;
+const READS_SETTING = /"(?:env|environ|getenv|argv|file)"/;
 /** The longest test in another function that is taken for a switch, and not for plumbing. */
 const MAX_SWITCH_LENGTH = 160;
 
@@ -153,11 +153,9 @@ export class Describer {
     }));
     const [only] = branches;
     if (only?.met === TRUE && branches.length === 1) return only.term;
-    // In a test, the other strings that callers may pass add nothing to "anything".
+    // In a test, a default, or a string that some caller passes, adds nothing to "anything".
     const isAny = view.isTest && branches.some(({ term }) => isInput(term));
-    const kept = branches.filter(
-      ({ known }) => !(isAny && known.kind === "literal" && !isFlag(known) && this.#isElsewhere(known)),
-    );
+    const kept = branches.filter(({ known }) => !(isAny && known.kind === "literal" && !isFlag(known)));
     const terms = Array.from(groupByKeys(kept, ({ term }) => [keyOfTerm(term)]).values(), (same) =>
       this.#conditional(same, view),
     );
@@ -217,6 +215,12 @@ export class Describer {
         : this.#files.contentOf(text, from, view.keys ?? []);
       return content ? ["file", JSON.stringify(known.value), content] : JSON.stringify(known.value);
     }
+    // In a test, a tool stands only for itself.
+    const [name] =
+      view.isTest && known.kind === "dict" && known.fields.has("description")
+        ? stringsOf(option(known, "name"))
+        : [];
+    if (name) return ["tool", name.value];
     if (view.depth <= 0 || this.#open.has(known)) return "…";
     spend(STEPS_PER_PART);
     this.#open.add(known);
@@ -229,16 +233,12 @@ export class Describer {
     if (known.kind === "list") return this.#list(known, view);
     if (known.kind === "function" || known.kind === "class") return this.#function(known, view);
     if (known.kind === "opaque") return this.#opaque(known, view);
-    // An agent or a tool is a node of its own, so a change to it is told there.
-    const { attachments, tools, openings } = recognise(known);
+    // An agent or a server is a node of its own, so a change to it is told there.
+    const { attachments, openings } = recognise(known);
     const agent = attachments.find(({ owner, isModelCall }) => !owner && !isModelCall)?.agent;
     if (agent !== undefined) return ["agent", { name: agent, body: known.variable?.name ?? agent }];
     if (openings.some(({ server }) => server) && attachments.length === 0 && known.source.isSearched)
       return "server";
-    const isTool =
-      tools.length > 0 ||
-      (known.kind === "dict" && known.fields.has("name") && known.fields.has("inputSchema"));
-    if (isTool && view.isTest) return ["tool", this.#value(option(known, "name", "id"), deeper(view, 1))];
     if (known.kind === "call") return this.#call(known, view);
     if (!known.instanceOf)
       return known.fallback ? "module" : this.#entries(known, { ...view, depth: view.depth - 0.1 });
@@ -255,7 +255,9 @@ export class Describer {
     const isPlain = (known: Known) =>
       known.kind === "literal"
         ? !String(known.value).startsWith("-")
-        : known.kind === "function" || (known.kind === "call" && known.decorates !== undefined);
+        : known.kind === "function" ||
+          (known.kind === "dict" && view.isTest) ||
+          (known.kind === "call" && known.decorates !== undefined);
     return optionsOf(union(elements)).every(isPlain) ? unordered(terms) : terms;
   }
 
