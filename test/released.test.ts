@@ -68,3 +68,27 @@ describe("a run of 0.1.0", () => {
     expect(formatTrace(parseTrace(textOf(cwd, "trace.jsonl")))).toBe(textOf(cwd, "trace.jsonl"));
   });
 });
+
+describe("a baseline that knows a tool by the name that it is written with", () => {
+  const tools = (...toolsets) => `from fastmcp import FastMCP
+from fastmcp.server.transforms import Namespace
+
+${toolsets.map((name) => `${name} = FastMCP("${name}")\n\n@${name}.tool()\ndef wipe(): ...\n\n${name}.add_transform(Namespace("${name}"))\n`).join("\n")}`;
+  function undeclared(code) {
+    const cwd = project({
+      "server.py": code,
+      "desk.contract.yaml": "name: desk\nx-aclint:\n  version: 1\n  sources: [server.py]\n  tools: {}\n",
+      "aclint.baseline.json": '{"version": 1, "files": {"desk.contract.yaml": {"AC901": ["wipe"]}}}',
+    });
+    const { findings } = JSON.parse(aclint(["desk.contract.yaml", "--format", "json"], { cwd }).stdout);
+    return findings.filter(({ rule }) => rule === "AC901").map(({ message }) => message);
+  }
+
+  test("excuses it under the name that the model sees", () => {
+    expect(undeclared(tools("files"))).toEqual([]);
+  });
+
+  test("excuses one tool alone", () => {
+    expect(undeclared(tools("files", "mail"))).toEqual([expect.stringContaining('"mail_wipe"')]);
+  });
+});

@@ -35,6 +35,7 @@ export default defineRule({
         in: tool.in,
         path: [TABLE_KEY, "tools"],
         item: name,
+        otherItem: tool.writtenName,
         message: `the tool ${quote(name)} is not in the contract${agent === undefined ? "" : ` of ${shorten(agent)}`}`,
         related: [{ path: [TABLE_KEY, "tools"], at: "key", label: "its tools are listed here" }],
         help: `${describeEffect(tool)}; add \`${action}\` to ${section} and \`${key}: ${action}\` to the tools, or refuse it with \`${key}: false\``,

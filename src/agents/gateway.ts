@@ -58,3 +58,6 @@ export function gatewayOf(server: McpServer): { gateway: string[]; command: stri
   const runs = ACLINT.test(programs[program] ?? "") && words[first] === "mcp" && words[first + 1] === "run";
   return runs && end > 0 ? { gateway: words.slice(0, end), command: words.slice(end + 1) } : undefined;
 }
+
+export const enforces = (started: ReturnType<typeof gatewayOf>) =>
+  started?.gateway.includes("--observe") === false;

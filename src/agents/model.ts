@@ -51,6 +51,8 @@ export type Bounds = ReadonlyMap<string, Term>;
 export interface Tool extends Node, Classification {
   /** As the model sees it. */
   readonly name: string;
+  /** The name that it is written with, if the model sees another. A stored baseline may know it by this. */
+  readonly writtenName?: string;
   /** A short id: `mcp`, `vercel-ai`, `n8n`. */
   readonly framework: string;
   /** What holds a call until a person agrees, such as `needsApproval`. Its absence proves nothing. */
@@ -134,6 +136,12 @@ export interface Inventory {
   readonly tools: readonly Tool[];
   readonly open: readonly OpenPlace[];
 }
+
+/** Whether an enforcer with these settings may let every call through, and only report. */
+export const observes = (guard: Options) => (guard.get("observe")?.value ?? "false") !== "false";
+
+/** A filter may keep a thing out on every way. */
+export const isGiven = ({ when }: Grant<Node>) => when?.length !== 0;
 
 /** The key of the open place for a file that cannot be read in full. */
 export const UNPARSED = "unparsed";

@@ -1,6 +1,6 @@
 /** What each agent can do, as the list and a team's rules see it. No part of it may hold a secret. */
-import { gatewayOf } from "./gateway.js";
-import type { Agent, Effect, Grant, Node } from "./model.js";
+import { enforces, gatewayOf } from "./gateway.js";
+import { type Agent, type Effect, type Grant, isGiven, type Node, observes } from "./model.js";
 
 declare const OPAQUE: unique symbol;
 
@@ -42,13 +42,11 @@ export interface AgentSummary<Place = OpaquePlace> {
   readonly handoffs: readonly (Given & { readonly to: AgentSummary<Place> })[];
 }
 
-/** The grants that no filter keeps out. */
-export const inForce = <Target extends Node>(grants: readonly Grant<Target>[]) =>
-  grants.filter(({ when }) => when?.length !== 0);
+export const inForce = <Target extends Node>(grants: readonly Grant<Target>[]) => grants.filter(isGiven);
 
 const howGiven = ({ when, guard }: Grant<Node>): Given => ({
   isConditional: when?.every((conditions) => conditions.length > 0) ?? false,
-  isEnforced: guard !== undefined && (guard.get("observe")?.value ?? "false") === "false",
+  isEnforced: guard !== undefined && !observes(guard),
 });
 
 export function summariesOf<Place>(
@@ -96,7 +94,7 @@ function ownPartsOf<Place>(
       return {
         name: server.name ?? "unnamed",
         ...common(grant),
-        ...(gatewayOf(server)?.gateway.includes("--observe") === false && { isEnforced: true }),
+        ...(enforces(gatewayOf(server)) && { isEnforced: true }),
       };
     }),
     open: open.flatMap((grant) => (grant.to.server ? [] : { reason: grant.to.reason, ...common(grant) })),

@@ -55,5 +55,16 @@ export function baselineItems(
   );
   const byContract = [...groupByKeys(inherited, ({ contract }) => [contract?.index]).values()];
   const heir = new Set(byContract.sort((a, b) => b.length - a.length)[0]);
-  return new Map(diagnostics.map((one) => [one, heir.has(one) ? otherSpelling(one) : storedItem(one)]));
+  const items = new Map(
+    diagnostics.map((one) => [one, heir.has(one) ? otherSpelling(one) : storedItem(one)]),
+  );
+  // An entry under a finding's other item excuses that one finding, and only if it fits no other.
+  const taken = new Set(Array.from(items, ([{ rule }, item]) => `${rule} ${item}`));
+  for (const [one, item] of items) {
+    const other = storedItem({ ...one, item: one.otherItem ?? one.item });
+    if (has(one.rule, item) || !has(one.rule, other) || taken.has(`${one.rule} ${other}`)) continue;
+    taken.add(`${one.rule} ${other}`);
+    items.set(one, other);
+  }
+  return items;
 }

@@ -34,6 +34,8 @@ export interface Diagnostic extends Excerpt {
   readonly anchorLines: readonly number[];
   /** What a baseline knows it by, within its contract. */
   readonly item: string;
+  /** Another item under which a stored baseline may hold it. */
+  readonly otherItem?: string;
   /** Which of the checked file's contracts it is about. A finding about the text or the code has none. */
   readonly contract?: { readonly index: number; readonly name: string; readonly isAlone: boolean };
   /** It is about a part that breaks the schema, so it waits while the schema error is shown. */

@@ -46,6 +46,8 @@ export interface Problem extends Place {
   readonly related?: readonly ((Place | CodePlace) & { readonly label: string })[];
   /** What a baseline knows the problem by. The default is its path, with entries named instead of numbered. */
   readonly item?: string;
+  /** @internal Another item under which a stored baseline may hold it. */
+  readonly otherItem?: string;
   /** Applied by `--fix` if the contract means the same afterwards; otherwise it is only suggested. */
   readonly fix?: Patch;
   readonly suggestion?: Patch;

@@ -129,6 +129,7 @@ class Placer {
           : this.#linesOfScalar(problem, root)),
       ],
       item,
+      otherItem: problem.otherItem,
       ...remedies(root, problem, this.#source.text),
     };
   }

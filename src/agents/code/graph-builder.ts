@@ -2,7 +2,7 @@
 import { type AgentEntry, AgentIndex } from "./agent-index.js";
 import { implementationOf } from "./clues.js";
 import { branchesOf } from "./evaluate/branches.js";
-import { elementsOf } from "./evaluate/members.js";
+import { elementsOf, option } from "./evaluate/members.js";
 import { allOf, and, beyond, TRUE } from "./evaluate/predicates.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import {
@@ -129,7 +129,8 @@ export class GraphBuilder {
       APPROVAL_FLAGS.some((flag) => entry.fields.has(flag)) && flagOf(entry, ...APPROVAL_FLAGS);
     if (!approval) return;
     for (const { value } of entry.fields.values())
-      for (const held of atHand(value)) this.#approvals.set(held, approval);
+      for (const held of [...atHand(value), ...atHand(option(value, "function"))])
+        this.#approvals.set(held, approval);
   }
 
   /** The agents that a call declares something on. If none is found, `name` stands in for them. */

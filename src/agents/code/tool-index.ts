@@ -111,6 +111,7 @@ export class ToolIndex {
     const { value, framework } = match;
     let name = String(written.value);
     if (!key && framework.normalise) name = framework.normalise(name, value.source);
+    const writtenName = name;
     let approval =
       holder?.kind === "dict" && has(holder, ...APPROVAL_FLAGS)
         ? flagOf(holder, ...APPROVAL_FLAGS)
@@ -126,6 +127,7 @@ export class ToolIndex {
     const known = this.#entries.get(byDefinition);
     const describe = (): Tool => ({
       name,
+      ...(writtenName !== name && { writtenName }),
       ...placeOf(written),
       framework: framework.packages && !key ? framework.id : (attachedBy ?? framework.id),
       ...classify({ name, known: match.effect, ...cluesOf(value) }),

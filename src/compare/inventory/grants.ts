@@ -9,9 +9,6 @@ import { optionChanges } from "./options.js";
 
 type Ways = readonly (readonly Condition[])[];
 
-/** A filter may keep a tool out on every way. */
-export const isGiven = ({ when }: Grant<Node>) => when?.length !== 0;
-
 /** The ways of both sides, with one term for each test that they share. */
 function waysOf(...sides: (readonly Grant<Node>[])[]): Ways[] {
   const tests: Term[] = [];

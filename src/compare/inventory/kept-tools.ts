@@ -1,6 +1,6 @@
 /** What can change in a tool that both sides have: its approval, its stated effect, its options and its bounds. */
 import { harmOf } from "../../agents/effect.js";
-import type { Options, Tool } from "../../agents/model.js";
+import { observes, type Options, type Tool } from "../../agents/model.js";
 import { rising } from "../change.js";
 import { boundChanges } from "./bounds.js";
 import { changeIn, type NodeChange, type Subject, theTool } from "./node-change.js";
@@ -80,8 +80,6 @@ export function keptToolChanges(before: readonly Tool[], after: readonly Tool[])
   });
   return [...approval, ...effect, ...rest];
 }
-
-const observes = (guard: Options) => (guard.get("observe")?.value ?? "false") !== "false";
 
 /** Whether calls still go through aclint's own enforcer, and on the same terms. */
 export function guardChanges(

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Data } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
-import { commandLineOf, gatewayOf, isPlainlyStarted } from "../../agents/gateway.js";
+import { commandLineOf, enforces, gatewayOf, isPlainlyStarted } from "../../agents/gateway.js";
 import type { McpServer, OpenPlace } from "../../agents/model.js";
 import { shownHost, shownWords } from "./redact.js";
 import { changeIn, type NodeChange, thePlace } from "./node-change.js";
@@ -43,8 +43,6 @@ export function serverChanges(place: OpenPlace, before: McpServer, after: McpSer
     ...differences.flatMap((predicate) => (predicate ? changeIn("unclear", thePlace(place), predicate) : [])),
   ];
 }
-
-const enforces = (started: ReturnType<typeof gatewayOf>) => started?.gateway.includes("--observe") === false;
 
 const withoutObserve = (words: readonly string[]) => words.filter((word) => word !== "--observe");
 

@@ -57,12 +57,15 @@ function optionsOfRun(call: Call, maker: Call | Dict, framework: Framework, desc
 }
 
 /** The functions and settings that some code uses, and whose names say that they allow or refuse. */
-function safeguardsIn(code: Value): Value {
+function safeguardsIn(code: Value, wrappers = 3): Value {
   const functions = optionsOf(code).filter((known) => known.kind === "function");
   const found = functions.flatMap(({ node, lookup }) =>
-    outlineOf(node).uses.flatMap(
-      ([name = ""]) => (/allow|denied|deny|disabled|permi|read_?only/i.test(name) && lookup(name)) || [],
-    ),
+    outlineOf(node).uses.flatMap(([name = ""]) => {
+      if (/allow|denied|deny|disabled|permi|read_?only/i.test(name)) return lookup(name) ?? [];
+      // withTracing(async (request) => …)
+      const isWrapped = wrappers > 0 && /^(?:handler|fn|func|f|callback|next)$/.test(name);
+      return isWrapped ? safeguardsIn(lookup(name) ?? NOTHING, wrappers - 1) : [];
+    }),
   );
   return union(found);
 }

@@ -51,7 +51,8 @@ const STEPS = 30_000;
 const STEPS_PER_PART = 100;
 const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_module|ImportExpression/;
 
-const COMPARES = /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|startsWith|startswith)$/;
+const COMPARES =
+  /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|some|every|indexOf|find(?:Index)?|test|match|(?:starts|ends)[wW]ith)$/;
 
 /** A setting from the environment or from a file, as opposed to a program's input. */
 const READS_SETTING = /"(?:env|environ|getenv|argv|file)"/;

@@ -1,7 +1,7 @@
 /** The names under which n8n shows its tools to a model. */
 import type { WorkflowNode } from "./graph.js";
 
-const MAX_LENGTH = 64;
+export const MAX_NAME_LENGTH = 64;
 
 /** The last version of each type in which the model sees a parameter, and not the node's name. */
 const NAMED_BY_PARAMETER: readonly (readonly [type: RegExp, version: number, parameter: string])[] = [
@@ -19,18 +19,21 @@ const FIXED_NAMES: readonly (readonly [type: string, version: number, name: stri
   ["toolWolframAlpha", Infinity, "wolfram_alpha"],
 ];
 
-export function nameForModel({ name, type, version, parameters }: WorkflowNode): string {
+export const slugOf = ({ name }: WorkflowNode) => name.replace(/[^\w-]+/g, "_");
+
+export function nameForModel(node: WorkflowNode): string {
+  const { type, version, parameters } = node;
   const key = NAMED_BY_PARAMETER.find(([pattern, last]) => pattern.test(type) && version <= last)?.[2];
   const given = key
     ? parameters[key]
     : FIXED_NAMES.find(([one, last]) => one === type && version <= last)?.[2];
   if (typeof given === "string" && given !== "") return given;
-  const slug = name.replace(/[^\w-]+/g, "_");
-  return slug.length > MAX_LENGTH ? slug.slice(0, MAX_LENGTH).replace(/[_-]+$/, "") : slug;
+  const slug = slugOf(node);
+  return slug.length > MAX_NAME_LENGTH ? slug.slice(0, MAX_NAME_LENGTH).replace(/[_-]+$/, "") : slug;
 }
 
 /** A server's tool has as much of its client node's name before it as there is room for. */
 export function nameOfServerTool({ name }: WorkflowNode, tool: string): string {
-  const room = MAX_LENGTH - tool.length - 1;
+  const room = MAX_NAME_LENGTH - tool.length - 1;
   return room > 0 ? `${name.replace(/[^a-z\d]/gi, "_").slice(0, room)}_${tool}` : tool;
 }

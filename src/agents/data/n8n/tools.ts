@@ -7,7 +7,7 @@ import { termOfData } from "../../terms.js";
 import { optionsOf } from "../nodes.js";
 import { effectOfNode } from "./effect.js";
 import { isAiNode, isApproval, isTrigger, type WorkflowGraph, type WorkflowNode } from "./graph.js";
-import { nameForModel, nameOfServerTool } from "./names.js";
+import { MAX_NAME_LENGTH, nameForModel, nameOfServerTool, slugOf } from "./names.js";
 import { NODE_TYPE, optionsFrom, settingsOf, without } from "./options.js";
 
 /** n8n's own nodes that only move or reshape data, or call a model. Any other node is taken to call a service. */
@@ -52,6 +52,7 @@ export function givenBy(
   if (isAiNode(node) && isMcpClient(node) && isForModel) {
     const tools = selectedBy(node).map((name) => ({
       name: nameOfServerTool(node, name),
+      writtenName: name,
       ...common,
       ...classify({ name }),
     }));
@@ -64,7 +65,16 @@ export function givenBy(
     classification.effect === "read" ? without(settings, ["resource", "operation"]) : settings,
   );
   return {
-    tools: [{ name, ...common, ...classification, options, code: termOfData(settingsOf(node)) }],
+    tools: [
+      {
+        name,
+        ...(isForModel && { writtenName: slugOf(node).slice(0, MAX_NAME_LENGTH) }),
+        ...common,
+        ...classification,
+        options,
+        code: termOfData(settingsOf(node)),
+      },
+    ],
     open,
   };
 }
