@@ -51,9 +51,14 @@ export function unordered(terms: readonly Term[]): Unordered {
 
 export const isUnordered = (term: Term): term is Unordered => typeof term === "object" && "members" in term;
 
+const isChoice = (term: Term): term is Unordered & { isChoice: true } =>
+  isUnordered(term) && term.isChoice === true;
+
+const choicesOf = (term: Term) => (isChoice(term) ? term.members : [term]);
+
 /** Any one of some terms. */
 export function oneOf(terms: readonly Term[]): Term {
-  const flat = terms.flatMap((term) => (isUnordered(term) && term.isChoice ? term.members : [term]));
+  const flat = terms.flatMap(choicesOf);
   const inputs = unordered(flat.filter(isInput)).members;
   const { members } = unordered(
     inputs.length > 1 ? [{ input: "" }, ...flat.filter((term) => !isInput(term))] : flat,
@@ -70,17 +75,17 @@ export function missingFrom(others: readonly Term[], terms: readonly Term[]): Te
 export function isSame(a: Term | undefined, b: Term | undefined): boolean {
   if (a === b) return true;
   if (typeof a !== "object" || typeof b !== "object") return false;
+  if (isChoice(a) || isChoice(b)) return haveSameMembers(choicesOf(a), choicesOf(b));
   if (isSequence(a))
     return isSequence(b) && a.length === b.length && a.every((part, at) => isSame(part, b[at]));
   if (isSequence(b)) return false;
   if (isInput(a) || isInput(b)) return isInput(a) && isInput(b) && isSameInput(a, b);
   if (!isUnordered(a)) return !isUnordered(b) && (a.name === b.name || a.body === b.body);
-  return (
-    isUnordered(b) &&
-    a.isChoice === b.isChoice &&
-    missingFrom(a.members, b.members).length + missingFrom(b.members, a.members).length === 0
-  );
+  return isUnordered(b) && haveSameMembers(a.members, b.members);
 }
+
+const haveSameMembers = (a: readonly Term[], b: readonly Term[]) =>
+  missingFrom(a, b).length + missingFrom(b, a).length === 0;
 
 /** Parsed JSON, YAML or TOML as a term. The order of a map's keys does not count. */
 export function termOfData(data: unknown): Term {
