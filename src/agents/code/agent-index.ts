@@ -53,7 +53,10 @@ export class AgentIndex {
   /** Notes a call that makes an agent. */
   add(attachment: Matched<Attachment>): AgentEntry {
     const maker = attachment.made ?? attachment.call;
-    const entry = this.#byValue.get(maker) ?? this.#named(attachment.agent, attachment.framework, maker);
+    // Two agents may share a name. What one variable holds, on any path, is one.
+    const holder = attachment.isModelCall ? "" : [maker.within?.name, maker.variable?.name].join();
+    const entry =
+      this.#byValue.get(maker) ?? this.#named(attachment.agent, attachment.framework, maker, holder);
     if (!entry.makers.has(maker)) entry.makers.set(maker, attachment);
     this.#byValue.set(maker, entry);
     return entry;
@@ -90,9 +93,9 @@ export class AgentIndex {
     return name === MCP_CLIENTS && only && servers.length === 1 ? only : this.#named(name, framework, at);
   }
 
-  #named(name: string, framework: Framework, at: Origin): AgentEntry {
+  #named(name: string, framework: Framework, at: Origin, holder = ""): AgentEntry {
     const { path } = at.source;
-    const key = `${name}\0${name === MCP_CLIENTS || name === MODEL_CALLS ? this.#packageOf(path) : path}`;
+    const key = `${name}\0${name === MCP_CLIENTS || name === MODEL_CALLS ? this.#packageOf(path) : `${path}\0${holder}`}`;
     const entry = this.#entries.get(key) ?? {
       ...{ name, framework, at, makers: new Map(), calls: new Map() },
       ...{ tools: [], open: [], handoffs: [], strangers: [] },

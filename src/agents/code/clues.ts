@@ -2,7 +2,7 @@
 import type { Clues } from "../effect.js";
 import { readBody } from "./body.js";
 import { branchesOf } from "./evaluate/branches.js";
-import { option } from "./evaluate/members.js";
+import { elementsOf, option } from "./evaluate/members.js";
 import { Solver } from "./evaluate/predicates.js";
 import {
   type Class,
@@ -39,25 +39,40 @@ export function implementationOf(value: Known): Closure | Class | undefined {
   return implementations.get(value);
 }
 
-/** Whether a test compares two constants, and so has only one outcome. */
-function outcomeOf({ value }: Test): boolean | undefined {
-  if (value.kind !== "opaque" || !/^[=!]==?$/.test(value.name)) return undefined;
-  const [left, right] = (value.operands ?? [])
-    .map((operand) => optionsOf(operand))
-    .map(([only, other]) => (other ? undefined : only));
-  return left?.kind === "literal" && right?.kind === "literal"
-    ? (left.value === right.value) === value.name.startsWith("=")
-    : undefined;
+const constantOf = (value: Value | undefined) => {
+  const [only, other] = optionsOf(value ?? NOTHING);
+  return !other && only?.kind === "literal" ? only.value : undefined;
+};
+
+/** The outcome of a test that has only one: a constant, two that are compared, or one that is sought among others. */
+function outcomeOf(test: Test): boolean | undefined {
+  const [value, other] = optionsOf(test.value);
+  if (other || !value) return undefined;
+  if (value.kind === "literal") return Boolean(value.value);
+  const isMethod = value.kind === "call" && /^(?:has|includes)$/.test(value.name);
+  const [first, second] = isMethod
+    ? [value.args[0], value.parent?.kind === "opaque" ? value.parent.operands?.[0] : undefined]
+    : (value.kind === "opaque" && value.operands) || [];
+  const name = isMethod ? "in" : "name" in value ? value.name : "";
+  if (!second || !/^(?:[=!]==?|in|not in)$/.test(name)) return undefined;
+  const sought = constantOf(first);
+  const among = name.endsWith("in") ? elementsOf(second, test).map(constantOf) : [constantOf(second)];
+  if (sought === undefined || among.includes(undefined)) return undefined;
+  return among.includes(sought) === /^(?:=|in)/.test(name);
 }
 
+/** A hint that is given only on a condition says nothing, unless that condition is surely met. */
 function hint(owner: Value, ...names: string[]): boolean | undefined {
-  const [only, ...others] = branchesOf(option(owner, ...names))
-    .filter(([, met]) =>
-      new Solver().waysOf(met).some((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds)),
-    )
-    .map(([known]) => known);
-  return only?.kind === "literal" && typeof only.value === "boolean" && others.length === 0
-    ? only.value
+  const possible = branchesOf(option(owner, ...names)).flatMap(([known, met]) => {
+    const ways = new Solver()
+      .waysOf(met)
+      .filter((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds));
+    const isSure = ways.some((way) => way.every(({ test }) => outcomeOf(test) !== undefined));
+    return ways.length > 0 ? { known, isSure } : [];
+  });
+  const [only, other] = possible;
+  return only?.isSure && !other && only.known.kind === "literal" && typeof only.known.value === "boolean"
+    ? only.known.value
     : undefined;
 }
 

@@ -113,6 +113,18 @@ export const withElement = (element: Value, turn: (element: Value) => Value): Va
 export const bare = (value: Value): Value =>
   value.kind === "union" && value.when ? bare(union(value.options)) : value;
 
+const conditionOf = (value: Value): Predicate =>
+  value.kind === "union" && value.when ? and(value.when, conditionOf(union(value.options))) : TRUE;
+
+/** Each element once, on any of its conditions. Lists made of filtered copies of one list would otherwise multiply. */
+export function withoutRepeats(elements: readonly Value[]): Value[] {
+  const reached = new Reached<Value>();
+  for (const element of elements) reached.add(bare(element), conditionOf(element));
+  return reached.size === elements.length
+    ? [...elements]
+    : Array.from(reached, ([one, met]) => when(met, one));
+}
+
 /**
  * What is left of a value once code has replaced or removed it. It is never quite gone, since the code that does so
  * may not have run.

@@ -1,5 +1,5 @@
 /** The parts of both standard libraries that code uses to gather tools. A filter keeps everything, on a condition. */
-import { branchesOf, each, since, superseded, when, withElement } from "./branches.js";
+import { branchesOf, each, since, superseded, when, withElement, withoutRepeats } from "./branches.js";
 import { spend } from "./budget.js";
 import { testAt } from "./predicates.js";
 import {
@@ -87,7 +87,7 @@ function filtered(list: Value, test: Value, { site, apply }: BuiltinCall): Value
         one,
       ),
     );
-  return copyOf(defer(() => listOf(elementsOf(list, site).map(keep))));
+  return copyOf(defer(() => listOf(withoutRepeats(elementsOf(list, site)).map(keep))));
 }
 
 function mapped(list: Value, callback: Value, call: BuiltinCall): Value[] {
@@ -170,7 +170,7 @@ const LIST: Methods<List> = table({
   slice: (list, { args, site }) =>
     copyOf(args.length > 0 ? when(testAt(site, derived(site, "slice", args)), list) : list),
   "sort toSorted reverse toReversed values copy": copyOf,
-  "find findLast at pop shift": (list, { site }) => union(elementsOf(list, site)),
+  "find findLast at pop shift": (list, { site }) => defer(() => union(elementsOf(list, site))),
   join: (list, { first, site }) => joined(list, first, site),
 });
 

@@ -1,5 +1,15 @@
 /** Reads and writes the parts of values. */
-import { bare, type Branch, branchesOf, each, Reached, since, superseded, when } from "./branches.js";
+import {
+  bare,
+  type Branch,
+  branchesOf,
+  each,
+  Reached,
+  since,
+  superseded,
+  when,
+  withoutRepeats,
+} from "./branches.js";
 import { spend } from "./budget.js";
 import { and, TRUE } from "./predicates.js";
 import { isRepeat } from "./progress.js";
@@ -330,7 +340,7 @@ function plainBagsOf(owner: Known): Branch[] | undefined {
 
 /** The elements that a loop's body is run for. A loop about tools follows their imports, to tell them apart. */
 export function turnsOver(collection: Value, at: Origin): Value[] {
-  const elements = elementsOf(collection, at);
+  const elements = withoutRepeats(elementsOf(collection, at));
   if (at.source.mentionsTools(at.span)) elements.forEach((element) => optionsOf(element));
   // A call may be a wrapper around a tool, so each keeps its turn.
   const kept = new Set(distinct(elements.map(bare).filter(({ kind }) => kind !== "call")));

@@ -46,11 +46,13 @@ function optionsOfMaker(maker: Call | Dict, attachment: Matched<Attachment>, des
 
 function optionsOfRun(call: Call, maker: Call | Dict, framework: Framework, describer: Describer): Options {
   const { runArguments = call.source.isPython ? ["prompt", "config"] : ["prompt"] } = framework;
+  // `new RealtimeSession(agent, options)` takes no prompt.
+  const given = /^[A-Z]/.test(call.name) ? [] : runArguments;
   const understood = recognise(call).attachments.length > 0 ? framework.options?.understood : "";
   return new Sorter({
     understood: `${understood ?? ""} agent starting_agent`,
     harmless: framework.options?.harmless,
-    positional: chainOf(call).indexOf(maker as Call) > 0 ? runArguments : ["agent", ...runArguments],
+    positional: chainOf(call).indexOf(maker as Call) > 0 ? given : ["agent", ...given],
   })
     .addAll(call)
     .describe(describer);
