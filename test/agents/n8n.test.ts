@@ -36,6 +36,7 @@ test.each([
   ["gmail", {}, "write"],
   ["gmail", { resource: "label" }, "read"],
   ["gmail", { operation: "getAll" }, "read"],
+  ["gmail", { operation: "markAsRead" }, "write"],
   ["googleSheets", {}, "read"],
   ["googleSheets", { resource: "spreadsheet" }, "write"],
   ["googleSheets", { operation: "clear" }, "destructive"],
