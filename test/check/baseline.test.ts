@@ -22,7 +22,7 @@ test("the file is versioned, sorted, and names items", () => {
     "a/contract.yaml": `${CLEAN}permissions: [bank:pay]\napprovals: [{action: pay, approver: [a]}]`,
   });
   const files = {
-    "a/contract.yaml": { AC000: ["approvals[pay].approver type a list"] },
+    "a/contract.yaml": { AC000: ["approvals[pay].approver type a list"], AC101: ["bank:pay"] },
     "b/contract.yaml": { AC302: ["drop", "purge"] },
   };
   expect(stored(cwd)).toBe(`${JSON.stringify({ version: 1, files }, null, 2)}\n`);

@@ -92,7 +92,8 @@ test.each([
   ],
   ["a change bound to a side effect", "addNote: orders:note", agent("addNote: tool({})"), []],
   ["an unknown effect bound to a permission", "frob: orders:read", agent("frob: tool({})"), []],
-  ["a source with nothing to read", "x: orders:read", { "src/main.go": "" }, ["AC905 contract.yaml:8"]],
+  ["a source with nothing to read", "x: orders:read", { "src/notes.txt": "" }, ["AC905 contract.yaml:8"]],
+  ["a Go source that declares no tool", "x: orders:read", { "src/main.go": "" }, ["AC902 contract.yaml:9"]],
 ])("%s", async (_, tools, files, expected) => {
   expect(await found({ "contract.yaml": contract(tools), ...files })).toEqual(expected);
 });
