@@ -1,7 +1,7 @@
 /** Which files a search for tools leaves out as tests, or as vendored or built code. */
 import { basename, dirname, join } from "node:path";
 import { isWithin } from "../repository/paths.js";
-import { isGenerated, isTest, subjectOfTest } from "../repository/source-files.js";
+import { isCompiledTest, isGenerated, isTest, subjectOfTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
 import { MANIFESTS } from "./manifests.js";
 
@@ -50,6 +50,7 @@ export function leftOutBelow(start: string, view: RepositoryView, root: string):
     const ending = name.replace(/^.*\./, ".");
     return (
       isTest(name) ||
+      isCompiledTest(path) ||
       steps.some((step, depth) => {
         const folder = join(start, ...steps.slice(0, depth + 1));
         const parent = dirname(folder);

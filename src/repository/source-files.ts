@@ -16,8 +16,10 @@ const VENDORED_FOLDER =
 const BUILT_FILE =
   /(?:^|\/)(?:dist|build|out|coverage)\/.*\.[cm]?js$|\.(?:min|bundle)\.[cm]?js$|\.d\.[cm]?ts$/i;
 
+export const isCompiledTest = (path: string) => COMPILED_TEST.test(path);
+
 export const isTest = (path: string) =>
-  TEST_FOLDER.test(path) || TEST_FILE.test(path) || COMPILED_TEST.test(path);
+  TEST_FOLDER.test(path) || TEST_FILE.test(path) || isCompiledTest(path);
 
 /** What a file tests, if its name is a test's: `route` for `route.test.ts` and `test_route.py`. */
 export const subjectOfTest = (name: string) =>

@@ -8,7 +8,7 @@ import { isExternal, NOTHING, optionsOf, undecorated, union } from "./evaluate/v
 import type { Call, Dict, Known, Origin, Value } from "./evaluate/values.js";
 
 export { eachNow } from "./evaluate/branches.js";
-export { elementsOf, entriesOf, option, stringsOf } from "./evaluate/members.js";
+export { elementsOf, entriesOf, option, stringsOf, lineageOf } from "./evaluate/members.js";
 export {
   type Call,
   type Dict,

@@ -76,10 +76,10 @@ export function libraryTool(value: Call | Opaque): Match | undefined {
 
 /** Unlike `recognise`, it remembers nothing, so it may be asked before the evaluation is over. */
 export function recogniseCall(call: Call): Recognition {
-  const ready = !call.isSuper && call.parent?.kind === "opaque" && libraryTool(call);
+  const ready = !call.subclass && call.parent?.kind === "opaque" && libraryTool(call);
   if (ready) return { ...UNRECOGNISED, tools: [ready] };
   for (const framework of candidatesFor(call)) {
-    const tools = listed(!call.isSuper && framework.tool?.(call), { framework, value: call });
+    const tools = listed(!call.subclass && framework.tool?.(call), { framework, value: call });
     const toolsets = listed(framework.toolset?.(call), { framework, call });
     const attachments = listed(framework.agent?.(call), { framework, call });
     const openings = listed(framework.open?.(call), {});
@@ -87,7 +87,7 @@ export function recogniseCall(call: Call): Recognition {
       return { tools, toolsets, attachments, openings };
   }
   const framework = frameworkOf(call.path);
-  if (!framework || !TOOLKIT.test(call.name) || call.isSuper) return UNRECOGNISED;
+  if (!framework || !TOOLKIT.test(call.name) || call.subclass) return UNRECOGNISED;
   // FileManagementToolkit(selected_tools=["read_file"])
   const tools = namesIn(option(call, "selected_tools"), call).map((name) => ({
     name,

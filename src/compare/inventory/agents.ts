@@ -141,7 +141,11 @@ export class AgentComparison {
       });
     });
     const lost = old.filter(
-      ({ to }) => to.server && !this.#open.isRemoved(to) && !now.open.some((grant) => matches(to, grant.to)),
+      ({ to }) =>
+        to.server &&
+        !this.#open.isRemoved(to) &&
+        !this.#open.isPassedOver(to) &&
+        !now.open.some((grant) => matches(to, grant.to)),
     );
     return [
       ...changes,

@@ -177,7 +177,7 @@ function constructByDefault(frame: Frame, instance: Dict, given: Arguments, site
   if (!instance.instanceOf) return;
   for (const base of externalBasesOf(instance.instanceOf)) {
     const result = callExternal(frame, base, given, site);
-    if (result.kind === "call") result.isSuper = true;
+    if (result.kind === "call") result.subclass = instance.instanceOf;
     instance.spreads.push(result);
   }
   if (!site.source.isPython) return;

@@ -161,8 +161,8 @@ export interface Call extends External, Arguments {
   keywords?: Dict;
   /** The function or class under it, if it is a decorator. */
   decorates?: Value;
-  /** It is a package's constructor, called for an instance of a subclass. */
-  isSuper?: boolean;
+  /** The class whose constructor this call is a part of, as `super().__init__(…)` is. */
+  subclass?: Class;
   readonly madeOn: Path;
   /** The variable that it was first given to, for one that a factory returned. */
   heldBy?: NameNode;

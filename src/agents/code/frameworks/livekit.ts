@@ -1,5 +1,25 @@
-import { agentName, type Framework, isNamed, nameOf, option, union } from "../framework.js";
+import {
+  agentName,
+  type Call,
+  entriesOf,
+  type Framework,
+  isNamed,
+  lineageOf,
+  listOf,
+  nameOf,
+  option,
+  optionsOf,
+  union,
+} from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
+
+/** An agent's class gives it each of its marked methods. */
+function methodsOf({ subclass }: Call) {
+  const members = (subclass ? lineageOf(subclass) : []).flatMap((one) => entriesOf(one));
+  return listOf(
+    members.flatMap(({ value }) => optionsOf(value)).filter((one) => isNamed(one, "function_tool")),
+  );
+}
 
 export const livekit: Framework = {
   id: "livekit",
@@ -17,8 +37,8 @@ export const livekit: Framework = {
   // Agent(instructions="Help.", tools=[peek])
   agent: (call) =>
     isNamed(call, "Agent", "AgentSession") && {
-      agent: agentName(call, "id"),
-      tools: union([option(call, "tools"), option(call, "mcp_servers")]),
+      agent: call.subclass?.node.name?.name ?? agentName(call, "id"),
+      tools: union([option(call, "tools"), option(call, "mcp_servers"), methodsOf(call)]),
       isKeyed: !call.source.isPython,
     },
 

@@ -24,6 +24,8 @@ import { serverIn } from "../mcp-servers.js";
 
 const agent = MCP_CLIENTS;
 
+const GENERATORS = ["from_openapi", "from_fastapi", "as_proxy", "create_proxy"];
+
 const isRenamed = (call: Call) => argument(call, 1, "name") !== NOTHING;
 
 const isRequest = (call: Call, verb: "List" | "Call") =>
@@ -133,6 +135,9 @@ export const mcp: Framework = {
         positional: call.source.isPython ? ["name", "instructions"] : [],
       };
     }
+    // A generated server can be given further tools. What it is made from is compared as its open place.
+    if (isNamed(call, ...GENERATORS))
+      return { agent: agentName(call, "name"), tools: NOTHING, settings: NOTHING };
     const declared = { owner: receiverOf(call), agent };
     // server.setRequestHandler(CallToolRequestSchema, run)
     // @server.call_tool()
@@ -165,10 +170,7 @@ export const mcp: Framework = {
 
   open(call) {
     // FastMCP.from_openapi(spec)
-    if (
-      isNamed(call, "from_openapi", "from_fastapi", "as_proxy", "create_proxy", "FastApiMCP", "add_provider")
-    )
-      return unknownToolkit(call.name);
+    if (isNamed(call, ...GENERATORS, "FastApiMCP", "add_provider")) return unknownToolkit(call.name);
     // new StdioClientTransport({ command: "npx", args })
     return (
       /^(StdioServerParameters|\w+ClientTransport|(sse|streamable_?http)_client)$/.test(call.name) &&

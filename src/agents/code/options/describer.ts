@@ -96,7 +96,7 @@ export class Describer {
     let term: Term | undefined;
     for (const depth of view.isTest ? DEPTHS.test : DEPTHS.option) {
       // At the last depth, the steps go into working out the value itself.
-      const steps = depth < 1 && !view.isTest ? 10 * STEPS : STEPS;
+      const steps = depth < 1 && !view.isTest ? 40 * STEPS : STEPS;
       if (term === undefined) withBudget(steps, () => (term = this.#value(value, { ...view, depth })));
       this.#open.clear();
     }
@@ -162,6 +162,12 @@ export class Describer {
     const terms = Array.from(groupByKeys(kept, ({ term }) => [keyOfTerm(term)]).values(), (same) =>
       this.#conditional(same, view),
     );
+    // Inputs that callers pass stand for one another. Those of one function, as in `user.admin || user.member`, do not.
+    const makers = new Set(
+      kept.flatMap(({ known, term }) => (isInput(term) && "within" in known ? [known.within] : [])),
+    );
+    const isWritten = makers.size === 1 && (view.isStrict === true || makers.has(this.#at.within));
+    if (isWritten && terms.filter(isInput).length > 1) return ["either", unordered(terms)];
     return terms.length > 0 ? oneOf(terms) : "null";
   }
 

@@ -108,9 +108,20 @@ export class ParameterReader {
   }
 
   #object(object: Dict, path: string, depth: number): void {
-    const isJsonSchema = optionsOf(option(object, "type", "enum", "properties", "anyOf", "oneOf")).some(
-      ({ kind }) => kind !== "call",
-    );
+    const isJsonSchema = optionsOf(
+      option(
+        object,
+        "type",
+        "enum",
+        "properties",
+        "anyOf",
+        "oneOf",
+        "maximum",
+        "minimum",
+        "maxLength",
+        "maxItems",
+      ),
+    ).some(({ kind }) => kind !== "call");
     if (!isJsonSchema) return this.#members(object, path, depth);
     for (const { key, value } of entriesOf(object)) {
       const keyword = stringsOf(key)[0]?.value ?? "";

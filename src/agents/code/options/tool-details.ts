@@ -86,8 +86,12 @@ function optionsIn(
     isHomeMade: !framework.packages && !positional,
   });
   if (settings === undefined && value.kind === "dict" && value.instanceOf) addInstance(sorter, value);
-  // An agent that serves as a tool has its options compared as an agent.
-  else if (recognise(value).attachments.length === 0) sorter.addAll(settings ?? value);
+  // An agent or a server that serves as a tool has its options compared as such.
+  else if (
+    recognise(value).attachments.length === 0 &&
+    !recognise(value).openings.some(({ server }) => server)
+  )
+    sorter.addAll(settings ?? value);
   // { ...peek, timeout: 5 }
   for (const [name, field] of holder?.kind === "dict" && holder !== value ? holder.fields : [])
     sorter.add(name, field.value, field.key);
