@@ -178,7 +178,10 @@ export class GraphBuilder {
   #attach(attachment: Matched<Attachment>): void {
     const { call, framework, owner, made = call, granted = [], only = NOTHING } = attachment;
     const { members, unknown, open } = new Unpacker(framework, this.#owned, call).toolset(attachment);
-    if (attachment.isOutputFormat) return members.forEach(({ match }) => this.tools.account(match));
+    if (attachment.isOutputFormat) {
+      members.forEach(({ match }) => this.tools.account(match));
+      return;
+    }
     const receivers = owner
       ? this.#ownersOf(owner, call, framework, attachment.agent)
       : [{ agent: this.agents.add(attachment), maker: made, met: TRUE }];

@@ -48,7 +48,10 @@ export function setField(dict: Dict, name: string, value: Value, key: Origin): v
 /** An assignment. The old value is kept for the runs on which this one does not run, or wholly if it `isExtended`. */
 export function assignField(dict: Dict, name: string, value: Value, key: Origin, isExtended = false): void {
   const field = dict.fields.get(name);
-  if (!field) return setField(dict, name, value, key);
+  if (!field) {
+    setField(dict, name, value, key);
+    return;
+  }
   field.value = union([isExtended ? field.value : superseded(field, key), when(since(field.madeOn), value)]);
 }
 

@@ -133,16 +133,23 @@ export class Scheduler {
       run.abandoned.has(code.node) ||
       run.progress.isExhausted(code);
     const waiting = {
-      start: () => void (isKnown() || run.enter(code, () => code.invoke(undefined, code.self, code))),
+      start() {
+        if (!isKnown()) run.enter(code, () => code.invoke(undefined, code.self, code));
+      },
     };
     if (isKnown()) return;
     // Most functions have nothing to do with tools, and not even lowering them is worth the time.
-    if (code.source.mentionsTools(code.span)) return begin(waiting);
+    if (code.source.mentionsTools(code.span)) {
+      begin(waiting);
+      return;
+    }
     const text = textOf(code);
     const callees = text.match(CALLED);
     const isDescribed = text.includes("description") && /parameters|schema/i.test(text);
-    if (isDescribed || callees?.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code))
-      return begin(waiting);
+    if (isDescribed || callees?.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code)) {
+      begin(waiting);
+      return;
+    }
     this.#skipped.push([code, waiting]);
     wait(this.#byCallee, waiting, callees);
   }

@@ -61,8 +61,6 @@ const MAX_SWITCH_LENGTH = 160;
 
 const isFlag = (known: Known) => known.kind === "literal" && typeof known.value === "boolean";
 
-const isEmptyList = (known: Known) => known.kind === "list" && known.items.length === 0;
-
 const deeper = ({ depth, isStrict, isTest }: View, by: number): View => ({
   depth: depth - by,
   isStrict,
@@ -187,7 +185,7 @@ export class Describer {
     const counts = (test: Test) =>
       isDeciding(test) &&
       (!this.#isElsewhere(test) ||
-        ((isFlag(known) || isEmptyList(known)) && view.isStrict === true) ||
+        ((isFlag(known) || known.kind === "list") && view.isStrict === true) ||
         isSwitch(conditionOf(test).test));
     const when = this.#ways(new Solver(counts).waysOf(anyOf(branches.map(({ met }) => met))), conditionOf);
     const ofWay = (way: (typeof when)[number]) =>

@@ -122,7 +122,10 @@ export class ParameterReader {
         "maxItems",
       ),
     ).some(({ kind }) => kind !== "call");
-    if (!isJsonSchema) return this.#members(object, path, depth);
+    if (!isJsonSchema) {
+      this.#members(object, path, depth);
+      return;
+    }
     for (const { key, value } of entriesOf(object)) {
       const keyword = stringsOf(key)[0]?.value ?? "";
       if (keyword === "properties") this.#members(value, path, depth);
@@ -156,7 +159,10 @@ export class ParameterReader {
 
   /** An enum, or a Pydantic model. */
   #class(made: Class, path: string, depth: number): void {
-    if (externalBasesOf(made).some(({ name }) => name.endsWith("Enum"))) return this.#choices(path, made);
+    if (externalBasesOf(made).some(({ name }) => name.endsWith("Enum"))) {
+      this.#choices(path, made);
+      return;
+    }
     for (const owner of lineageOf(made)) {
       for (const node of owner.node.body) {
         if (node.op !== "assign" || node.target.op !== "name" || !node.annotation) continue;
