@@ -71,8 +71,10 @@ export interface Watched extends Pick<Postponed, "at" | "entry"> {
 }
 
 /** Whether a value may hold a constant, a function or a collection. Those are what tools are made from. */
-function isInformative(value: Value | undefined): boolean {
-  if (value?.kind === "union") return value.options.some(isInformative);
+function isInformative(value: Value | undefined, seen = new Set<Value>()): boolean {
+  // Unions share their parts, and to walk each path through them would take exponential time.
+  if (value?.kind === "union")
+    return seen.size < seen.add(value).size && value.options.some((one) => isInformative(one, seen));
   if (value?.kind === "dict" && value.instanceOf)
     return value.instanceOf.source.mentionsTools(value.instanceOf.node.name ?? value.instanceOf.span);
   if (value?.kind === "call") return value.decorates !== undefined || value.source.mentionsTools(value.span);
@@ -93,6 +95,7 @@ export class Run {
   stack: FunctionNode[] = [];
   /** Where the budget or the stack ran out. */
   readonly abandoned = new Map<Span, Origin>();
+  readonly #exhausted = new Set<Span>();
   /** The module, function or class that started what is running now. */
   #entry: Origin | undefined;
   /** The length of all the code that has been run so far. */
@@ -114,7 +117,8 @@ export class Run {
 
   postpone(at: Origin, inputs: Postponed["inputs"], work: Deferred): Deferred {
     // Code that is given nothing known does no more than it does when it is run with no caller.
-    if (inputs.some(isInformative)) this.postponed.push({ at, inputs, work, entry: this.#entry });
+    if (inputs.some((input) => isInformative(input)))
+      this.postponed.push({ at, inputs, work, entry: this.#entry });
     return work;
   }
 
@@ -147,7 +151,9 @@ export class Run {
 
   /** Looks into a value. One short call may hand an agent every tool of the repository. */
   inspect(origin: Origin, work: () => void): void {
-    this.#bounded(origin, this.#inspectionSteps, work);
+    // The place is open already, and each further value from it would spend as much in vain.
+    if (!this.#exhausted.has(origin.span) && this.#bounded(origin, this.#inspectionSteps, work) < 0)
+      this.#exhausted.add(origin.span);
   }
 
   get #inspectionSteps(): number {

@@ -63,15 +63,16 @@ function isCalled(value: Call | Dict, form: RegExp): boolean {
 
 /** A name, a description and a parameter schema. */
 function shapedTool(value: Call | Dict, own: Call | Dict | undefined) {
-  if (!own || option(own, "description", "desc", "get_description") === NOTHING) return undefined;
-  const name = option(own, "name", "toolName", "tool_name");
-  if (!stringsOf(name).some((text) => TOOL_NAME.test(text.value))) return undefined;
-  const runs = optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
+  if (!own || option(own, "description", "desc", "get_description") === NOTHING) return false;
   // Menus have actions too, but those have no schema.
   const isCalledTool = isCalled(value, CALLED_TOOL) || (has(own, "schema") && isCalled(value, CALLED_ACTION));
-  const signs = [runs, has(own, ...VAGUE_SCHEMA_KEYS), isCalledTool].filter(Boolean).length;
+  const signs = Number(has(own, ...VAGUE_SCHEMA_KEYS)) + Number(isCalledTool);
+  const runs = () => optionsOf(option(own, ...RUN_KEYS)).some(({ kind }) => kind !== "literal");
+  const name = option(own, "name", "toolName", "tool_name");
+  // The name is asked for last, as working it out may run much code.
   return (
-    (has(own, ...SCHEMA_KEYS) || signs >= 2) && {
+    (has(own, ...SCHEMA_KEYS) || signs === 2 || (signs === 1 && runs())) &&
+    stringsOf(name).some((text) => TOOL_NAME.test(text.value)) && {
       name,
       approval: flagOf(value, ...APPROVAL_FLAGS),
       isGuess: true,
@@ -110,7 +111,7 @@ export const homeMade: Framework = {
   // { name: "peek", description: "text", parameters, execute }
   // class Peek(Tool): name = "peek"; description = "text"; parameters = {}
   // class Peek(Tool): def execute(self): ..., in tools/peek.py
-  object: (object) => shapedTool(object, object) ?? namedByFile(object),
+  object: (object) => shapedTool(object, object) || namedByFile(object),
 
   tool(call) {
     // @tool
