@@ -34,6 +34,8 @@ const UNRECOGNISED: Recognition = { tools: [], toolsets: [], attachments: [], op
 const BY_SHAPE = FRAMEWORKS.filter(({ packages }) => !packages);
 const ANY_PACKAGE = new RegExp(FRAMEWORKS.flatMap(({ packages }) => packages?.source ?? []).join("|"));
 const TOOLKIT = /^[A-Z]\w*(Toolkit|ToolKit|Toolset|ToolSet|ToolSpec)$/;
+/** An error is no tool, and its message may take long to work out. */
+const ERROR = /^(?:[A-Z]\w*)?(?:Error|Exception)$/;
 
 export function frameworkOf(path: string): Framework | undefined {
   return ANY_PACKAGE.test(path) ? FRAMEWORKS.find(({ packages }) => packages?.test(path)) : undefined;
@@ -76,6 +78,7 @@ export function libraryTool(value: Call | Opaque): Match | undefined {
 
 /** Unlike `recognise`, it remembers nothing, so it may be asked before the evaluation is over. */
 export function recogniseCall(call: Call): Recognition {
+  if (ERROR.test(call.name)) return UNRECOGNISED;
   const ready = !call.subclass && call.parent?.kind === "opaque" && libraryTool(call);
   if (ready) return { ...UNRECOGNISED, tools: [ready] };
   for (const framework of candidatesFor(call)) {
@@ -113,6 +116,7 @@ function subclassTool(instance: Dict): Match | undefined {
 }
 
 function recogniseObject(object: Dict): Recognition {
+  if (ERROR.test(object.instanceOf?.node.name?.name ?? "")) return UNRECOGNISED;
   // { type: "mcp", server_url }, wherever the request that holds it is sent
   if (object.fields.has("server_url") && isRemoteServer(object))
     return { ...UNRECOGNISED, openings: [serverIn(object)] };
