@@ -185,8 +185,12 @@ function lower(node: Optional): Node {
       return NULL;
     case "ForOfStatement":
     case "ForInStatement": {
-      const target = node.left.type === "VariableDeclaration" ? node.left.declarations[0]?.id : node.left;
-      const right = lower(node.right);
+      const declared = node.left.type === "VariableDeclaration" ? node.left.declarations[0] : undefined;
+      const target = declared?.id ?? node.left;
+      // A script may still write `for (var key = first() in object)`.
+      const right = declared?.init
+        ? group("sequence", span, all([declared.init, node.right]))
+        : lower(node.right);
       const keys = ir.call(span, member(span, named(span, "Object"), "keys"), [right]);
       return ir.loop(span, lower(target), node.type === "ForInStatement" ? keys : right, lower(node.body));
     }

@@ -217,7 +217,7 @@ class Lowering {
     const source = this.#text.slice(span.start, span.end);
     const [opening = "", prefix = "", quote = ""] = /^(\w*)("""|'''|.)/.exec(source) ?? [];
     const cook = (text: string) => (/r/i.test(prefix) ? text : unescape(text));
-    if (!/f/i.test(prefix)) return literal(span, cook(source.slice(opening.length, -quote.length)));
+    if (!/[ft]/i.test(prefix)) return literal(span, cook(source.slice(opening.length, -quote.length)));
     const parts = partsOf(node).slice(1, -1);
     return group(
       "concat",
