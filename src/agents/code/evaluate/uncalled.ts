@@ -50,8 +50,8 @@ export class Scheduler {
   readonly #skipped: [Closure, Waiting][] = [];
   /** What belongs to files that are only imported. One of them may yet be searched. */
   readonly #unsearched: (Closure | Class | Postponed)[] = [];
-  /** By its place, what each call that was put off has been resumed with. */
-  readonly #resumed = new Map<Span, Set<string>>();
+  /** By its place, what each call that was put off has been resumed with, and which run of it had that first. */
+  readonly #resumed = new Map<Span, Map<string, Origin>>();
   readonly #repeated = new Set<Span>();
   readonly #wanted = new Set<string>();
 
@@ -107,9 +107,14 @@ export class Scheduler {
 
   #resume(item: Postponed): void {
     const { at, inputs, work } = item;
-    const given = this.#resumed.get(at.span) ?? new Set();
+    const given = this.#resumed.get(at.span) ?? new Map<string, Origin>();
     this.#resumed.set(at.span, given);
-    const resumed = defer(() => (given.size < given.add(contentOf(inputs)).size ? force(work) : NOTHING));
+    const resumed = defer(() => {
+      const content = contentOf(inputs);
+      if (!given.has(content)) given.set(content, at);
+      // One run of a call may be put off again on its way to the callee, and that is no repeat.
+      return given.get(content) === at ? force(work) : NOTHING;
+    });
     if (work.compute) this.#run.resume({ ...item, work: resumed });
   }
 
