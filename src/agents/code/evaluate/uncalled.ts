@@ -71,14 +71,16 @@ export class Scheduler {
 
   #drain(): void {
     const { unvisited, postponed, progress } = this.#run;
+    let known: number;
     do {
       for (const item of unvisited) this.#consider(item);
       unvisited.length = 0;
       for (const item of postponed.splice(0)) this.#consider(item);
       // The set grows on the way, as each caller of a fruitful function proves fruitful itself.
       for (const name of progress.fruitful) this.#byCallee.get(name)?.splice(0).forEach(begin);
+      known = progress.fruitful.size;
       for (const name of progress.declaring) this.#byWord.get(name)?.splice(0).forEach(begin);
-    } while (unvisited.length + postponed.length > 0);
+    } while (unvisited.length + postponed.length > 0 || progress.fruitful.size > known);
   }
 
   #consider(item: Closure | Class | Postponed): void {
@@ -106,16 +108,33 @@ export class Scheduler {
   }
 
   #resume(item: Postponed): void {
-    const { at, inputs, work } = item;
+    const { at, entry, inputs, work } = item;
     const given = this.#resumed.get(at.span) ?? new Map<string, Origin>();
     this.#resumed.set(at.span, given);
     const resumed = defer(() => {
-      const content = contentOf(inputs);
+      // What a function with no caller shows is dropped once it has one, so it cannot stand for another's work.
+      const assumed = entry && "invoke" in entry ? `${entry.source.id}:${entry.span.start}` : "";
+      const content = `${assumed}\n${contentOf(inputs)}`;
       if (!given.has(content)) given.set(content, at);
       // One run of a call may be put off again on its way to the callee, and that is no repeat.
       return given.get(content) === at ? force(work) : NOTHING;
     });
     if (work.compute) this.#run.resume({ ...item, work: resumed });
+    this.#credit(at);
+  }
+
+  /** A function declares what its calls do, even those that were put off. So its callers are worth running. */
+  #credit(call: Origin): void {
+    const { fruitful, declaring } = this.#run.progress;
+    if (
+      !call.within ||
+      !textOf(call)
+        .match(CALLED)
+        ?.some((name) => declaring.has(name))
+    )
+      return;
+    fruitful.add(call.within.name);
+    declaring.add(call.within.name);
   }
 
   /** Each is repeated once, as a loop may add to its own collection. */
