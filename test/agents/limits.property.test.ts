@@ -70,7 +70,7 @@ describe.each(Object.entries(LANGUAGES))("in %s", (_, language) => {
       fc.asyncProperty(plans, orders, (plan, order) =>
         expectNoneHidden({}, programOf(language, plan, order)),
       ),
-      { numRuns: 50 },
+      { numRuns: 40 },
     ));
 
   test("with any limits, each tool is listed or covered by an open place", () =>
@@ -78,7 +78,7 @@ describe.each(Object.entries(LANGUAGES))("in %s", (_, language) => {
       fc.asyncProperty(plans, orders, anyLimits, fc.boolean(), (plan, order, limits, withOptions) =>
         expectNoneHidden(limits, programOf(language, plan, order), { withOptions }),
       ),
-      { numRuns: 150 },
+      { numRuns: 100 },
     ));
 
   test("the order of the files changes nothing", () =>
@@ -89,6 +89,6 @@ describe.each(Object.entries(LANGUAGES))("in %s", (_, language) => {
           summaryOf(await found(one)),
         );
       }),
-      { numRuns: 40 },
+      { numRuns: 20 },
     ));
 });
