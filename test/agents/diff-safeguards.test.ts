@@ -1,0 +1,71 @@
+import { describe, expect, test } from "vitest";
+import { changes, directions } from "./changes.js";
+
+describe("two agents with one name in one file", () => {
+  const agents = (second) => ({
+    "a.py": `from agents import Agent
+def peek(): ...
+def wipe(): ...
+staff = Agent(name="desk", tools=[wipe])
+guest = Agent(name="desk", tools=[${second}])`,
+  });
+
+  test("do not share their tools", async () => {
+    expect(await directions(agents("peek"), agents("peek, wipe"))).toEqual(["widens"]);
+  });
+});
+
+describe("an MCP server that hides some tools", () => {
+  const server = ({ denied = "wipe, drop", check = "if (!isAllowed(params.name)) throw new Error();" }) => ({
+    "a.ts": `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+const wipe = { name: "wipe", description: "Wipes", inputSchema: {} };
+const drop = { name: "drop", description: "Drops", inputSchema: {} };
+const risky = [${denied}];
+const isAllowed = (name) => (process.env.SAFE ? !risky.some((one) => one.name === name) : true);
+const traced = (handler) => (request) => handler(request);
+const server = new Server({ name: "db" });
+server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [wipe, drop].filter((tool) => isAllowed(tool.name)) }));
+server.setRequestHandler(CallToolRequestSchema, traced(({ params }) => { ${check} return run(params); }));`,
+  });
+
+  test("is unclear when a tool leaves its deny list", async () => {
+    expect(await changes(server({ check: "" }), server({ denied: "wipe", check: "" }))).toEqual([
+      expect.stringMatching(/^unclear: the tool "\w+" is now given to "db" on another condition/),
+    ]);
+  });
+
+  test("is unclear when its wrapped handler stops checking calls", async () => {
+    expect(await changes(server({}), server({ check: "" }))).toEqual([
+      'unclear: the agent "db" no longer has the option "permission checks"',
+    ]);
+  });
+});
+
+describe("a guardrail that a caller passes to a session", () => {
+  const app = (guardrails) => ({
+    "session.ts": `import { RealtimeSession } from "@openai/agents/realtime";
+export const connect = ({ agent, outputGuardrails }) =>
+  new RealtimeSession(agent, { outputGuardrails: outputGuardrails ?? [] });`,
+    "app.ts": `import { RealtimeAgent } from "@openai/agents/realtime";
+import { connect } from "./session.js";
+const agent = new RealtimeAgent({ name: "desk" });
+const polite = { execute: () => check() };
+export const start = (page) => connect({ agent, outputGuardrails: ${guardrails} });`,
+  });
+
+  test.each(["[]", 'page === "shop" ? [] : [polite]'])("is unclear when it becomes %s", async (after) => {
+    expect(await changes(app("[polite]"), app(after))).toEqual([
+      'unclear: the agent "desk" has a change in the option outputGuardrails',
+    ]);
+  });
+});
+
+test("a raised bound widens, though its schema gives no type", async () => {
+  const request = (maximum) => ({
+    "a.ts": `import OpenAI from "openai";
+const pay = { name: "pay", description: "Pays", parameters: { type: "object", properties: { amount: { maximum: ${maximum} } } } };
+new OpenAI().chat.completions.create({ tools: [{ type: "function", function: pay }] });`,
+  });
+  expect(await directions(request(5), request(50))).toEqual(["widens"]);
+});
