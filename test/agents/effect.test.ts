@@ -122,3 +122,16 @@ test.each([
 ])("%s %s is %s", (method, url, effect) => {
   expect(effectOfRequest(method, url).effect).toBe(effect);
 });
+
+test.each([
+  ['new Set(["tally"]).has(name)', { tally: "read", frob: "unknown" }],
+  ['["frob"].includes(name)', { tally: "unknown", frob: "read" }],
+  ['name === "tally"', { tally: "read", frob: "unknown" }],
+  ["process.env.SAFE", { tally: "unknown", frob: "unknown" }],
+])("a read-only hint given if %s counts only where that surely holds", async (condition, effects) => {
+  const { tools } = await listed({
+    "a.ts": `for (const name of ["tally", "frob"])
+  server.registerTool(name, { annotations: { ...(${condition} ? { readOnlyHint: true } : {}) } }, run);`,
+  });
+  expect(Object.fromEntries(tools.map(({ name, effect }) => [name, effect]))).toEqual(effects);
+});
