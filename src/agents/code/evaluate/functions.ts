@@ -89,7 +89,7 @@ export function makeFunction(
   const assumed = new Map<Value | undefined, Value>();
 
   function execute(given: Arguments | undefined, self: Value | undefined): Value {
-    if (run.stack.includes(node)) return NOTHING;
+    if (running.callers.includes(node)) return NOTHING;
     const scope = innerScope(parent, "function");
     const isForwarding = mentionsTools && node.code().parameters.some((item) => nameOf(item) === "tools");
     const frame: Frame = {
@@ -104,16 +104,16 @@ export function makeFunction(
       yielded: [],
     };
     if (self && node.role !== "arrow") setField(scope.variables, "this", self, site);
-    const { stack } = run;
-    stack.push(node);
-    try {
+    function body() {
       if (given) bindParameters(interpreter, frame, node.code(), given, site);
       else assumeParameters(interpreter, frame, node);
-      along(frame.entry, () =>
-        node.code().body.forEach((statement) => interpreter.evaluate(frame, statement)),
-      );
+      for (const statement of node.code().body) interpreter.evaluate(frame, statement);
+    }
+    run.depth++;
+    try {
+      along(frame.entry, body, [...running.callers, node]);
     } finally {
-      stack.pop();
+      run.depth--;
     }
     // Only now, so that a function that was cut short is still run on its own.
     if (given) run.called.add(node);
@@ -135,7 +135,7 @@ export function makeFunction(
     const now = () => run.progress.track(node, call.span, name, () => execute(given, self));
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
     if (isConstructor) return now();
-    if (!(source.isSearched || mentionsTools || isAboutTools) || run.stack.length >= LIMITS.callDepth)
+    if (!(source.isSearched || mentionsTools || isAboutTools) || run.depth >= LIMITS.callDepth)
       return run.postpone(call, inputsOf(given), defer(now));
     return run.progress.isRepeatedCall(closure, call.span, given, self)
       ? defer(() => execute(given, self))

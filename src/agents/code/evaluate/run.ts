@@ -92,7 +92,8 @@ export class Run {
   /** What has been run with a caller's arguments, or extended. */
   readonly called = new Set<Span>();
   readonly progress = new Progress();
-  stack: FunctionNode[] = [];
+  /** How many calls are on the stack. */
+  depth = 0;
   /** Where the budget or the stack ran out. */
   readonly abandoned = new Map<Span, Origin>();
   readonly #exhausted = new Set<Span>();
@@ -161,11 +162,11 @@ export class Run {
   }
 
   #bounded(origin: Origin, steps: number, work: () => void, entry = origin): number {
-    const [outer, stack] = [this.#entry, this.stack];
-    [this.#entry, this.stack] = [entry, []];
-    const left = along([], () => withBudget(steps, work));
+    const [outer, depth] = [this.#entry, this.depth];
+    [this.#entry, this.depth] = [entry, 0];
+    const left = withBudget(steps, () => along([], work, []));
     if (left < 0) this.abandoned.set(origin.span, origin);
-    [this.#entry, this.stack] = [outer, stack];
+    [this.#entry, this.depth] = [outer, depth];
     return left;
   }
 }

@@ -53,15 +53,22 @@ export type Predicate =
 export type Path = readonly Predicate[];
 
 /** The path of the code that is running. Evaluation never awaits, so one serves the whole process. */
-export const running: { path: Path } = { path: [] };
+export const running: { path: Path; callers: readonly FunctionNode[] } = { path: [], callers: [] };
 
-export function along<Result>(path: Path, work: () => Result): Result {
-  const outer = running.path;
+const PATH_PER_STEP = 32;
+
+/** Work that is put off keeps its `callers`, so that a function that calls itself is known to, whenever that runs. */
+export function along<Result>(path: Path, work: () => Result, callers = running.callers): Result {
+  // A long path is copied at each branch, so it costs steps too.
+  spend(path.length / PATH_PER_STEP);
+  const [outerPath, outerCallers] = [running.path, running.callers];
   running.path = path;
+  running.callers = callers;
   try {
     return work();
   } finally {
-    running.path = outer;
+    running.path = outerPath;
+    running.callers = outerCallers;
   }
 }
 
@@ -250,8 +257,8 @@ export function derived({ source, span, within }: Origin, name: string, operands
 }
 
 export function defer(compute: () => Value, isCheap = false): Deferred {
-  const { path } = running;
-  return { kind: "deferred", isCheap, compute: () => along(path, compute) };
+  const { path, callers } = running;
+  return { kind: "deferred", isCheap, compute: () => along(path, compute, callers) };
 }
 
 /** A value that depends on itself, through a cycle of imports, is nothing until it is known. */
