@@ -4,7 +4,7 @@ import { implementationOf } from "./clues.js";
 import { branchesOf } from "./evaluate/branches.js";
 import { elementsOf, option } from "./evaluate/members.js";
 import { allOf, and, beyond, TRUE } from "./evaluate/predicates.js";
-import type { Run, Sighting } from "./evaluate/run.js";
+import type { Run } from "./evaluate/run.js";
 import {
   atHand,
   type Call,
@@ -34,22 +34,9 @@ import {
 import { OpenIndex } from "./open-index.js";
 import { isRun } from "./options/agent-options.js";
 import { frameworkOf, type Match, type Matched, recognise } from "./recognise.js";
+import { isCopy, type Seen } from "./sightings.js";
 import { isTemplate, namesOf, ToolIndex } from "./tool-index.js";
 import { DIRECT, type Member, type Route, Unpacker } from "./unpacker.js";
-
-export type Seen = Sighting["value"];
-
-/** What was seen, without guesses at the arguments of a function that was later run with real ones. */
-export function confirmed({ sightings: all, called }: Run): Seen[] {
-  const sightings = all.filter(({ value, entry }) => value.source.isSearched || entry?.source.isSearched);
-  const isSuperseded = ({ entry }: Sighting) => entry !== undefined && called.has(entry.span);
-  const places = new Set(
-    sightings.filter((sighting) => !isSuperseded(sighting)).map(({ value }) => value.span),
-  );
-  return sightings
-    .filter((sighting) => !isSuperseded(sighting) || !places.has(sighting.value.span))
-    .map(({ value }) => value);
-}
 
 /** What the builder asks of the repository. */
 export interface Packages {
@@ -79,15 +66,18 @@ export class GraphBuilder {
 
   build(seen: readonly Seen[]): void {
     const recognised: Seen[] = [];
-    this.#each(seen, (value) => {
-      const { tools, toolsets, attachments, openings } = recognise(value);
-      if (tools.length + toolsets.length + attachments.length > 0) recognised.push(value);
-      if (openings.length > 0) this.open.addRecognised(value);
-      for (const match of tools)
-        for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
-      for (const attachment of attachments)
-        if (!attachment.owner && !attachment.isOutputFormat) this.agents.add(attachment);
-    });
+    this.#each(
+      seen.filter((value) => !isCopy(value)),
+      (value) => {
+        const { tools, toolsets, attachments, openings } = recognise(value);
+        if (tools.length + toolsets.length + attachments.length > 0) recognised.push(value);
+        if (openings.length > 0) this.open.addRecognised(value);
+        for (const match of tools)
+          for (const owner of optionsOf(match.owner ?? NOTHING)) this.#own(owner, match);
+        for (const attachment of attachments)
+          if (!attachment.owner && !attachment.isOutputFormat) this.agents.add(attachment);
+      },
+    );
     this.#each(seen, (value) => (value.kind === "call" ? this.#noteCall(value) : this.#noteApproval(value)));
     this.#each(recognised, (value) => recognise(value).attachments.forEach((one) => this.#attach(one)));
     // The outermost toolset comes last, and has the final names.

@@ -6,7 +6,8 @@ import { Modules } from "./evaluate/modules.js";
 import { Scheduler } from "./evaluate/uncalled.js";
 import { type Origin, placeOf } from "./evaluate/values.js";
 import { graphOf } from "./graph.js";
-import { confirmed, GraphBuilder, type Packages } from "./graph-builder.js";
+import { confirmed } from "./sightings.js";
+import { GraphBuilder, type Packages } from "./graph-builder.js";
 import { DataFiles } from "./options/data-files.js";
 import { Describer } from "./options/describer.js";
 import { Project } from "./project.js";
@@ -65,6 +66,8 @@ function evaluateAll(
   }
 }
 
+const SKIMMED = "the program is so large that this call, and others like it, were followed only in part";
+
 /** Paths are absolute. */
 export interface CodeSearch {
   readonly files: readonly string[];
@@ -108,6 +111,8 @@ export function inventoryOf(
   const open = [
     ...modules.unparsed.map((at) => unread(at, at.reason, UNPARSED)),
     ...abandoned.map((at) => unread(at, "the code is too involved to follow to its end", "budget")),
+    // One place stands for all such calls, as they are many and any edit would change which they are.
+    ...(run.skimmed ? [{ ...placeOf(run.skimmed), reason: SKIMMED, key: "skimmed" }] : []),
   ];
   return merged([graph, { open }]);
 }

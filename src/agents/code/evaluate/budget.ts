@@ -31,17 +31,20 @@ export class Allowance extends Error {
 const BUDGET = new Allowance(() => Infinity);
 export const PATIENT = new Allowance(() => LIMITS.patientSteps);
 export const BRIEF = new Allowance(() => LIMITS.briefSteps);
+/** Unlike the others, it is renewed only when something is declared. */
+export const SKIMMING = new Allowance(() => 20_000);
 
 export function spend(steps = 1): void {
   if ((BUDGET.left -= steps) < 0) throw BUDGET;
+  if ((SKIMMING.left -= steps) < 0) throw SKIMMING;
   if ((PATIENT.left -= steps) < 0) throw PATIENT;
   if ((BRIEF.left -= steps) < 0) throw BRIEF;
 }
 
 /** Does some work with a budget of its own, and gives the steps that are left: fewer than none if it did not end. */
 export function withBudget(steps: number, work: () => void): number {
-  const outer = [BUDGET.left, PATIENT.left, BRIEF.left] as const;
-  [BUDGET.left, PATIENT.left, BRIEF.left] = [steps, Infinity, Infinity];
+  const outer = [BUDGET.left, PATIENT.left, BRIEF.left, SKIMMING.left] as const;
+  [BUDGET.left, PATIENT.left, BRIEF.left, SKIMMING.left] = [steps, Infinity, Infinity, Infinity];
   try {
     work();
     return BUDGET.left;
@@ -50,14 +53,18 @@ export function withBudget(steps: number, work: () => void): number {
     if (error === BUDGET || error instanceof RangeError) return -1;
     throw error;
   } finally {
-    [BUDGET.left, PATIENT.left, BRIEF.left] = outer;
+    [BUDGET.left, PATIENT.left, BRIEF.left, SKIMMING.left] = outer;
   }
 }
 
 /** Does some work for as long as it keeps showing something new, and gives nothing if it is cut short. */
-export function tentatively<Result>(patience: Allowance, work: () => Result): Result | undefined {
+export function tentatively<Result>(
+  patience: Allowance,
+  work: () => Result,
+  steps = patience.steps(),
+): Result | undefined {
   if (patience.left !== Infinity) return work();
-  patience.left = patience.steps();
+  patience.left = steps;
   try {
     return work();
   } catch (error) {
@@ -69,6 +76,7 @@ export function tentatively<Result>(patience: Allowance, work: () => Result): Re
 }
 
 /** Something new was seen. */
-export function renew(): void {
-  for (const patience of [PATIENT, BRIEF]) if (patience.left !== Infinity) patience.left = patience.steps();
+export function renew(isDeclaration: boolean): void {
+  for (const patience of isDeclaration ? [PATIENT, BRIEF, SKIMMING] : [PATIENT, BRIEF])
+    patience.left = Math.max(patience.left, patience.steps());
 }

@@ -3,7 +3,7 @@ import { each, eachNow } from "./branches.js";
 import { spend } from "./budget.js";
 import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js";
 import { memberOf } from "./members.js";
-import { DECLARES } from "./progress.js";
+import { DECLARES, mayBeTool } from "./progress.js";
 import type { Frame } from "./run.js";
 import { atHand, defer, derived, isExternal, NOTHING, opaque, optionsOf, running, union } from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
@@ -13,6 +13,10 @@ export const inputsOf = ({ args, keywords }: Arguments) => [
   ...Array.from(keywords?.fields.values() ?? [], ({ value }) => value),
   ...(keywords?.spreads ?? []),
 ];
+
+/** A method may know all that it needs from how its instance was made. */
+export const madeFrom = (self: Value | undefined) =>
+  self?.kind === "dict" && self.given ? inputsOf(self.given) : [];
 
 /** A call that speaks of tools is followed into any file. Others are followed only where that is cheap. */
 function follow(
@@ -71,7 +75,7 @@ export function callValue(frame: Frame, callee: Value, given: Arguments, site: S
 export function callMember(frame: Frame, object: Value, name: string, given: Arguments, site: Site): Value {
   const isMutating = frame.mentionsTools && MUTATING.test(name);
   if (isMutating && site.source.mentionsTools(site.span))
-    frame.run.progress.note(site.span, given.args, true);
+    frame.run.progress.note(site.span, given.args, given.args.some(mayBeTool));
   const call = builtinCall(frame, given, site);
   return follow(
     frame,

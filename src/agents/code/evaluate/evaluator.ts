@@ -12,11 +12,12 @@ import type {
   Node,
   RecordNode,
 } from "../ir.js";
-import { NULL } from "../ir.js";
+import { childrenOf, NULL } from "../ir.js";
 import { each, since, when, withElement } from "./branches.js";
 import { BRIEF, PATIENT, spend, tentatively } from "./budget.js";
-import { concatenate } from "./builtins.js";
-import { callMember, callValue, decorate, inputsOf } from "./calls.js";
+import { concatenate, MUTATING } from "./builtins.js";
+import { callMember, callValue, decorate, inputsOf, madeFrom } from "./calls.js";
+import { mayBeTool } from "./progress.js";
 import { callSuper, type Interpreter, makeClass, makeFunction } from "./functions.js";
 import {
   assignField,
@@ -36,6 +37,7 @@ import {
   defer,
   derived,
   dictAt,
+  force,
   isExternal,
   listOf,
   NOTHING,
@@ -45,7 +47,7 @@ import {
   spreadOf,
   union,
 } from "./values.js";
-import type { Arguments, Call, Dict, List, Site, Value } from "./values.js";
+import type { Arguments, Call, Deferred, Dict, List, Site, Value } from "./values.js";
 
 const interpreter: Interpreter = {
   evaluate,
@@ -121,7 +123,9 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
     }
     case "loop": {
       const source = evaluate(frame, node.source);
-      return frame.run.attempt(PATIENT, site, [source], () => evaluateLoop(frame, node, source, site));
+      const value = frame.run.attempt(PATIENT, site, [source], () => evaluateLoop(frame, node, source, site));
+      if (value.kind === "deferred") for (const list of listsChangedBy(frame, node)) finishFor(list, value);
+      return value;
     }
     case "import":
       return frame.run.host.load(node, frame.source);
@@ -224,7 +228,7 @@ function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   if (callee.op !== "member" || callee.key.op !== "literal") {
     const value = evaluate(frame, callee);
     const given = argumentsOf(frame, node, site);
-    return attempt(frame, site, inputsOf(given), () => callValue(frame, value, given, site));
+    return attempt(frame, site, [value, ...inputsOf(given)], () => callValue(frame, value, given, site));
   }
   const name = String(callee.key.value);
   if (callee.object.op === "name" && callee.object.name === "super") {
@@ -232,7 +236,10 @@ function evaluateCall(frame: Frame, node: CallNode, site: Site): Value {
   }
   const object = evaluate(frame, callee.object, site.variable);
   const given = argumentsOf(frame, node, site);
-  return attempt(frame, site, inputsOf(given), () => callMember(frame, object, name, given, site));
+  const call = () => callMember(frame, object, name, given, site);
+  // Nothing would ask for the value of `list.push(item)`.
+  if (object.kind === "list" && MUTATING.test(name)) return call();
+  return attempt(frame, site, [...inputsOf(given), ...madeFrom(object)], call);
 }
 
 /** A decorator as if it came from a package. */
@@ -240,6 +247,27 @@ function asWritten(frame: Frame, decorator: Node, site: Site): Call {
   const name = holderOf(decorator.op === "call" ? decorator.callee : decorator)?.name ?? "";
   const given = decorator.op === "call" ? argumentsOf(frame, decorator, site) : { args: [] };
   return { kind: "call", ...site, name, path: "", ...given, madeOn: running.path };
+}
+
+function listsChangedBy({ scope }: Frame, loop: LoopNode): Set<List> {
+  const [nodes, lists] = [[loop.body], new Set<List>()];
+  for (const node of nodes) {
+    for (const child of childrenOf(node)) nodes.push(child);
+    if (node.op !== "member" || node.object.op !== "name" || node.key.op !== "literal") continue;
+    const changed = MUTATING.test(String(node.key.value)) ? lookup(scope, node.object.name) : undefined;
+    for (const known of atHand(changed ?? NOTHING)) if (known.kind === "list") lists.add(known);
+  }
+  return lists;
+}
+
+/** Whoever reads a list finishes the loop that was cut short while filling it. */
+function finishFor({ items }: List, loop: Deferred): void {
+  const start = items.length + 1;
+  const rest = () => {
+    force(loop);
+    return listOf(items.slice(start));
+  };
+  items.push(spreadOf(defer(rest)));
 }
 
 /** Each turn has variables of its own, so that a name from one row never meets the flags of another. */
@@ -283,7 +311,7 @@ function bind(frame: Frame, target: Node, value: Value, kind: AssignNode["scope"
     case "member": {
       const isComputed = target.key.op !== "literal";
       if (isComputed && frame.mentionsTools && value.kind !== "opaque")
-        frame.run.progress.note(target, [value], frame.source.mentionsTools(target));
+        frame.run.progress.note(target, [value], frame.source.mentionsTools(target) && mayBeTool(value));
       const object = evaluate(frame, target.object);
       const key = evaluate(frame, target.key);
       attempt(frame, site, [key, value], () => {

@@ -1,8 +1,9 @@
 /** Makes functions and classes that can be run. */
 import type { ClassNode, FunctionCode, FunctionNode, Node } from "../ir.js";
 import { LIMITS } from "./budget.js";
-import { callExternal, callValue, inputsOf } from "./calls.js";
+import { callExternal, callValue, inputsOf, madeFrom } from "./calls.js";
 import { classMember, lineageOf, option, externalBasesOf, setField } from "./members.js";
+import { DECLARES } from "./progress.js";
 import { type Frame, innerScope, lookup, type Scope } from "./run.js";
 import {
   along,
@@ -135,11 +136,19 @@ export function makeFunction(
     const now = () => run.progress.track(node, call.span, name, () => execute(given, self));
     // What a constructor sets is read from the instance, so nothing would ever ask for its value.
     if (isConstructor) return now();
-    if (!(source.isSearched || mentionsTools || isAboutTools) || run.depth >= LIMITS.callDepth)
-      return run.postpone(call, inputsOf(given), defer(now));
-    return run.progress.isRepeatedCall(closure, call.span, given, self)
-      ? defer(() => execute(given, self))
-      : now();
+    const inputs = () => [...inputsOf(given), ...madeFrom(self)];
+    if (!(source.isSearched || mentionsTools || isAboutTools))
+      return run.postpone(call, inputs(), defer(now));
+    if (run.depth >= LIMITS.callDepth) return run.interrupt(call, [closure, ...inputs()], defer(now));
+    return (
+      run.progress.unlessRepeated(
+        closure,
+        call.span,
+        [self, given.keywords, ...given.args],
+        run.assumedIn,
+        now,
+      ) ?? defer(() => execute(given, self))
+    );
   }
 
   const closure: Closure = {
@@ -203,6 +212,17 @@ export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNod
   let first: Dict | undefined;
 
   function instantiate(given: Arguments | undefined, call: Site): Dict {
+    const earlier = first;
+    try {
+      return construct(given, call);
+    } catch (error) {
+      // An instance that was cut short cannot stand for its class.
+      first = earlier;
+      throw error;
+    }
+  }
+
+  function construct(given: Arguments | undefined, call: Site): Dict {
     if (first && !given) return first;
     if (given) run.called.add(node);
     const instance = dictAt(call, made);
@@ -222,6 +242,9 @@ export function makeClass(interpreter: Interpreter, outer: Frame, node: ClassNod
     );
     for (const constructor of constructors) constructor.invoke(given, instance, call);
     if (constructors.length === 0) constructByDefault(outer, instance, given ?? { args: [] }, call);
+    // A tool's constructor need not call the framework's.
+    if (externalBasesOf(made).some(({ name }) => DECLARES.test(name)))
+      run.progress.track(node, call.span, node.name?.name, () => run.progress.note(node, [instance], true));
     run.sight(instance);
     return instance;
   }

@@ -4,10 +4,28 @@
  */
 import type { Span } from "../../../base/source/node.js";
 import { LIMITS, renew, spend } from "./budget.js";
-import { type Arguments, type Closure, NOTHING, optionsOf, type Value } from "./values.js";
+import { type Closure, NOTHING, optionsOf, type Value } from "./values.js";
 
-/** The name of a call that makes or registers a tool or an agent. */
-export const DECLARES = /(?:tools?|toolset|toolkit|agent|^mount)$/i;
+/** The name of a call that makes or registers a tool or an agent, and does not merely run one. */
+export const DECLARES =
+  /^(?!_*(?:call|run|execute|invoke|handle|render|format|is|has)_?(?:tool|agent))(?:.*(?:tools?|toolset|toolkit|agent)|mount)$/i;
+
+/** Whether something that is put in a collection may be a tool, or a tool's name. */
+export function mayBeTool(value: Value): boolean {
+  return (
+    optionsOf(value, (deferred) => deferred.value !== undefined).some((known) => {
+      if (known.kind === "literal") return /^[\w.:-]+$/.test(String(known.value));
+      if (known.kind === "call")
+        return known.decorates !== undefined || /tool|agent|mcp/i.test(known.path || known.name);
+      if (known.kind !== "dict") return known.kind !== "opaque";
+      return (
+        known.instanceOf !== undefined ||
+        ["description", "function", "execute"].some((key) => known.fields.has(key))
+      );
+    }) ||
+    (value.kind === "deferred" && !value.value)
+  );
+}
 
 /** A collection shorter than this is not checked for repeats, and only this much of one is noted. */
 const FEW_ITEMS = 12;
@@ -89,9 +107,12 @@ export class Progress {
   /** The names of those that have made or registered a tool or an agent. Every call of one is worth finishing. */
   readonly declaring = new Set<string>();
   readonly #shown = new Set<Span>();
+  readonly #declared = new Set<Span>();
   #notes = 0;
   #declarations = 0;
   #discoveries = 0;
+  /** How many different things have been declared. */
+  newDeclarations = 0;
 
   /** Notes that some code made or stored values that may concern tools. */
   note(place: Span, values: readonly (Value | undefined)[], isDeclaration: boolean): void {
@@ -102,14 +123,29 @@ export class Progress {
     this.#notes++;
     if (seen.size === size) return;
     this.#discoveries++;
-    renew();
+    if (isDeclaration) this.newDeclarations++;
+    renew(isDeclaration);
   }
 
-  /** Whether a call has been run with just these arguments, and so can wait until its value is wanted. */
-  isRepeatedCall(code: Closure, call: Span, { args, keywords }: Arguments, self: Value | undefined): boolean {
-    if ((this.#idleRuns.get(code.node)?.get(call) ?? 0) < LIMITS.idleRuns) return false;
-    const key = `${idOf(code.node)}\n${contentOf([self, keywords, ...args])}`;
-    return this.#repeats.size === this.#repeats.add(key).size;
+  /** Runs a call, unless it has been run to its end with just these arguments. Then it gives nothing. */
+  unlessRepeated(
+    code: Closure,
+    call: Span,
+    inputs: readonly (Value | undefined)[],
+    assumedIn: Span | undefined,
+    run: () => Value,
+  ): Value | undefined {
+    if ((this.#idleRuns.get(code.node)?.get(call) ?? 0) < LIMITS.idleRuns) return run();
+    const key = `${idOf(code.node)}${assumedIn ? idOf(assumedIn) : ""}\n${contentOf(inputs)}`;
+    if (!this.#repeats.has(key)) {
+      const result = run();
+      this.#repeats.add(key);
+      return result;
+    }
+    // Its callers show what it would have shown.
+    if (this.#shown.has(code.node)) this.#notes++;
+    if (this.#declared.has(code.node)) this.#declarations++;
+    return undefined;
   }
 
   /** Whether a function has been run several times with no caller, and has stopped showing anything new. */
@@ -125,6 +161,7 @@ export class Progress {
     const [notes, declarations, before] = [this.#notes, this.#declarations, this.#discoveries];
     const result = run();
     if (this.#notes > notes) this.#shown.add(code);
+    if (this.#declarations > declarations) this.#declared.add(code);
     if (name && this.#notes > notes) this.fruitful.add(name);
     if (name && this.#declarations > declarations) this.declaring.add(name);
     const byCall = this.#idleRuns.get(code) ?? new Map<Span, number>();

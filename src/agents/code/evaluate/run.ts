@@ -1,7 +1,7 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
 import type { Span } from "../../../base/source/node.js";
 import type { FunctionNode, ImportNode, NameNode } from "../ir.js";
-import { type Allowance, LIMITS, tentatively, withBudget } from "./budget.js";
+import { type Allowance, LIMITS, SKIMMING, tentatively, withBudget } from "./budget.js";
 import { written } from "./members.js";
 import { Progress } from "./progress.js";
 import {
@@ -81,6 +81,10 @@ function isInformative(value: Value | undefined, seen = new Set<Value>()): boole
   return value !== undefined && value.kind !== "opaque";
 }
 
+/** What was put off is followed to its end for this long. More than that is a program's own loop, and is skimmed. */
+const THOROUGH_STEPS = 1_500_000;
+const MAX_IDLE_RESUMES = 3;
+
 export class Run {
   readonly host: Host;
   /** The calls, objects and instances that may be a tool or an agent, in the order met. */
@@ -96,6 +100,9 @@ export class Run {
   depth = 0;
   /** Where the budget or the stack ran out. */
   readonly abandoned = new Map<Span, Origin>();
+  /** The first call that skimming left unfinished. */
+  skimmed: Origin | undefined;
+  readonly #idleResumes = new Map<Span, number>();
   readonly #exhausted = new Set<Span>();
   /** The module, function or class that started what is running now. */
   #entry: Origin | undefined;
@@ -106,6 +113,11 @@ export class Run {
 
   constructor(host: Host) {
     this.host = host;
+  }
+
+  /** The function with no caller that is being run. What it shows is dropped if a caller turns up. */
+  get assumedIn(): Span | undefined {
+    return this.#entry && "invoke" in this.#entry ? this.#entry.span : undefined;
   }
 
   sight(value: Call | Dict): void {
@@ -123,6 +135,12 @@ export class Run {
     return work;
   }
 
+  /** What a limit stopped is kept whatever it was given, since its callers are run only if it shows something. */
+  interrupt(at: Origin, inputs: Postponed["inputs"], work: Deferred): Deferred {
+    this.postponed.push({ at, inputs, work, entry: this.#entry });
+    return work;
+  }
+
   watch(at: Origin, collection: Value, size: number, again: () => Value): void {
     if (!this.watched.has(at.span) && at.source.mentionsTools(at.span))
       this.watched.set(at.span, { at, entry: this.#entry, collection, size, again });
@@ -130,7 +148,7 @@ export class Run {
 
   /** Work that goes on for long, and shows nothing new, is put off. */
   attempt(patience: Allowance, at: Origin, inputs: Postponed["inputs"], work: () => Value): Value {
-    return tentatively(patience, work) ?? this.postpone(at, inputs, defer(work));
+    return tentatively(patience, work) ?? this.interrupt(at, inputs, defer(work));
   }
 
   /** Runs a module or a function that nothing has called, with a budget of its own that grows with its text. */
@@ -146,8 +164,17 @@ export class Run {
       this.#inspectionSteps,
       10 * LIMITS.baseSteps + LIMITS.stepsPerCharacter * this.#size - this.#resumed,
     );
-    const left = this.#bounded(at, steps, () => force(work), entry);
+    const left = this.#bounded(at, steps, () => this.#follow(at, work), entry);
     this.#resumed += steps - Math.max(0, left);
+  }
+
+  /** Past the thorough steps, a call is followed only while it, and the last few runs of it, declare something new. */
+  #follow(at: Origin, work: Deferred): void {
+    const isThorough = this.#resumed < THOROUGH_STEPS;
+    const [before, idle] = [this.progress.newDeclarations, this.#idleResumes.get(at.span) ?? 0];
+    const steps = isThorough ? THOROUGH_STEPS / 5 : SKIMMING.steps();
+    if (idle >= MAX_IDLE_RESUMES || !tentatively(SKIMMING, () => force(work), steps)) this.skimmed ??= at;
+    if (!isThorough) this.#idleResumes.set(at.span, this.progress.newDeclarations > before ? 0 : idle + 1);
   }
 
   /** Looks into a value. One short call may hand an agent every tool of the repository. */

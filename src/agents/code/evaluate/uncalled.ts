@@ -11,7 +11,9 @@ import {
   defer,
   force,
   NOTHING,
+  optionsOf,
   type Origin,
+  type Value,
   undecorated,
 } from "./values.js";
 
@@ -100,7 +102,11 @@ export class Scheduler {
           )
       )
         begin(waiting);
-      else wait(this.#byWord, waiting, text.match(WORD));
+      else
+        wait(this.#byWord, waiting, [
+          ...(text.match(WORD) ?? []),
+          ...item.inputs.flatMap((input) => namesBehind(input)),
+        ]);
     } else if (!item.source.isSearched) this.#unsearched.push(item);
     else if (item.kind === "function") this.#considerFunction(item);
     else if (this.#classes.size < this.#classes.add(item.node).size)
@@ -120,19 +126,14 @@ export class Scheduler {
       return given.get(content) === at ? force(work) : NOTHING;
     });
     if (work.compute) this.#run.resume({ ...item, work: resumed });
-    this.#credit(at);
+    this.#credit(at, inputs);
   }
 
   /** A function declares what its calls do, even those that were put off. So its callers are worth running. */
-  #credit(call: Origin): void {
+  #credit(call: Origin, inputs: Postponed["inputs"]): void {
     const { fruitful, declaring } = this.#run.progress;
-    if (
-      !call.within ||
-      !textOf(call)
-        .match(CALLED)
-        ?.some((name) => declaring.has(name))
-    )
-      return;
+    const callees = [...(textOf(call).match(CALLED) ?? []), ...inputs.flatMap((input) => namesBehind(input))];
+    if (!call.within || !callees.some((name) => declaring.has(name))) return;
     fruitful.add(call.within.name);
     declaring.add(call.within.name);
   }
@@ -175,12 +176,26 @@ export class Scheduler {
       return;
     }
     this.#skipped.push([code, waiting]);
-    wait(this.#byCallee, waiting, callees);
+    wait(
+      this.#byCallee,
+      waiting,
+      (callees ?? []).flatMap((name) => [name, ...namesBehind(code.lookup(name))]),
+    );
   }
 
   #usesWanted(code: Closure): boolean {
     return this.#wanted.size > 0 && (textOf(code).match(WORD) ?? []).some((word) => this.#wanted.has(word));
   }
+}
+
+/** A function's own name, which an alias hides. For a closure, the names of those that it was made around too. */
+function namesBehind(value: Value | undefined, seen = new Set<Value>()): string[] {
+  return optionsOf(value ?? NOTHING, (deferred) => deferred.value !== undefined).flatMap((known) => {
+    if (known.kind !== "function" || seen.size === seen.add(known).size) return [];
+    const name = (known.node.name ?? known.variable)?.name;
+    const callees = known.node.name ? [] : (textOf(known).match(CALLED) ?? []);
+    return [...(name ? [name] : []), ...callees.flatMap((callee) => namesBehind(known.lookup(callee), seen))];
+  });
 }
 
 function isFrameworks(code: Closure, name: string, run: Run): boolean {

@@ -8,8 +8,10 @@ import {
   isNamed,
   isOn,
   nameOf,
+  NOTHING,
   option,
   optionsOf,
+  union,
   unknownToolkit,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
@@ -79,7 +81,17 @@ export const smolagents: Framework = {
         .flatMap((one) =>
           one.kind === "list" ? elementsOf(one, call).flatMap((item) => optionsOf(item)) : one,
         )
-        .map((server) => "span" in server && serverIn(server));
+        .map((server) => {
+          const opening = "span" in server && serverIn(server);
+          // `trust_remote_code` and its like are given to the call.
+          return (
+            opening && {
+              ...opening,
+              settings: union([opening.settings ?? NOTHING, call.keywords ?? NOTHING]),
+              understood: `${opening.understood ?? ""} server_parameters`,
+            }
+          );
+        });
     }
     // load_tool("owner/tool")
     return isNamed(call, "load_tool", "from_hub") && unknownToolkit(call.name);

@@ -327,13 +327,12 @@ export class Describer {
     const name = (code.node.name ?? code.variable)?.name;
     const isStrict = view.isStrict === true || code.source.mentionsTools(code.span);
     // A function that is written in an option has no name of its own.
-    if (
-      name !== undefined &&
-      !(name === view.key && code.variable?.name === name) &&
-      (!isStrict || view.depth < 1)
-    )
-      return { name, body: digestOf(code.node) };
+    const isNamed = name !== undefined && !(name === view.key && code.variable?.name === name);
+    if (isNamed && isStrict && view.depth < 1) return { name, body: digestOf(code.node) };
     const { digest, uses } = outlineOf(code.node);
+    // One that takes nothing from outside is its body alone, and so may gain or lose a name.
+    if (!isStrict && (isNamed || uses.length === 0))
+      return { name: isNamed ? name : digest, body: digestOf(code.node) };
     const inner = deeper(view, Math.max(1, view.depth - 2.5));
     return [digest, ...uses.map((path) => this.#use(code, path, inner))];
   }
