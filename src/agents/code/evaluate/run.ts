@@ -1,6 +1,6 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
 import type { Span } from "../../../base/source/node.js";
-import type { FunctionNode, ImportNode, NameNode } from "../ir.js";
+import type { ImportNode, NameNode } from "../ir.js";
 import { type Allowance, LIMITS, SKIMMING, tentatively, withBudget } from "./budget.js";
 import { written } from "./members.js";
 import { Progress } from "./progress.js";
