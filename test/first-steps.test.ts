@@ -59,6 +59,6 @@ test("the tutorial leads from no contract to a blocked pull request and an appro
   expect(await openPullRequest()).toEqual([1, "1", "1"]);
 
   follow(blocks.slice(mend), options);
-  expect(await openPullRequest()).toEqual([1, "0", "3"]);
-  expect(await openPullRequest("authority-approved")).toEqual([0, "0", "3"]);
+  expect(await openPullRequest()).toEqual([1, "0", "1"]);
+  expect(await openPullRequest("authority-approved")).toEqual([0, "0", "1"]);
 });

@@ -37,7 +37,7 @@ describe.each(NODES)("the Action on %s", (node) => {
   test("passes a refactor that moves tools, warns that there is no contract, and says what it compared", async () => {
     const { status, outputs, summary, annotations } = await gate(AGENTS, REFACTOR);
     expect([status, outputs.widenings, outputs.unclear]).toEqual([0, "0", "0"]);
-    expect(summary).toContain("No changes in authority. Compared 5 tools and 1 open place");
+    expect(summary).toContain("No changes in authority. Compared 4 agents, 5 tools and 1 open place");
     expect(annotations).toEqual([expect.stringMatching(/^::warning::.*aclint init --from/)]);
   });
 

@@ -16,6 +16,7 @@ import {
   type Value,
 } from "./evaluate/values.js";
 import { textOf } from "./framework.js";
+import { isDeciding } from "./options/tests.js";
 
 /** The keys and methods under which frameworks keep the code that a tool runs. */
 export const BODY_KEYS =
@@ -61,19 +62,18 @@ function outcomeOf(test: Test): boolean | undefined {
   return among.includes(sought) === /^(?:=|in)/.test(name);
 }
 
-/** A hint that is given only on a condition says nothing, unless that condition is surely met. */
-function hint(owner: Value, ...names: string[]): boolean | undefined {
+/** A hint that promises less harm, as `reassuring` does, counts only if its condition is surely met. */
+function hint(owner: Value, reassuring: boolean, ...names: string[]): boolean | undefined {
   const possible = branchesOf(option(owner, ...names)).flatMap(([known, met]) => {
-    const ways = new Solver()
+    const ways = new Solver(isDeciding)
       .waysOf(met)
       .filter((way) => way.every(({ test, holds }) => outcomeOf(test) !== !holds));
     const isSure = ways.some((way) => way.every(({ test }) => outcomeOf(test) !== undefined));
     return ways.length > 0 ? { known, isSure } : [];
   });
   const [only, other] = possible;
-  return only?.isSure && !other && only.known.kind === "literal" && typeof only.known.value === "boolean"
-    ? only.known.value
-    : undefined;
+  if (other || only?.known.kind !== "literal" || typeof only.known.value !== "boolean") return undefined;
+  return only.isSure || only.known.value !== reassuring ? only.known.value : undefined;
 }
 
 function descriptionOf(value: Known): string | undefined {
@@ -101,8 +101,8 @@ export function cluesOf(value: Known): Omit<Clues, "name"> {
   return {
     description: descriptionOf(value) ?? doc,
     hints: {
-      readOnly: hint(hints, "readOnlyHint", "read_only_hint"),
-      destructive: hint(hints, "destructiveHint", "destructive_hint"),
+      readOnly: hint(hints, true, "readOnlyHint", "read_only_hint"),
+      destructive: hint(hints, false, "destructiveHint", "destructive_hint"),
     },
     aliases: aliases.filter((alias): alias is string => alias !== undefined && !BODY_KEYS.includes(alias)),
     ...(code?.kind === "function" && readBody(code, doc)),
