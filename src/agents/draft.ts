@@ -4,7 +4,7 @@ import type { Version } from "../contract/model.js";
 import { scalar } from "../contract/starter.js";
 import { actionFor, isIrreversible, keyOf, resourceFor } from "./action-names.js";
 import { mostHarmful } from "./effect.js";
-import type { ListedTool, ToolList } from "./listing.js";
+import type { ListedTool, ToolList } from "./listed.js";
 import type { Effect } from "./model.js";
 
 export interface DraftOptions {

@@ -3,7 +3,8 @@ import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import type { Finder } from "./finder.js";
 import { searchGiven } from "./given-paths.js";
-import type { Effect, Inventory, OpenPlace, Place, Tool } from "./model.js";
+import type { AgentList, ToolList } from "./listed.js";
+import type { Inventory, OpenPlace, Place, Tool } from "./model.js";
 import {
   actionsOf,
   type ContractSearch,
@@ -12,47 +13,6 @@ import {
   searchContract,
 } from "./sources.js";
 import { type AgentSummary, inForce, summariesOf } from "./summary.js";
-
-/** A tool as the library and `--format json` give it. */
-export interface ListedTool {
-  /** As the model sees it. */
-  readonly name: string;
-  readonly file: string;
-  readonly line: number;
-  readonly framework: string;
-  readonly effect: Effect;
-  /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
-  readonly evidence?: string;
-  /** What holds a call until a person agrees. Its absence proves nothing. */
-  readonly approval?: string;
-  /** What a contract's table binds it to, or `false` if the table refuses it. */
-  readonly action?: string | false;
-  /** The names of the agents that are directly given it. */
-  readonly agents: string[];
-}
-
-/** The same as `aclint tools list --format json` prints. */
-export interface ToolList {
-  readonly tools: ListedTool[];
-  /** Places where the set of tools cannot be known. */
-  readonly open: { readonly file: string; readonly line: number; readonly reason: string }[];
-}
-
-export interface ListedAgent {
-  readonly name: string;
-  readonly framework: string;
-  readonly file: string;
-  readonly line: number;
-  /** The names of what it is directly given. A server that has no name is called "unnamed". */
-  readonly tools: string[];
-  readonly servers: string[];
-  readonly handoffs: string[];
-}
-
-/** The same as `aclint agents list --format json` prints. */
-export interface AgentList extends ToolList {
-  readonly agents: ListedAgent[];
-}
 
 export interface FileAndLine {
   readonly file: string;

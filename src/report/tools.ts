@@ -1,7 +1,7 @@
 import { groupByKeys } from "../base/group.js";
 import { printable, shorten } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import type { ListedTool, ToolList } from "../agents/listing.js";
+import type { ListedTool, ToolList } from "../agents/listed.js";
 import type { Effect } from "../agents/model.js";
 import { type Paint, painter } from "./colour.js";
 

@@ -92,7 +92,8 @@ export class ToolIndex {
     this.#listed.add(match.value);
     const pieces = new Set(namesOf(match).filter((name) => name.kind === "literal"));
     for (const piece of pieces) for (const inner of piece.madeOf ?? []) pieces.add(inner);
-    const code = implementationOf(match.value);
+    // If its name is hidden, the decorator on its function may still show it.
+    const code = pieces.size > 0 ? implementationOf(match.value) : undefined;
     for (const origin of [match.value, ...pieces, ...(code ? [code] : [])]) this.#used.add(markOf(origin));
   }
 

@@ -14,4 +14,4 @@ export {
   type Severity,
 } from "../../check/rule.js";
 export { listAgents, listTools, type ListToolsOptions } from "./list.js";
-export type { AgentList, ListedAgent, ListedTool, ToolList } from "../../agents/listing.js";
+export type { AgentList, ListedAgent, ListedTool, ToolList } from "../../agents/listed.js";

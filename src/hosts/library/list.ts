@@ -3,7 +3,7 @@ import { RULES } from "../../../rules/index.js";
 import { Catalogue } from "../../check/catalogue.js";
 import { contractSearchOf } from "../../check/workspace/discover.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
-import type { AgentList, ToolList } from "../../agents/listing.js";
+import type { AgentList, ToolList } from "../../agents/listed.js";
 
 type Paths = string | readonly string[];
 
