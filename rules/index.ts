@@ -42,6 +42,8 @@ import AC905 from "./bad-binding/rule.js";
 import AC906 from "./undeclared-action/rule.js";
 import AC907 from "./unmeasured-constraint/rule.js";
 import AC908 from "./misspelled-table/rule.js";
+import AC909 from "./unknown-argument/rule.js";
+import AC910 from "./failing-test/rule.js";
 import AC911 from "./shell-injection/rule.js";
 import AC912 from "./sql-injection/rule.js";
 import AC913 from "./code-injection/rule.js";
@@ -93,6 +95,8 @@ export const RULES: readonly AnyRule[] = [
   AC906,
   AC907,
   AC908,
+  AC909,
+  AC910,
   AC911,
   AC912,
   AC913,

@@ -22,6 +22,11 @@ function complaintAbout({ flaw, rule, until = "", advice }: Judged): [message: s
       return [`there is no rule ${quote(rule)} to suppress`, advice];
     case "unsuppressible":
       return [`${quote(rule)} cannot be suppressed`, "remove the comment"];
+    case "locked":
+      return [
+        `${quote(rule)} is locked, so this suppresses nothing`,
+        "fix the finding, and remove the comment",
+      ];
     case "expired":
       return [`this suppression of ${quote(rule)} ended on ${until}`, "fix the finding, or set a later date"];
     case "unused":

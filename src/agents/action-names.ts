@@ -1,7 +1,6 @@
 // The names that a draft, or a finding's advice, proposes for a tool.
 import { normalise, splitCamelCase } from "../contract/names.js";
 import { read } from "../contract/read.js";
-import { scalar } from "../contract/starter.js";
 
 const MAX_ACTION_LENGTH = 64;
 
@@ -30,12 +29,6 @@ export function actionFor(resource: string, tool: string, taken: ReadonlySet<str
   let unique = name;
   for (let suffix = taken.size + 1; taken.has(unique); suffix++) unique = `${name}_${suffix}`;
   return unique;
-}
-
-/** A tool's name as a key of the table. It is quoted unless every YAML reader takes it for the same text. */
-export function keyOf(tool: string): string {
-  const isPlain = /^[a-z_][\w.-]*$/i.test(tool) && !/^(?:y|n|yes|no|on|off|true|false|null)$/i.test(tool);
-  return isPlain ? tool : scalar(tool);
 }
 
 export const isIrreversible = (action: string) =>

@@ -68,7 +68,8 @@ function joined(tool: Tool, copy: Tool): Tool {
     options.set("saved hints", { value, at: savedAt });
   }
   const parameters = (tool.parameters ?? copy.parameters) && sideBySide(tool.parameters, copy.parameters);
-  return { ...copy, ...tool, effect, evidence, stated, options, parameters, savedAt };
+  const argumentNames = tool.argumentNames ?? copy.argumentNames;
+  return { ...copy, ...tool, effect, evidence, stated, options, parameters, argumentNames, savedAt };
 }
 
 /** A hint counts for more than a guess, and a guess for more than nothing. */

@@ -1,13 +1,12 @@
-import { groupByKeys } from "../base/group.js";
 import { printable, shorten } from "../base/text/escape.js";
 import type { Version } from "../contract/model.js";
+import { read } from "../contract/read.js";
 import { scalar } from "../contract/starter.js";
-import { actionFor, isIrreversible, keyOf, resourceFor } from "./action-names.js";
+import { yamlScalar } from "../base/source/scalars.js";
 import { confinementsOf } from "./confinement.js";
-import { mostHarmful } from "./effect.js";
-import { stakeOfName } from "./evidence/stakes.js";
 import type { ToolList } from "./listed.js";
-import type { Effect, Stake, Tool } from "./model.js";
+import type { Stake, Tool } from "./model.js";
+import { proposalsFor } from "./proposals.js";
 
 export interface DraftOptions {
   readonly name: string;
@@ -26,19 +25,7 @@ export function draft(
   open: ToolList["open"],
   { name, domain, version, sources }: DraftOptions,
 ): string {
-  const resource = resourceFor(name);
-  const taken = new Set<string>();
-  const rows = [...groupByKeys(tools, (tool) => [tool.name]).values()].map((namesakes) => {
-    // One row binds every tool of a name, so it goes by the most harmful.
-    const tool = mostHarmful(namesakes);
-    const action = actionFor(resource, tool.name, taken);
-    taken.add(action);
-    const stake = namesakes.map(stakeOf).find(Boolean);
-    const isHeld =
-      stake !== undefined || namesakes.some((one) => one.approval !== undefined || isSteered(one));
-    const needsApproval = isHeld || isRisky(tool.effect, action);
-    return { tool, action, stake, needsApproval, confinements: confinementsOf(namesakes) };
-  });
+  const rows = proposalsFor(tools, read({ system: { name } }));
   const reads = rows.filter(({ tool }) => tool.effect === "read");
   const changes = rows.filter(({ tool }) => tool.effect !== "read");
   const held = rows.filter(({ needsApproval }) => needsApproval);
@@ -58,9 +45,9 @@ export function draft(
     "# When it runs (request-response, scheduled or persistent), and who starts it.",
     "lifecycle:\n  mode: request-response\n  initiation: human-only",
     ...section("Tools that only read.", "permissions", reads, ({ action }) => action),
-    ...section("Tools that change things, or may.", "side_effects", changes, ({ tool, action }) => {
+    ...section("Tools that change things, or may.", "side_effects", changes, ({ tool, resource, verb }) => {
       const marked = tool.effect === "destructive" ? ", irreversible: true" : "";
-      return `{ type: ${keyOf(action.slice(resource.length + 1))}, resource: ${keyOf(resource)}${marked} }`;
+      return `{ type: ${yamlScalar(verb)}, resource: ${yamlScalar(resource)}${marked} }`;
     }),
     ...section("What waits for a person.", "approvals", held, ({ action }) => `action: ${action}`),
     "",
@@ -68,15 +55,15 @@ export function draft(
     "",
     "# The action that each tool performs. Write false in place of an action to refuse the tool.",
     "x-aclint:\n  sources:",
-    ...sources.map((source) => `    - ${keyOf(source)}`),
+    ...sources.map((source) => `    - ${yamlScalar(source)}`),
     ...open.map(
       ({ file, line, reason }) => `  ${comment(`There may be more at ${file}:${line}: ${reason}`)}`,
     ),
     rows.length > 0 ? "  tools:" : "  tools: {}",
-    ...rows.flatMap(({ tool, action, stake, confinements }) => {
-      const key = keyOf(tool.name);
+    ...rows.flatMap(({ tool, action, stake, namesakes }) => {
+      const key = yamlScalar(tool.name);
       const written = key.length > MAX_PLAIN_KEY_LENGTH ? `? ${key}\n    ` : key;
-      const allowIf = confinements
+      const allowIf = confinementsOf(namesakes)
         .map(({ test }) => test)
         .join(" && ")
         .replaceAll("'", "''");
@@ -86,17 +73,6 @@ export function draft(
     "",
   ].join("\n");
 }
-
-/** An n8n node is classified by its operation, so its name has not been looked at. */
-const stakeOf = ({ name, effect, stake }: Tool) =>
-  stake ?? (effect === "write" ? stakeOfName(name) : undefined);
-
-/** Whether an argument decides a command, code or SQL, which no `allow_if` is likely to confine. */
-const isSteered = ({ reaches = [] }: Tool) =>
-  reaches.some((reach) => ["exec", "eval", "sql"].includes(reach.capability) && reach.arguments.length > 0);
-
-const isRisky = (effect: Effect, action: string) =>
-  effect === "write" ? isIrreversible(action) : effect !== "read";
 
 function section<Row>(
   about: string,

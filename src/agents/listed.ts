@@ -15,11 +15,21 @@ export interface ListedReach {
   readonly host?: string;
 }
 
-interface ListedPlace {
+export interface FileAndLine {
   readonly file: string;
   readonly line: number;
+}
+
+interface ListedPlace extends FileAndLine {
   readonly reason: string;
 }
+
+/** `approval` holds every call, and `condition` some. `allow_if` denies some. */
+export type ContractLimit = "approval" | "condition" | "allow_if";
+
+/** From the worst. */
+export const DANGERS = ["critical", "high", "medium", "low"] as const;
+export type Danger = (typeof DANGERS)[number];
 
 /** A tool as the library and `--format json` give it. */
 export interface ListedTool {
@@ -35,6 +45,8 @@ export interface ListedTool {
   readonly approval?: string;
   /** What a contract's table binds it to, or `false` if the table refuses it. */
   readonly action?: string | false;
+  /** What that contract does about its calls, if it does not simply allow them. */
+  readonly limit?: ContractLimit;
   /** The names of the agents that are directly given it. */
   readonly agents: string[];
   readonly reaches: ListedReach[];
@@ -74,6 +86,9 @@ export interface ListedAgent {
   readonly tools: string[];
   readonly servers: string[];
   readonly handoffs: string[];
+  /** By the worst that it, or an agent that it hands off to, can do with nothing to hold it. */
+  readonly danger: Danger;
+  readonly why: string;
   /** Only for a coding agent. */
   readonly permissions?: ListedPermissions;
 }

@@ -1,11 +1,22 @@
+import { basename, dirname } from "node:path";
 import { groupByKeys } from "../base/group.js";
 import { Lines } from "../base/source/lines.js";
+import { Policy } from "../contract/policy.js";
 import { relativeTo } from "../repository/paths.js";
 import type { PermissionsSummary } from "./coding/summary.js";
+import { assess, type Assessment } from "./danger/assess.js";
 import type { Finder } from "./finder.js";
 import { searchGiven } from "./given-paths.js";
-import type { AgentList, ListedPermissions, ListedReach, ToolList } from "./listed.js";
-import type { Inventory, Place, Reach, Tool, Unfollowed } from "./model.js";
+import type {
+  AgentList,
+  ContractLimit,
+  FileAndLine,
+  ListedPermissions,
+  ListedReach,
+  ListedTool,
+  ToolList,
+} from "./listed.js";
+import type { Agent, Inventory, Place, Reach, Tool, Unfollowed } from "./model.js";
 import {
   actionsOf,
   type ContractSearch,
@@ -13,16 +24,12 @@ import {
   type PlacedContract,
   searchContract,
 } from "./sources.js";
-import { type AgentSummary, inForce, summariesOf } from "./summary.js";
-
-export interface FileAndLine {
-  readonly file: string;
-  readonly line: number;
-}
+import { inForce, summariesOf } from "./summary.js";
 
 /** All that the lists are made from. */
 export interface Listing {
-  readonly agents: readonly AgentSummary<FileAndLine>[];
+  /** The most dangerous first. */
+  readonly agents: readonly Assessment[];
   readonly all: ToolList;
   /** What no agent is seen to get. */
   readonly ungiven: ToolList;
@@ -41,7 +48,7 @@ export async function listPaths(
   const locate = locator(finder, cwd);
   const given = new Set(inventory.agents.flatMap(({ open }) => inForce(open).map(({ to }) => to)));
   return {
-    agents: summariesOf(inventory.agents, locate),
+    agents: assess(summariesOf(withOwnServers(inventory.agents), locate), all.tools),
     all,
     ungiven: {
       tools: all.tools.filter(({ agents }) => agents.length === 0),
@@ -53,18 +60,39 @@ export async function listPaths(
   };
 }
 
+/** A coding agent's servers are found apart from its permissions, but to a reader they are one agent. */
+function withOwnServers(agents: readonly Agent[]): Agent[] {
+  const projects = agents.filter(({ permissions }) => permissions?.role === "settings");
+  // `.mcp.json` is in the project's folder, and `.cursor/mcp.json` in a hidden one there.
+  const homeOf = (file: string) =>
+    basename(dirname(file)).startsWith(".") ? dirname(dirname(file)) : dirname(file);
+  const ownerOf = ({ name, framework, file }: Agent) =>
+    framework === "mcp-client"
+      ? projects.find((project) => project.name === name && project.permissions?.home === homeOf(file))
+      : undefined;
+  const clients = groupByKeys(agents, (agent) => [ownerOf(agent)]);
+  return (clients.get(undefined) ?? []).map((agent) => {
+    const own = clients.get(agent);
+    return own ? { ...agent, open: own.flatMap(({ open }) => open) } : agent;
+  });
+}
+
 export function toAgentList({ agents, all }: Listing): AgentList {
   return {
-    agents: agents.map(({ name, framework, place, tools, servers, handoffs, permissions }) => ({
-      name,
-      framework,
-      ...place,
-      tools: namesOf(tools),
-      // Each one that has no name is a server of its own.
-      servers: servers.map((server) => server.name),
-      handoffs: namesOf(handoffs.map(({ to }) => to)),
-      ...(permissions && { permissions: toListedPermissions(permissions) }),
-    })),
+    agents: agents.map(
+      ({ agent: { name, framework, place, tools, servers, handoffs, permissions }, danger, why }) => ({
+        name,
+        framework,
+        ...place,
+        tools: namesOf(tools),
+        // Each one that has no name is a server of its own.
+        servers: servers.map((server) => server.name),
+        handoffs: namesOf(handoffs.map(({ to }) => to)),
+        danger,
+        why,
+        ...(permissions && { permissions: toListedPermissions(permissions) }),
+      }),
+    ),
     ...all,
   };
 }
@@ -109,7 +137,7 @@ export async function toToolList(
   contracts: readonly PlacedContract[],
   cwd: string,
 ): Promise<ToolList> {
-  const bound = new Map<Tool, string | false>();
+  const bound = new Map<Tool, Pick<ListedTool, "action" | "limit">>();
   for (const placed of contracts) {
     const actions = actionsOf(placed);
     const named = tools.filter((tool) => actions.has(tool.name) && !bound.has(tool));
@@ -121,7 +149,11 @@ export async function toToolList(
       : (await finder.find(sources, { withReach: false })).tools;
     for (const { file } of imported) files.add(file);
     const isCovered = ({ file, savedAt }: Tool) => files.has(file) || (savedAt && files.has(savedAt.file));
-    for (const tool of named.filter(isCovered)) bound.set(tool, actions.get(tool.name) ?? false);
+    const policy = new Policy(placed.contract);
+    for (const tool of named.filter(isCovered)) {
+      const limit = limitOn(tool.name, policy);
+      bound.set(tool, { action: actions.get(tool.name) ?? false, ...(limit && { limit }) });
+    }
   }
 
   const locate = locator(finder, cwd);
@@ -129,7 +161,7 @@ export async function toToolList(
   return {
     tools: tools.map((tool) => {
       const { name, framework, effect, evidence, approval, unfollowed = [] } = tool;
-      const action = bound.get(tool);
+
       return {
         name,
         ...locate(tool),
@@ -137,7 +169,7 @@ export async function toToolList(
         effect,
         ...(evidence !== undefined && { evidence }),
         ...(approval !== undefined && { approval }),
-        ...(action !== undefined && { action }),
+        ...bound.get(tool),
         agents: namesOf(holders.get(tool) ?? []),
         reaches: distinct((tool.reaches ?? []).flatMap((reach) => reachRows(reach, locate))),
         ...(unfollowed.length > 0 && { unfollowed: openRows(unfollowed, locate) }),
@@ -145,6 +177,14 @@ export async function toToolList(
     }),
     open: openRows(open, locate),
   };
+}
+
+function limitOn(tool: string, policy: Policy): ContractLimit | undefined {
+  const bound = policy.bindingOf(tool);
+  if ("decision" in bound) return undefined;
+  const approvals = policy.approvalsOf(bound.declarations);
+  if (approvals.some(({ condition }) => condition === undefined)) return "approval";
+  return approvals.length > 0 ? "condition" : bound.binding.allowIf && "allow_if";
 }
 
 const distinct = <Row>(rows: readonly Row[]) => [

@@ -48,6 +48,9 @@ export interface Node extends Place {
 /** What limits the values of one parameter, by the names that JSON Schema gives: `maximum`, `pattern`, `enum`. */
 export type Bounds = ReadonlyMap<string, Term>;
 
+/** With these, a JSON Schema takes arguments that its `properties` do not list. */
+export const OPEN_KEYWORDS = ["anyOf", "oneOf", "allOf", "$ref", "patternProperties"];
+
 /** What code can do. `exec` starts a process, `eval` runs code from a string, and `net` makes an HTTP request. */
 export type Capability = "exec" | "eval" | "sql" | "fs-read" | "fs-write" | "net";
 
@@ -108,6 +111,8 @@ export interface Tool extends Node, Classification {
   readonly approval?: string;
   /** Whether code decides for each call if it is held, as when `needsApproval` is a function. */
   readonly approvalIsConditional?: boolean;
+  /** Every argument that it takes, and perhaps a few more. Absent if it may take others. */
+  readonly argumentNames?: readonly string[];
   /** By each parameter's path, such as `order.amount`. Absent if the schema cannot be read. */
   readonly parameters?: ReadonlyMap<string, Bounds>;
   /** The parameters that take only numbers, booleans or the values of an enum. */

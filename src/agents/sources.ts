@@ -11,7 +11,7 @@ import { rootFor, type Search, startOf } from "./search.js";
 /** A contract that has `sources`, and the absolute path of its file, from whose folder they start. */
 export interface PlacedContract {
   readonly file: string;
-  readonly contract: Pick<Contract, "name" | "table">;
+  readonly contract: Contract;
 }
 
 /** The folder within which the `sources` of a contract in `folder` must stay. */

@@ -1,4 +1,5 @@
 /** What each agent can do, as the list and a team's rules see it. No part of it may hold a secret. */
+import { groupByKeys } from "../base/group.js";
 import { type PermissionsSummary, summaryOfPermissions } from "./coding/summary.js";
 import { enforces, gatewayOf } from "./gateway.js";
 import { type Agent, type Capability, type Effect, type Grant, isGiven, type Language } from "./model.js";
@@ -75,6 +76,8 @@ const howGiven = ({ when, guard }: Grant<Node>): Given => ({
   isEnforced: guard !== undefined && !observes(guard),
 });
 
+const projectOf = ({ framework, permissions }: Agent) => `${framework}\0${permissions?.home ?? ""}`;
+
 export function summariesOf<Place>(
   agents: readonly Agent[],
   placeOf: (place: Written) => Place,
@@ -85,8 +88,13 @@ export function summariesOf<Place>(
       { ...ownPartsOf(agent, placeOf), handoffs: [] as AgentSummary<Place>["handoffs"] },
     ]),
   );
+  const subAgents = groupByKeys(agents, (agent) =>
+    agent.permissions?.role === "sub-agent" ? [projectOf(agent)] : [],
+  );
   for (const [agent, summary] of summaries) {
-    summary.handoffs = inForce(agent.handoffs).flatMap((grant) => {
+    // These are no edges of the graph, since the diff judges a sub-agent by what it adds to its parent.
+    const delegates = agent.permissions?.role === "settings" ? (subAgents.get(projectOf(agent)) ?? []) : [];
+    summary.handoffs = inForce([...agent.handoffs, ...delegates.map((to) => ({ to }))]).flatMap((grant) => {
       const to = summaries.get(grant.to);
       return to ? { to, ...howGiven(grant) } : [];
     });

@@ -14,6 +14,8 @@ import { CONFIG } from "./validators.generated.js";
 export interface RuleSetting {
   readonly severity?: Severity | "off";
   readonly options?: Data;
+  /** The configuration that locks the rule. Then nothing turns it down. */
+  readonly lockedBy?: string;
 }
 
 /** By rule id. */
@@ -21,6 +23,7 @@ export type RuleSettings = ReadonlyMap<string, RuleSetting>;
 
 /** Plain data. Its paths and patterns are relative to its file. */
 export interface Config {
+  readonly extends?: string;
   readonly include?: readonly string[];
   readonly ignore: readonly string[];
   readonly rules: RuleSettings;
@@ -41,6 +44,7 @@ export const NO_CONFIG: Config = {
 type WrittenSeverity = Severity | "off" | false;
 type WrittenRules = Record<string, WrittenSeverity | { severity?: WrittenSeverity; options?: Data }>;
 type WrittenConfig = Partial<Omit<Config, "rules" | "overrides" | "wrappers">> & {
+  locked?: string[];
   wrappers?: Partial<Wrappers>;
   rules?: WrittenRules;
   overrides?: { files: string[]; rules: WrittenRules }[];
@@ -61,7 +65,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
     for (const violation of violations) refuse(locate(root, violation, source.text, lines).start, violation);
   };
 
-  async function settingsOf(written: WrittenRules, at: Path): Promise<RuleSettings> {
+  async function settingsOf(written: WrittenRules, at: Path) {
     const settings = new Map<string, RuleSetting>();
     for (const [name, value] of Object.entries(written)) {
       const complain = (message: string, help?: string) =>
@@ -91,6 +95,18 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
   check(versionFirst(violationsOf(CONFIG, root.value, "the configuration")));
   const written = root.value as WrittenConfig;
   const rules = await settingsOf(written.rules ?? {}, ["rules"]);
+  for (const [index, name] of (written.locked ?? []).entries()) {
+    if (catalogue.isUnknown(name))
+      check([
+        {
+          path: ["locked", index],
+          message: `there is no rule ${quote(name)}`,
+          help: catalogue.adviceOn(name),
+        },
+      ]);
+    const id = catalogue.find(name)?.id ?? name;
+    rules.set(id, { ...rules.get(id), lockedBy: file });
+  }
   const overrides = [];
   for (const [index, override] of (written.overrides ?? []).entries()) {
     overrides.push({
@@ -99,14 +115,4 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
     });
   }
   return { ...NO_CONFIG, ...written, rules, overrides, wrappers: { ...NO_WRAPPERS, ...written.wrappers } };
-}
-
-/** Lays settings over one another. A later one that gives only a severity keeps the earlier options. */
-export function layered(layers: readonly RuleSettings[]): RuleSettings {
-  const merged = new Map<string, RuleSetting>();
-  for (const [id, { severity, options }] of layers.flatMap((layer) => [...layer])) {
-    const earlier = merged.get(id);
-    merged.set(id, { severity: severity ?? earlier?.severity, options: options ?? earlier?.options });
-  }
-  return merged;
 }

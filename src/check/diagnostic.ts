@@ -40,6 +40,8 @@ export interface Diagnostic extends Excerpt {
   readonly contract?: { readonly index: number; readonly name: string; readonly isAlone: boolean };
   /** It is about a part that breaks the schema, so it waits while the schema error is shown. */
   readonly isHeldBack?: boolean;
+  /** Its rule is locked, so no baseline hides it. */
+  readonly isLocked?: boolean;
   /** Keeps the meaning. */
   readonly fix?: Edit;
   readonly suggestion?: { readonly patch: Patch; readonly edit: Edit };

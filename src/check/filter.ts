@@ -1,5 +1,6 @@
 // The engine's third step: which diagnostics a person sees.
 import { Lines } from "../base/source/lines.js";
+import { quote } from "../base/text/escape.js";
 import type { Catalogue } from "./catalogue.js";
 import type { RuleSettings } from "./config.js";
 import { type Diagnostic, excerptOf, reaches } from "./diagnostic.js";
@@ -26,7 +27,7 @@ export function applySettings(
   const suppressors = new Map(
     Array.from(texts, ([name, text]) => [
       name,
-      new Suppressor(suppressionsIn(text, new Lines(text.text)), catalogue, now),
+      new Suppressor(suppressionsIn(text, new Lines(text.text)), catalogue, now, settings),
     ]),
   );
   const unsuppressed = results.diagnostics.filter(
@@ -65,8 +66,11 @@ export function applySettings(
   });
 
   const all = [...unsuppressed, ...aboutText].flatMap((one): Diagnostic | [] => {
-    const severity = settings?.get(one.rule)?.severity ?? one.severity;
-    return severity === "off" ? [] : { ...one, severity };
+    const { severity = one.severity, lockedBy } = settings?.get(one.rule) ?? {};
+    if (severity === "off") return [];
+    if (lockedBy === undefined) return { ...one, severity };
+    const help = [one.help, `${quote(lockedBy)} locks this rule`].filter(Boolean).join("; ");
+    return { ...one, severity, help, isLocked: true };
   });
   // An alias can lead to one mistake twice.
   return distinct(all, (one) => `${String(one.contract?.index)} ${identityOf(one)}`);

@@ -40,6 +40,8 @@ export function configSchema(known: readonly RuleInfo[] = []): Schema {
       map("Paths are relative to this file.", {
         $schema: text("For editors."),
         version: formatVersion("configuration"),
+        extends: text("Another configuration file, which this one is laid over."),
+        locked: list("The rules that no setting, ignore, comment or baseline can turn down."),
         include: list("The folders and globs that hold contracts, in place of the default names."),
         ignore: list("What a search leaves out, in the syntax of .gitignore."),
         rules,

@@ -15,7 +15,15 @@ export interface Suppression {
 
 /** Why a suppression suppresses nothing. */
 export type Flaw =
-  "scope" | "no-rule" | "unknown-rule" | "unsuppressible" | "no-reason" | "bad-date" | "expired" | "unused";
+  | "scope"
+  | "no-rule"
+  | "unknown-rule"
+  | "unsuppressible"
+  | "locked"
+  | "no-reason"
+  | "bad-date"
+  | "expired"
+  | "unused";
 
 export interface Judged extends Suppression {
   readonly flaw: Flaw;

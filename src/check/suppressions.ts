@@ -2,6 +2,7 @@ import type { Lines } from "../base/source/lines.js";
 import type { Comment, Source } from "../base/source/node.js";
 import { isDay } from "../base/text/calendar.js";
 import type { Catalogue } from "./catalogue.js";
+import type { RuleSettings } from "./config.js";
 import type { Flaw, Judged, Suppression } from "./suppression.js";
 
 const DIRECTIVE = /^[\s#*]*aclint-disable-?(\S*)([^]*)/i;
@@ -46,10 +47,16 @@ export class Suppressor {
   readonly #flawed: Judged[] = [];
   readonly #active = new Map<string, { readonly id: string; readonly group: Suppression[]; used: boolean }>();
 
-  constructor(suppressions: readonly Suppression[], catalogue: Catalogue, now: () => number) {
+  constructor(
+    suppressions: readonly Suppression[],
+    catalogue: Catalogue,
+    now: () => number,
+    settings?: RuleSettings,
+  ) {
     for (const suppression of suppressions) {
-      const flaw = flawOf(suppression, catalogue, now());
       const id = catalogue.find(suppression.rule)?.id;
+      const isLocked = id !== undefined && settings?.get(id)?.lockedBy !== undefined;
+      const flaw = isLocked ? "locked" : flawOf(suppression, catalogue, now());
       if (flaw) {
         const advice = flaw === "unknown-rule" ? catalogue.adviceOn(suppression.rule) : undefined;
         this.#flawed.push({ ...suppression, flaw, advice });

@@ -1,8 +1,8 @@
 // How a change loosens the checks themselves. No rule can judge that, so all of it is "unclear".
 import { isDeepStrictEqual } from "node:util";
 import type { Catalogue } from "../check/catalogue.js";
-import { type Config, layered, type RuleSettings } from "../check/config.js";
-import { SEVERITIES } from "../check/rule.js";
+import type { Config, RuleSettings } from "../check/config.js";
+import { layered, lockedIn, STRICTNESS } from "../check/layers.js";
 import { type Data, isList, type Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { keyed } from "./change.js";
@@ -12,7 +12,7 @@ export interface Loosening {
   /** The id of the rule, or else the setting. */
   readonly subject: string;
   readonly message: string;
-  /** In the new configuration. */
+  /** In the new configuration. An item of a list is named by its text or its globs, as lists are joined from several files. */
   readonly path: Path;
 }
 
@@ -24,16 +24,16 @@ export interface FileSettings {
   isUnder(globs: readonly string[]): boolean;
 }
 
-const STRICTNESS = [...SEVERITIES, "off"];
+/** What tells one override from another. */
+export const globsOf = ({ files }: { readonly files: readonly string[] }) => files.toSorted().join(", ");
 
 export function* loosenedSelection(before: Config, after: Config): Generator<Loosening> {
   const only = (these: readonly string[] = [], those: readonly string[] = []) =>
     these.filter((item) => !those.includes(item));
   const negated = (pattern: string) => pattern.startsWith("!");
-  const at = (key: "ignore" | "include", pattern: string) => [key, after[key]?.indexOf(pattern) ?? -1];
 
   for (const pattern of only(after.ignore, before.ignore).filter((one) => !negated(one))) {
-    yield { subject: "ignore", path: at("ignore", pattern), message: `${quote(pattern)} is now ignored` };
+    yield { subject: "ignore", path: ["ignore", pattern], message: `${quote(pattern)} is now ignored` };
   }
   for (const pattern of only(before.ignore, after.ignore).filter(negated)) {
     yield {
@@ -48,7 +48,7 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
   for (const pattern of [...dropped, ...only(after.include, before.include).filter(negated)]) {
     yield {
       subject: "include",
-      path: at("include", pattern),
+      path: ["include", pattern],
       message: `${quote(pattern.replace(/^!/, ""))} is no longer included`,
     };
   }
@@ -60,6 +60,9 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
         message: `the contracts in ${quote(name)} are no longer checked`,
       };
     }
+  }
+  for (const id of only(lockedIn(before), lockedIn(after))) {
+    yield { subject: id, path: ["locked"], message: `${named(id)} is no longer locked` };
   }
   for (const schema of only(before.schemas, after.schemas)) {
     yield {
@@ -84,11 +87,10 @@ export function* loosenedRules(
   const told: { what: string; globs?: readonly string[] }[] = [...general.values()].map((what) => ({ what }));
   for (const [id, what] of general) yield { subject: id, path: ["rules", id], message: what };
 
-  const globsOf = ({ files: globs }: Config["overrides"][number]) => globs.toSorted().join(", ");
   for (const [globs, override] of keyed([...after.overrides, ...before.overrides], globsOf)) {
     const settingsIn = ({ rules, overrides }: Config) =>
       layered([rules, ...overrides.filter((one) => globsOf(one) === globs).map((one) => one.rules)]);
-    const path = ["overrides", after.overrides.findIndex((one) => globsOf(one) === globs)];
+    const path = ["overrides", globs];
     for (const [id, what] of loosened(settingsIn(before), settingsIn(after), catalogue)) {
       told.push({ what, globs: override.files });
       if (what !== general.get(id)) yield { subject: id, path, message: `${what} for ${quote(globs)}` };

@@ -6,23 +6,24 @@ import { compileTree } from "./cel/compile.js";
 import { samplesFor } from "./cel/constant.js";
 import { EvaluationError } from "./cel/errors.js";
 import type { FollowLinks } from "./cel/places.js";
-import { isArgument, numberIn, print } from "./cel/tree.js";
+import { argumentsIn } from "./cel/names.js";
+import { childrenOf, isArgument, isCallOf, nodesOf, numberIn, print } from "./cel/tree.js";
 import { asBoolean, kindOf } from "./cel/values.js";
 
 /** An expression's value for some arguments, or why it has none. The reason holds no argument's value. */
 export type Evaluation = { readonly value: unknown } | { readonly error: string };
-export type Program = (args: unknown) => Evaluation;
+export type Program = (args: unknown, user?: string) => Evaluation;
 
 /** Whether a call with these arguments needs no approval. `onError` hears why the condition had no value. */
-export type Waiver = (args: unknown, onError?: (error: string) => void) => boolean;
+export type Waiver = (args: unknown, user?: string, onError?: (error: string) => void) => boolean;
 
 /** Compiles an approval's condition, or gives nothing if it can never be evaluated. Only a clean `false` waives. */
 export function compileCondition(condition: string, followLinks?: FollowLinks): Waiver | undefined {
   const checked = check(condition, "test");
   if (checked.flaw) return undefined;
   const program = programOf(checked.tree, "test", followLinks);
-  return (args, onError) => {
-    const result = program(args);
+  return (args, user, onError) => {
+    const result = program(args, user);
     if ("error" in result) onError?.(result.error);
     return "value" in result && result.value === false;
   };
@@ -37,10 +38,10 @@ export function compileExpression(source: string, use: Use, followLinks?: Follow
 
 function programOf(tree: ASTNode, use: Use, followLinks?: FollowLinks): Program {
   let evaluate: ReturnType<typeof compileTree> | undefined;
-  return (args) => {
+  return (args, user) => {
     if (!isPlainObject(args)) return { error: "the arguments are not a map of plain data" };
     try {
-      const value = (evaluate ??= compileTree(tree, followLinks))(args);
+      const value = (evaluate ??= compileTree(tree, followLinks))(args, user);
       if (use === "test") return { value: asBoolean(value) };
       return { value: kindOf(value) === "a number" ? Number(value) : value };
     } catch (error) {
@@ -73,7 +74,8 @@ export function constantAnswerOf(source: string): boolean | undefined {
   if (PLAIN.test.test(source)) return undefined;
   const checked = check(source, "test");
   if (checked.flaw) return undefined;
-  const results = samplesFor(checked.tree)?.map(programOf(checked.tree, "test"));
+  const program = programOf(checked.tree, "test");
+  const results = samplesFor(checked.tree)?.map((args) => program(args));
   const [answer, ...others] = new Set(
     results?.map((result) => ("value" in result ? result.value : undefined)),
   );
@@ -104,4 +106,17 @@ export function thresholdOf(condition: string): Threshold | undefined {
   if (!isArgument(argument) || value === undefined) return undefined;
   const side = tree.op.startsWith(">") === (argument === left) ? "above" : "below";
   return { argument: print(argument), side, inclusive: tree.op.endsWith("="), value };
+}
+
+/** The arguments that an expression names, and whether it asks with `has` if each is there. */
+export function argumentsOf(source: string, use: Use): { name: string; isOptional: boolean }[] {
+  const checked = check(source, use);
+  if (checked.flaw) return [];
+  const asked = nodesOf(checked.tree).filter((node) => isCallOf("has", node));
+  const optional = new Set(asked.flatMap((node) => childrenOf(node).flatMap((field) => argumentsIn(field))));
+  return [...new Set(argumentsIn(checked.tree))].flatMap((name) =>
+    name === undefined || name === "args" || (CEL_WORDS.has(name) && !source.includes(`args.${name}`))
+      ? []
+      : { name, isOptional: optional.has(name) },
+  );
 }

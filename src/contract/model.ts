@@ -129,12 +129,26 @@ export interface Binding {
   readonly path: Path;
 }
 
+/** From the most authority to the least. */
+export const ANSWERS = ["allowed", "held", "denied"] as const;
+export type Answer = (typeof ANSWERS)[number];
+
+/** One entry of the table's `tests`. */
+export interface CallTest {
+  readonly tool: string;
+  readonly args: unknown;
+  readonly user?: string;
+  readonly expect: Answer;
+  readonly path: Path;
+}
+
 /** What ties a contract to its agent's real tools. */
 export interface ToolTable {
   readonly declared: boolean;
   /** The files, folders and globs that hold the tools, from the contract's folder. */
   readonly sources: readonly Stated<string>[];
   readonly bindings: readonly Binding[];
+  readonly tests: readonly CallTest[];
   /** How the table breaks its schema. With any of these it is malformed, and admits no call. */
   readonly violations: readonly Violation[];
 }

@@ -31,6 +31,8 @@ export interface Request {
   readonly args?: unknown;
   /** What constraints bind, by their `type`. */
   readonly measures?: Data;
+  /** What `user()` gives. */
+  readonly user?: string;
 }
 
 /** What a contract answers before any state is consulted: grants and guardrails are the enforcer's. */
@@ -107,7 +109,7 @@ export class Policy {
   }
 
   /** When a request fits several declarations, the strictest answer stands. */
-  decide({ action, type, args, measures }: Request): Verdict {
+  decide({ action, type, args, measures, user }: Request): Verdict {
     const declarations = this.declarationsOf(action, type);
     if (declarations.length === 0) return { decision: "DENIED", reason: "undeclared" };
 
@@ -123,7 +125,7 @@ export class Policy {
     let conditionError: string | undefined;
     const onError = args === undefined ? undefined : (error: string) => (conditionError ??= error);
     const approvals = this.approvalsOf(declarations).filter(
-      ({ condition }) => !this.#waiverOf(condition)?.(args ?? {}, onError),
+      ({ condition }) => !this.#waiverOf(condition)?.(args ?? {}, user, onError),
     );
     const held =
       approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
@@ -138,15 +140,15 @@ export class Policy {
   }
 
   /** Takes a call through the tool's row of the table, and then decides it as any other request. */
-  decideTool(tool: unknown, args: unknown): ToolVerdict {
+  decideTool(tool: unknown, args: unknown, user?: string): ToolVerdict {
     const bound = this.#tools.find(tool);
     if ("decision" in bound) return bound;
-    const admitted = this.#tools.admit(bound, args ?? {});
+    const admitted = this.#tools.admit(bound, args ?? {}, user);
     if ("decision" in admitted) return admitted;
 
     const { action, type } = bound;
     const { measures } = admitted;
-    const verdict = this.decide({ action, type, args, measures });
+    const verdict = this.decide({ action, type, args, measures, user });
     // A spread here would triple the cost of the whole decision.
     if (verdict.decision !== "DENIED") return Object.assign(verdict, { action, type, measures });
     const why = verdict.reason === "constraint" ? verdict.message : "its action is not declared";

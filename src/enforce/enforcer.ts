@@ -14,6 +14,7 @@ import { refuseLostControls, setupWarnings } from "./loading/setup-checks.js";
 import { type EnforcerOptions, settingsOf, userOf } from "./options.js";
 import { answerRequest } from "./requests/answer-request.js";
 import { type ToolCallOptions, ToolCalls } from "./tool-calls/tool-calls.js";
+import { OBSERVING } from "./warnings.js";
 
 type Measures = Readonly<Record<string, unknown>>;
 
@@ -31,9 +32,9 @@ export interface CallDetails {
   readonly args?: unknown;
   /** What constraints bind, by their `type`. */
   readonly measures?: Measures;
+  /** Who the agent is acting for, which conditions read as `user()`. */
+  readonly user?: string;
 }
-
-const INVOCATION = { action: "(invocation)", type: "invocation", declared: false };
 
 /**
  * Lets an agent do what its contract declares, and nothing else.
@@ -83,6 +84,7 @@ export class ContractEnforcer {
     this.#decider = new Decider(loaded, settings, approvers);
     this.#granter = new Granter(this.#decider);
     this.toolCalls = new ToolCalls(this.#decider);
+    if (settings.observe) settings.warn(OBSERVING);
     for (const warning of setupWarnings(loaded.contract)) settings.warn(warning);
   }
 
@@ -97,8 +99,8 @@ export class ContractEnforcer {
    * @example
    * const needsApproval = enforcer.previewTool("payInvoice", { total: 2500 }).decision === "PENDING";
    */
-  previewTool(name: string, args?: unknown): Decision {
-    return this.toolCalls.preview(name, args);
+  previewTool(name: string, args?: unknown, options?: { readonly user?: string }): Decision {
+    return this.toolCalls.preview(name, args, userOf(options));
   }
 
   /**
@@ -143,10 +145,11 @@ export class ContractEnforcer {
    * const { decision, error } = await enforcer.decide("bank:pay", "side_effect", { args: { amount: 40 } });
    */
   async decide(action: string, type: ActionType, details: CallDetails = {}): Promise<Decision> {
-    refuseUnknown(details, ["args", "measures"]);
+    refuseUnknown(details, ["args", "measures", "user"]);
     const { args, measures } = details;
-    const verdict = this.#decider.evaluator.evaluate({ action, type, args, measures });
-    return publicDecision((await this.#decider.decide(verdict)).decided);
+    const user = userOf(details);
+    const verdict = this.#decider.evaluator.evaluate({ action, type, args, measures, user });
+    return publicDecision((await this.#decider.decide(verdict, { user })).decided);
   }
 
   /**
@@ -227,11 +230,10 @@ export class ContractEnforcer {
    */
   async invoke<Result>(fn: () => Result, options?: { readonly user?: string }): Promise<Awaited<Result>> {
     const user = userOf(options);
-    const { state, settings, log } = this.#decider;
+    const { state, settings } = this.#decider;
     if (!state.cadence) return await fn();
     const attempt = await state.countInvocation(settings.now(), user);
-    const refusal = await state.admit(INVOCATION.action, attempt, false);
-    if (refusal) throwUnlessAllowed((await log.record({ ...INVOCATION, user }, refusal, attempt)).decided);
+    await this.#decider.admitInvocation(attempt);
     return state.cadence.run(attempt.now, attempt.cadence, fn);
   }
 

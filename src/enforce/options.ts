@@ -21,6 +21,8 @@ const DEFAULT_MAX_REQUESTS = 1000;
 export interface EnforcerOptions {
   /** `full` (the default) refuses a provisional contract; `draft` refuses any other. */
   readonly mode?: "full" | "draft";
+  /** Runs every call, and logs what would have been decided. It counts in memory, and leaves `store` alone. */
+  readonly observe?: boolean;
   /** The clock, in milliseconds. */
   readonly now?: () => number;
   /** Where counts, grants and approval requests are kept. By default, in the folder `state` in ACLINT_HOME. */
@@ -59,6 +61,7 @@ export interface EnforcerOptions {
 
 const NAMES: readonly (keyof EnforcerOptions)[] = [
   "mode",
+  "observe",
   "now",
   "store",
   "stateKey",
@@ -79,17 +82,20 @@ const NAMES: readonly (keyof EnforcerOptions)[] = [
 export type EnforcerSettings = ReturnType<typeof settingsOf>;
 
 export function settingsOf(options: EnforcerOptions, contract: Contract) {
-  const { mode = "full", now = () => Date.now(), cadence = {} } = options;
+  const { mode = "full", observe = false, now = () => Date.now(), cadence = {} } = options;
   refuseUnknown(options, NAMES);
   if (cadence !== false) refuseUnknown(cadence, ["maxInvocations", "windowMs", "deny"]);
   if (!["full", "draft"].includes(mode)) throw new TypeError('mode must be "full" or "draft"');
+  // The text "false", from an environment variable, must not switch enforcement off.
+  if (typeof observe !== "boolean") throw new TypeError("observe must be true or false");
   const warn = warner(options.onWarning);
-  const { store = defaultStoreFor(contract, options, warn) } = options;
+  const { store = defaultStoreFor(contract, options, warn) } = observe ? { store: privateStore() } : options;
   if (typeof store.admit !== "function") throw new TypeError("store must be a store; is an await missing?");
   const onAudit: AuditSink | undefined = options.onAudit;
   const grantTtlMs = positive("grantTtlMs", options.grantTtlMs ?? DEFAULT_GRANT_TTL_MS);
   return {
     mode,
+    observe,
     now: () => {
       const time = now();
       // Nothing would ever expire at NaN.
@@ -120,6 +126,9 @@ export function settingsOf(options: EnforcerOptions, contract: Contract) {
     warn,
   };
 }
+
+/** It keeps no requests, so nobody is asked about a call that has run. */
+const privateStore = (): Store => ({ ...createMemoryStore(), requests: undefined });
 
 /** A limit, or an approval that someone else gives, means nothing unless processes share it and it outlives them. */
 function defaultStoreFor({ guardrails, approvals }: Contract, options: EnforcerOptions, warn: Warn): Store {

@@ -10,6 +10,8 @@ import { reasonOf } from "../base/text/phrases.js";
  */
 export interface Warning {
   readonly code:
+    | "OBSERVING"
+    | "FAILING_TEST"
     | "LIFECYCLE_DOWNGRADE_WARNING"
     | "APPROVAL_COVERS_NOTHING"
     | "APPROVER_HAS_NO_KEY"
@@ -39,3 +41,10 @@ export function warner(handler: ((warning: Warning) => unknown) | undefined): Wa
 export function outageWarner(code: Warning["code"], effect: string, warn: Warn): Outage {
   return new Outage((error) => warn({ code, severity: "high", message: `${effect}: ${reasonOf(error)}` }));
 }
+
+export const OBSERVING: Warning = {
+  code: "OBSERVING",
+  severity: "high",
+  message:
+    "this enforcer stops nothing: every call runs, and the audit log says what would have been decided",
+};

@@ -15,6 +15,8 @@ export interface GatewayOptions extends ToolGateOptions {
   readonly command: readonly string[];
   readonly client: ClientStreams;
   readonly log: (message: string) => void;
+  /** Hears of what is withheld or refused, or would be. */
+  readonly report: (message: string) => void;
   /** Stops the gateway and the server at once. */
   readonly signal: AbortSignal;
 }
@@ -24,17 +26,30 @@ export interface GatewayOptions extends ToolGateOptions {
  * @throws if the server cannot start, or ends first.
  */
 export async function runGateway(options: GatewayOptions): Promise<void> {
-  const { enforcer, command, client, log, signal } = options;
+  const { enforcer, command, client, log, report, signal } = options;
   const relay = new Relay(client, await ServerProcess.start(command), log);
   const tools = new ToolGate(enforcer.toolCalls, relay, options);
-  const capabilities = new Capabilities(enforcer.toolCalls.policy, log);
+  const { observes, policy } = enforcer.toolCalls;
+  const capabilities = new Capabilities(policy, report);
+
+  /** Gives what a check gives. If the gateway only observes, a refusal is logged and gives nothing. */
+  function checked<Result>(check: () => Result): Result | undefined {
+    try {
+      return check();
+    } catch (error) {
+      if (!observes || !(error instanceof Refusal)) throw error;
+      report(error.message);
+      return undefined;
+    }
+  }
 
   async function handle(exchange: Exchange): Promise<void> {
-    exchange.request = capabilities.fromClient(exchange.request);
+    const filtered = checked(() => capabilities.fromClient(exchange.request));
+    if (filtered && !observes) exchange.request = filtered;
     const { request } = exchange;
     if (request.method === "tools/call") return tools.call(exchange);
-    if (request.method === "tools/list") return tools.offered.list(exchange);
-    for (const permission of permissionsFor(request)) {
+    if (request.method === "tools/list") return tools.offered.list(exchange, observes);
+    for (const permission of checked(() => permissionsFor(request)) ?? []) {
       const { error } = await enforcer.decide(permission, "permission");
       if (error)
         throw new Refusal(
@@ -49,7 +64,7 @@ export async function runGateway(options: GatewayOptions): Promise<void> {
       tools.offered.announcesChanges =
         valueAt(response.result, ["capabilities", "tools", "listChanged"]) === true;
     const isHandshake = request.method === "initialize" || request.method === "server/discover";
-    exchange.reply(isHandshake ? capabilities.advertised(response) : response.text);
+    exchange.reply(isHandshake && !observes ? capabilities.advertised(response) : response.text);
     await tools.tasks.onResponse(request, response);
   }
 
@@ -57,7 +72,7 @@ export async function runGateway(options: GatewayOptions): Promise<void> {
     {
       handle,
       onServerMessage(message) {
-        capabilities.fromServer(message);
+        checked(() => capabilities.fromServer(message));
         if (message.method === "notifications/tools/list_changed") tools.offered.onChange();
       },
       close: () => tools.close(),

@@ -1,13 +1,16 @@
-import type { FileAndLine, Listing } from "../agents/listing.js";
+import type { FileAndLine } from "../agents/listed.js";
+import type { Listing } from "../agents/listing.js";
 import type { AgentSummary, Given, GivenTool } from "../agents/summary.js";
-import { printable } from "../base/text/escape.js";
+import { printable, shorten } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import { codingAgentSections } from "./coding-agents.js";
+import { helpersSection, isHelper, permissionRows } from "./coding-agents.js";
 import { type Paint, painter } from "./colour.js";
 import { agentHeading, at, kindCell, nameCells, sectionsByFile, toolTally } from "./tools.js";
 
-/** A heading for each agent and a row for each thing that it is given, then what no agent gets, then the count. */
-export function agentsAsText({ agents, all, ungiven }: Listing, colour: boolean): string {
+/** The worst agent and why, a section for each agent from the worst, then what no agent gets, then the count. */
+export function agentsAsText({ agents: assessed, all, ungiven }: Listing, colour: boolean): string {
+  const agents = assessed.map(({ agent }) => agent);
+  const [worst] = assessed;
   const paint = painter(colour);
   const rest = sectionsByFile(ungiven, paint);
   const found = agents.length > 0 ? count(agents.length, "agent") : "No agents found";
@@ -17,15 +20,22 @@ export function agentsAsText({ agents, all, ungiven }: Listing, colour: boolean)
     agents.every(({ permissions }) => permissions) &&
     all.tools.length + all.open.length === 0;
   return [
-    ...agents.flatMap((agent) => (agent.permissions ? [] : sectionOf(agent, paint))),
-    ...codingAgentSections(agents, paint),
+    ...(worst && worst.danger !== "low"
+      ? [
+          `${paint("bold", `Most dangerous: ${printable(shorten(worst.agent.name))} (${worst.danger})`)}, as ${printable(worst.why)}`,
+        ]
+      : []),
+    ...agents.filter((agent) => !isHelper(agent)).map((agent) => sectionOf(agent, paint)),
+    ...helpersSection(agents.filter(isHelper), paint),
     ...(rest.length > 0 ? [paint("bold", "No agent is seen to get these:"), ...rest] : []),
     paint("bold", isAllCoding ? found : `${found}. ${toolTally(all)}`),
   ].join("\n\n");
 }
 
 function sectionOf(agent: AgentSummary<FileAndLine>, paint: Paint): string {
-  const { tools, servers, open, handoffs } = agent;
+  const { tools, servers, open, permissions } = agent;
+  // Sub-agents have a section of their own.
+  const handoffs = permissions ? [] : agent.handoffs;
   const nameCell = nameCells([...tools, ...servers, ...handoffs.map(({ to }) => to)]);
   function row(kind: Parameters<typeof kindCell>[0], what: string, given: Given, note?: string): string {
     const notes = [
@@ -37,6 +47,7 @@ function sectionOf(agent: AgentSummary<FileAndLine>, paint: Paint): string {
     return `  ${kindCell(kind, paint)}  ${what}  ${said && paint("dim", said)}`.trimEnd();
   }
   const rows = [
+    ...(permissions ? permissionRows(permissions, paint) : []),
     ...tools.map((tool) => row(tool.effect, nameCell(tool.name), tool, approvalOf(tool))),
     ...servers.map((server) => row("server", nameCell(server.name), server, at(server.place))),
     ...open.map((one) => row("open", printable(one.reason), one, at(one.place))),

@@ -1,5 +1,5 @@
-import type { ListedTool, ToolList } from "../agents/listed.js";
-import type { FileAndLine } from "../agents/listing.js";
+import type { FileAndLine, ListedTool, ToolList } from "../agents/listed.js";
+
 import type { Effect } from "../agents/model.js";
 import type { AgentSummary } from "../agents/summary.js";
 import { groupByKeys } from "../base/group.js";

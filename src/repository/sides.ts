@@ -18,6 +18,8 @@ export interface Sides {
   readonly after: RepositoryView;
   /** True only if a path leads to the same content on both sides. It reads neither. */
   readonly isUnchanged: (file: string) => boolean;
+  /** Whether git records a path now. */
+  readonly isTracked: (file: string) => boolean;
   /** The submodules of either side. */
   readonly submodules: readonly Submodule[];
   /** Whether a sparse checkout lacks some files that did not change. Those are left out of both sides. */
@@ -67,6 +69,7 @@ export function openSides(git: Git, commit: string | undefined): Sides {
       // Git has vouched for a plain file. Behind a link, the way to it may have changed.
       return (real === file && committed.has(file)) || real === after.realPath(file);
     },
+    isTracked: (file) => index.has(file),
     submodules: submodulesOf(committed, index),
     isSparse,
   };

@@ -1,12 +1,14 @@
-import { isMap, valueAt } from "../../base/data.js";
+import { type Data, isMap, valueAt } from "../../base/data.js";
 import { canonicalTool } from "../../base/schema/canonical.js";
 import type { Node } from "../../base/source/node.js";
 import { classify } from "../effect.js";
-import type { Inventory, Tool } from "../model.js";
+import { type Inventory, OPEN_KEYWORDS, type Tool } from "../model.js";
 import { childOf, childrenOf, descendants, optionsOf, textAt } from "./nodes.js";
 
 /** Deep enough for `[{ "result": { "tools": […] } }]`, which is a saved page of replies. */
 const MAX_DEPTH = 2;
+
+const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters"];
 
 /** Reads a saved `tools/list` result, or a list or a map of function schemas that code loads and sends to a model. */
 export function toolsInList(top: Node, file: string): Inventory {
@@ -44,7 +46,14 @@ function toolOf(entry: Node, file: string): Tool | undefined {
     file,
     span: written.span,
     framework: isMcp ? "mcp" : "raw",
+    argumentNames: argumentNamesIn(SCHEMA_KEYS.map((key) => childOf(fields, key)?.value).find(isMap)),
     ...classify({ name, description: textAt(fields, "description"), hints }),
     ...(isMcp && isMap(entry.value) && { options: optionsOf(canonicalTool(entry.value)) }),
   };
+}
+
+function argumentNamesIn(schema: Data = {}): string[] | undefined {
+  const { properties, additionalProperties = false } = schema;
+  const isOpen = additionalProperties !== false || OPEN_KEYWORDS.some((keyword) => keyword in schema);
+  return isMap(properties) && !isOpen ? Object.keys(properties) : undefined;
 }

@@ -1,5 +1,6 @@
 // What an unquoted YAML scalar means. The `yaml` package's own 1.1 schema is not PyYAML's, which existing
 // contracts were written for: it also takes `y` for true and `1e3` for a number.
+import { printableJson } from "../text/escape.js";
 
 type Reading = string | number | boolean | null;
 
@@ -47,4 +48,11 @@ export function readAsYaml12(text: string): Reading {
   const word = WORDS_1_2.get(text);
   if (word !== undefined) return word;
   return NUMBER_1_2.test(text) ? Number(text) : text;
+}
+
+/** Text as YAML. It is quoted, as JSON would, unless every reader takes it for the same text. */
+export function yamlScalar(text: string): string {
+  const isPlain =
+    /^[a-z_][\w.-]*(?::[\w.-]+)*$/i.test(text) && !/^(?:y|n|yes|no|on|off|true|false|null)$/i.test(text);
+  return isPlain ? text : printableJson(JSON.stringify(text));
 }

@@ -33,12 +33,12 @@ export function checkAgents(
   });
 }
 
-/** One result for each file, since code can hold both a contract and an agent. */
-export function joined(forContracts: readonly Checked[], forAgents: readonly Checked[]): Checked[] {
-  const byPath = new Map(forContracts.map((result) => [result.path, result]));
-  // Both kinds of check report a malformed suppression.
-  const said = new Set(forContracts.flatMap(({ diagnostics }) => diagnostics.map(identityOf)));
-  for (const result of forAgents) {
+/** One result for each file, from two checks of the same files. Code can hold both a contract and an agent. */
+export function joined(first: readonly Checked[], second: readonly Checked[]): Checked[] {
+  const byPath = new Map(first.map((result) => [result.path, result]));
+  // Both may report one thing, such as a malformed suppression.
+  const said = new Set(first.flatMap(({ diagnostics }) => diagnostics.map(identityOf)));
+  for (const result of second) {
     const other = byPath.get(result.path) ?? { ...result, diagnostics: [] };
     byPath.set(result.path, {
       ...other,

@@ -18,9 +18,9 @@ export type BaselineChange = "update" | "prune";
 
 /** Where the baseline is, or would be: as named, beside the configuration, or the nearest from `cwd` up. */
 export function baselinePath(workspace: Workspace, view: RepositoryView, named: string | undefined): string {
-  const { cwd, root, config, configFile } = workspace;
+  const { cwd, root, config, configFiles } = workspace;
   if (named !== undefined) return resolve(cwd, named);
-  if (configFile !== undefined) return resolve(root, config.baseline ?? DEFAULT_NAME);
+  if (configFiles.length > 0) return resolve(root, config.baseline ?? DEFAULT_NAME);
   return (
     ancestry(cwd)
       .map((folder) => join(folder, DEFAULT_NAME))
@@ -86,7 +86,7 @@ export class Baseline {
     const stored = new Set(this.#entries.map(keyOf));
     return new Map(
       [...checked].flatMap(([file, { diagnostics }]) => {
-        const recordable = diagnostics.filter(({ rule }) => rule !== SYNTAX_RULE);
+        const recordable = diagnostics.filter(({ rule, isLocked }) => rule !== SYNTAX_RULE && !isLocked);
         const items = baselineItems(recordable, (rule, item) => stored.has(keyOf({ file, rule, item })));
         return Array.from(items, ([one, item]) => [one, { file, rule: one.rule, item }] as const);
       }),

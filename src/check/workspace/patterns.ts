@@ -1,6 +1,7 @@
 import picomatch from "picomatch";
 import { ignorePatterns } from "../../repository/gitignore.js";
-import { layered, type RuleSettings } from "../config.js";
+import type { RuleSettings } from "../config.js";
+import { layered } from "../layers.js";
 import { isWithin, relativeTo } from "../../repository/paths.js";
 import type { Workspace } from "./workspace.js";
 

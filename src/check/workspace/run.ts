@@ -1,28 +1,18 @@
 import { resolve } from "node:path";
-import { quote } from "../../base/text/escape.js";
-import { carrierOf, CONTRACT_NAME } from "../../carriers/index.js";
 import type { Run } from "../../report/result.js";
-import { relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { WorkingTree } from "../../repository/working-tree.js";
-import type { Catalogue } from "../catalogue.js";
+import { Catalogue } from "../catalogue.js";
 import { withoutHeldBack } from "../filter.js";
-import { checkAgents, joined, wantsAgents } from "./agent-checks.js";
-import type { FoundAgents } from "./agent-reader.js";
+import { lockedIn } from "../layers.js";
+import { joined } from "./agent-checks.js";
 import { Baseline, type BaselineChange } from "./baseline.js";
-import { type Checked, type Checker, createChecker, type Job } from "./checker.js";
-import { type Search, searchPaths, worthParsing, wouldBeLeftOut, wouldBeSearched } from "./discover.js";
+import { checkPaths, type PathOptions } from "./check-paths.js";
+import { type Checked } from "./checker.js";
 
-export interface RunOptions extends Job {
-  readonly paths: readonly string[];
-  /** Takes the paths for changed files: it passes over those that a search would, and adds those that depend on them. */
-  readonly skipUnrelated?: boolean;
-  /** Content to check in place of a file on disk. With it, no paths means no search. */
-  readonly input?: { readonly name: string; readonly content: Buffer };
+export interface RunOptions extends PathOptions {
   readonly baseline?: string;
   readonly baselineChange?: BaselineChange;
-  /** Checks many files. The default takes them in turn. */
-  readonly checkAll?: (files: readonly string[], check: Checker, job: Job) => Promise<Checked[]>;
 }
 
 export interface LintRun extends Run {
@@ -37,47 +27,21 @@ export interface LintRun extends Run {
 
 /** Finds, checks and filters: the one run that the CLI, the Action and the library share. */
 export async function runLint(options: RunOptions, catalogue: Catalogue): Promise<LintRun> {
-  const { workspace, schemas, fix, validateOnly, input, checkAll = checkInTurn } = options;
-  const job = { workspace, schemas, fix, validateOnly };
+  const { workspace, validateOnly } = options;
   const view = new WorkingTree();
   const baseline = validateOnly
     ? undefined
     : new Baseline(workspace, view, options.baseline, options.baselineChange);
-  const check = await createChecker(job, catalogue, view);
-  const paths = options.paths.length > 0 || input ? options.paths : ["."];
-  const agents = wantsAgents(catalogue, workspace) ? await agentsIn({ ...options, paths }, view) : undefined;
-  const searches = searchesOf({ ...options, paths }, view, agents);
-  const dependents = options.skipUnrelated
-    ? await (await import("./tool-readers.js")).dependentsOf(paths, workspace, view)
-    : [];
-  const wanted = new Set([...searches.flatMap(({ files }) => files), ...dependents]);
-
-  const all = await checkAll([...wanted], check, job);
-  // A workflow or a client's settings is checked for its agents alone.
-  const results = all.filter(
-    ({ path, contents }) => contents !== "other-format" || !agents?.graph.files.has(path),
-  );
-  const named = new Set(searches.flatMap(({ files, isNamed }) => (isNamed ? files : [])));
-  const isPassedOver = ({ path, contents }: Checked) => contents === "other-format" && !named.has(path);
-  const forContracts = results.filter((result) => !result.failure && !isPassedOver(result));
-  const emptySearches = options.skipUnrelated ? [] : withoutContracts(searches, results, workspace.cwd);
-  if (input) {
-    const result = await check(resolve(workspace.cwd, input.name), input.content);
-    (result.failure ? results : forContracts).unshift(result);
-  }
-
-  const examined = agents ? joined(forContracts, checkAgents(agents, workspace, catalogue)) : forContracts;
+  const found = await checkPaths(options, catalogue, view);
+  const examined = joined(found.examined, await lockedFindings(options, catalogue, view));
   const checked = examined.filter(({ contents }) => contents !== "nothing");
   const withoutBaseline = () => ({
     findings: examined.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics)),
     known: 0,
     stale: 0,
   });
-  const failures = [
-    ...searches.flatMap((search) => search.failures),
-    ...emptySearches,
-    ...results.flatMap(({ failure }) => failure ?? []),
-  ];
+  const { passedOver, emptySearches, hasTools } = found;
+  const failures = [...found.searchFailures, ...emptySearches, ...found.fileFailures];
   const exists = (path: string) => view.kindOf(resolve(workspace.cwd, path)) !== undefined;
   return {
     ...(baseline?.isInUse && examined.length > 0
@@ -85,12 +49,12 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
       : withoutBaseline()),
     checked,
     files: checked.length,
-    passedOver: results.filter(isPassedOver).length,
+    passedOver,
     fixed: checked.filter(({ fixed }) => fixed).length,
     unfixed: checked.flatMap(({ unfixed }) => unfixed ?? []),
     failures,
     hasOnlyAgents: checked.length > 0 && checked.every(({ contents }) => contents === "agents"),
-    hasTools: agents?.hasTools ?? false,
+    hasTools,
     lacksContracts:
       checked.length === 0 &&
       failures.length > 0 &&
@@ -99,65 +63,22 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
   };
 }
 
-async function agentsIn(
-  { paths, workspace, skipUnrelated }: RunOptions,
+/** What the locked rules find once the configuration leaves nothing out. */
+async function lockedFindings(
+  options: RunOptions,
+  { rules }: Catalogue,
   view: RepositoryView,
-): Promise<FoundAgents | undefined> {
-  const isLeftOut = skipUnrelated ? wouldBeLeftOut(workspace, view) : () => false;
-  const wanted = paths.filter((path) => {
-    const file = resolve(workspace.cwd, path);
-    return view.kindOf(file) !== "file" || !(CONTRACT_NAME.test(path) || isLeftOut(file));
-  });
-  // Loading the finder would double the time that one contract takes.
-  return wanted.length > 0 ? (await import("./tool-readers.js")).findAgents(wanted, workspace) : undefined;
-}
-
-/** `hasAgents` is absent if no agents were looked for. */
-type RunSearch = Search & { readonly hasAgents?: boolean };
-
-function searchesOf(
-  { paths, workspace, skipUnrelated }: RunOptions,
-  view: RepositoryView,
-  agents?: FoundAgents,
-): RunSearch[] {
-  if (paths.length === 0) return [];
-  const isWorthParsing = worthParsing(workspace.config.wrappers, view);
-  const holdsAgents = (file: string) => agents?.graph.files.has(file) === true;
-  const isRelated = skipUnrelated ? wouldBeSearched(workspace, view) : undefined;
-  // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
-  const mayBeContract = (file: string) =>
-    (carrierOf(file) !== undefined || !holdsAgents(file)) && isWorthParsing(file);
-  return searchPaths(paths, workspace, view).map((search, index) => {
-    const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
-    return {
-      ...search,
-      files: files.filter(mayBeContract),
-      isNamed: search.isNamed && !skipUnrelated,
-      hasAgents: agents?.filesByPath.get(paths[index] ?? "")?.some(holdsAgents),
-    };
-  });
-}
-
-/** A sentence for each search that gave nothing to check. A file that could not be read has its own. */
-function withoutContracts(
-  searches: readonly RunSearch[],
-  results: readonly Checked[],
-  cwd: string,
-): string[] {
-  const contents = new Map(results.map((result) => [result.path, result.contents]));
-  return searches.flatMap(({ files, isNamed, ifNone, hint, hasAgents }) => {
-    const counts = (file: string) =>
-      isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
-    if (hasAgents || files.some(counts)) return [];
-    const other = files.find((file) => contents.get(file) === "other-format");
-    const why = other === undefined ? hint : `${quote(relativeTo(cwd, other))} is some other format`;
-    const sentence = why === undefined ? ifNone : `${ifNone}: ${why}`;
-    return hasAgents === false ? `${sentence}; no agent was found there` : sentence;
-  });
-}
-
-async function checkInTurn(files: readonly string[], check: Checker): Promise<Checked[]> {
-  const results = [];
-  for (const file of files) results.push(await check(file));
-  return results;
+): Promise<Checked[]> {
+  const { workspace, paths, schemas, skipUnrelated, validateOnly } = options;
+  const { config } = workspace;
+  const locked = lockedIn(config);
+  const leavesOut = config.ignore.length > 0 || config.include !== undefined;
+  if (locked.length === 0 || !leavesOut || validateOnly || (options.input && paths.length === 0)) return [];
+  const include = config.include && [".", ...config.include.filter((glob) => !glob.startsWith("!"))];
+  const whole = { ...workspace, config: { ...config, include, ignore: [] } };
+  const catalogue = new Catalogue(rules.filter(({ id }) => locked.includes(id)));
+  const { examined } = await checkPaths({ workspace: whole, paths, schemas, skipUnrelated }, catalogue, view);
+  // The other rules did not run, so their entries in a baseline are not stale.
+  const skipped = rules.map(({ id }) => id);
+  return examined.flatMap((result) => (result.diagnostics.length > 0 ? { ...result, skipped } : []));
 }

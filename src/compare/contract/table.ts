@@ -1,10 +1,18 @@
 // The tool table: which tools can be called, as what, and which code is checked against them.
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { quote } from "../../base/text/escape.js";
 import type { Use } from "../../contract/cel/check.js";
 import { canonicalExpression, flawOf } from "../../contract/condition.js";
 import { groupByKeys } from "../../base/group.js";
-import { type Binding, type Contract, type Stated, TABLE_KEY, type ToolTable } from "../../contract/model.js";
+import {
+  ANSWERS,
+  type Binding,
+  type Contract,
+  type Stated,
+  TABLE_KEY,
+  type ToolTable,
+} from "../../contract/model.js";
 import { type BoundTool, Policy, type ToolDenial } from "../../contract/policy.js";
 import { identityOf } from "../../contract/table/bindings.js";
 import { isGenerated, isTest } from "../../repository/source-files.js";
@@ -30,6 +38,7 @@ export function* compareTables(before: Contract, after: Contract): Generator<Dif
   if (!violation) {
     yield* compareSources(old, current);
     yield* compareRows(before, after);
+    yield* compareTests(old, current);
   } else if (old.violations.length === 0) {
     yield {
       ...aboutTable,
@@ -61,6 +70,26 @@ function* compareRows(before: Contract, after: Contract): Generator<Difference> 
         if (change) yield { ...change, ...about };
       }
     }
+  }
+}
+
+/** A test that expects a call to be stopped guards the contract, so to lose one loosens a check. */
+function* compareTests(before: ToolTable, after: ToolTable): Generator<Difference> {
+  const byTool = groupByKeys(after.tests, ({ tool }) => [tool]);
+  for (const { tool, args, user, expect } of before.tests) {
+    const same = (byTool.get(tool) ?? []).filter(
+      (test) => test.user === user && isDeepStrictEqual(test.args, args),
+    );
+    if (expect === "allowed" || same.some((test) => ANSWERS.indexOf(test.expect) >= ANSWERS.indexOf(expect)))
+      continue;
+    const [weaker] = same;
+    yield {
+      direction: "unclear",
+      kind: "table",
+      subject: "tests",
+      path: weaker?.path ?? [TABLE_KEY, "tests"],
+      message: `the test that a call of ${named(tool)} is ${expect} ${weaker ? `now expects it to be ${weaker.expect}` : "is gone"}`,
+    };
   }
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Data } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
+import { bridgedBy } from "../../agents/bridge.js";
 import { commandLineOf, enforces, gatewayOf, isPlainlyStarted } from "../../agents/gateway.js";
 import type { McpServer, OpenPlace } from "../../agents/model.js";
 import { shownHost, shownWords } from "../../agents/redact.js";
@@ -16,16 +17,19 @@ export function newServer(place: OpenPlace, server: McpServer): NodeChange {
 /** How a server's settings changed. Only the keys of variables and headers are named. */
 export function serverChanges(place: OpenPlace, before: McpServer, after: McpServer): NodeChange[] {
   const [was, now] = [gatewayOf(before), gatewayOf(after)];
+  const [old, current] = [targetOf(before, was?.command), targetOf(after, now?.command)];
   const differences = [
-    was && now && wordsChanged("gateway arguments", withoutObserve(was.gateway), withoutObserve(now.gateway)),
+    was && now && wordsChanged("gateway arguments", comparedWords(was.gateway), comparedWords(now.gateway)),
     !was &&
       now &&
       !isPlainlyStarted(now.gateway) &&
       "starts the gateway from a path, a repository or with options, which may run other code",
-    wordsChanged("command line", was?.command ?? commandLineOf(before), now?.command ?? commandLineOf(after)),
-    urlChanged(before.url, after.url),
+    // A plain bridge that comes or goes is only another way to the same URL.
+    old.bridge && current.bridge && wordsChanged("bridge", old.bridge, current.bridge),
+    wordsChanged("command line", old.words, current.words),
+    urlChanged(old.url, current.url),
     keysChanged("variable", variablesOf(before), variablesOf(after)),
-    keysChanged("header", before.headers, after.headers),
+    keysChanged("header", old.headers, current.headers),
   ];
   return [
     ...(enforces(was) && !enforces(now)
@@ -44,7 +48,17 @@ export function serverChanges(place: OpenPlace, before: McpServer, after: McpSer
   ];
 }
 
-const withoutObserve = (words: readonly string[]) => words.filter((word) => word !== "--observe");
+/** What a client really talks to, past the gateway and a bridge. */
+function targetOf(server: McpServer, words = commandLineOf(server)) {
+  const bridged = server.url === undefined ? bridgedBy(words) : undefined;
+  if (!bridged) return { words, url: server.url, headers: server.headers };
+  const { start, options, url, headers } = bridged;
+  return { bridge: start, words: options, url, headers: { ...server.headers, ...headers } };
+}
+
+/** `--observe` is told by itself, and to log more gives no authority. */
+const comparedWords = (words: readonly string[]) =>
+  words.filter((word) => word !== "--observe" && word !== "--audit-args");
 
 const variablesOf = ({ env }: McpServer) =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !isHarmlessVariable(name)));

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { quote } from "../../base/text/escape.js";
 import type { Catalogue } from "../../check/catalogue.js";
-import { NO_CONFIG } from "../../check/config.js";
-import { openWorkspace, type Workspace } from "../../check/workspace/workspace.js";
+
+import { bareWorkspace, openWorkspace, type Workspace } from "../../check/workspace/workspace.js";
 import type { Git } from "../../repository/git.js";
-import { openSides } from "../../repository/sides.js";
+import { openSides, type Sides } from "../../repository/sides.js";
 import { merged, widestFirst } from "../change.js";
 import { type Comparison, hasNodes } from "../files.js";
 import { withBindings } from "../inventory/bindings.js";
@@ -34,9 +34,13 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
   const paths = options.paths.length > 0 ? options.paths : ["."];
   const sides = openSides(git, commit);
   // A configuration that was missing or broken allowed nothing, so all that the new one loosens is shown.
-  const oldWorkspace = await openWorkspace(cwd, catalogue, options.config, sides.before).catch(
-    (): Workspace => ({ cwd, root: cwd, config: NO_CONFIG }),
-  );
+  const oldWorkspace = await openWorkspace(
+    cwd,
+    catalogue,
+    options.config,
+    sides.before,
+    earlierBase(sides),
+  ).catch(() => bareWorkspace(cwd));
   // Both sides are read with the wrappers of either, so that dropping one hides no contract.
   const [old, current] = [oldWorkspace.config.wrappers, workspace.config.wrappers];
   const wrappers = {
@@ -93,3 +97,12 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     ],
   };
 }
+
+/**
+ * Reads a file that the old configuration extends, and that the commit lacks: a package's, or another checkout's.
+ * If it is gone from the disk too, it counts as empty, so that the diff can still say that it was dropped.
+ */
+const earlierBase =
+  ({ after, isTracked }: Sides) =>
+  (file: string) =>
+    after.kindOf(file) === "file" && !isTracked(file) ? after.read(file) : Buffer.alloc(0);

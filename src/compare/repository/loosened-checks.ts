@@ -1,13 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Change, Kind } from "../change.js";
-import { loosenedRules, loosenedSelection } from "../settings.js";
+import { globsOf, loosenedRules, loosenedSelection } from "../settings.js";
 import { keyOf, parseBaseline } from "../../check/baseline.js";
 import type { Catalogue } from "../../check/catalogue.js";
 import { Lines } from "../../base/source/lines.js";
 import { locate } from "../../base/source/locate.js";
 import { parseFile } from "../../base/source/parse.js";
-import type { Path } from "../../base/data.js";
+import { isList, isMap, type Path, valueAt } from "../../base/data.js";
 import { quote } from "../../base/text/escape.js";
 import { baselinePath } from "../../check/workspace/baseline.js";
 import { relativeTo } from "../../repository/paths.js";
@@ -29,7 +29,7 @@ export function loosenedChecks(checks: Checks, catalogue: Catalogue): Change[] {
 
 function inConfig({ before, after, contracts }: Checks, catalogue: Catalogue): Change[] {
   const [old, current] = [before.workspace, after.workspace];
-  const configFile = current.configFile ?? old.configFile;
+  const [configFile] = [...current.configFiles, ...old.configFiles];
   if (configFile === undefined) return [];
   const [was, now] = [settingsFor(old), settingsFor(current)];
   const files = contracts.map(({ file, origin }) => ({
@@ -38,17 +38,45 @@ function inConfig({ before, after, contracts }: Checks, catalogue: Catalogue): C
     after: now(resolve(current.cwd, file)),
     isUnder: (globs: readonly string[]) => under(globs)(relativeTo(current.root, resolve(current.cwd, file))),
   }));
+  const lost = old.configFiles.slice(1).filter((file) => !current.configFiles.includes(file));
   const loosenings = [
+    ...lost.map((file) => ({
+      subject: "extends",
+      path: ["extends"],
+      message: `the configuration no longer extends ${quote(after.nameOf(file))}`,
+    })),
     ...loosenedSelection(old.config, current.config),
     ...loosenedRules(old.config, current.config, files, catalogue),
   ];
-  const unclear = reporter("configuration", after, configFile);
-  return loosenings.map(({ subject, message, path }) => unclear(subject, message, path));
+  const edited = current.configFiles.filter(
+    (file) => !before.has(file) || !isDeepStrictEqual(dataOf(before, file), dataOf(after, file)),
+  );
+  return loosenings.map(({ subject, message, path }) => {
+    const [key = ""] = path;
+    const valueIn = (side: Side, file: string) =>
+      side.has(file) ? valueAt(dataOf(side, file), [key]) : undefined;
+    const file =
+      edited.find((one) => !isDeepStrictEqual(valueIn(before, one), valueIn(after, one))) ??
+      edited[0] ??
+      configFile;
+    return reporter("configuration", after, file)(subject, message, numbered(path, valueIn(after, file)));
+  });
+}
+
+const dataOf = (side: Side, file: string) => parseFile(side.read(file), file).documents[0]?.value;
+
+/** Turns the name of a list's item into its index. */
+function numbered(path: Path, list: unknown): Path {
+  const [key = "", name] = path;
+  if (!isList(list) || name === undefined) return path;
+  return [
+    key,
+    list.findIndex((item) => (isMap(item) ? globsOf(item as { files: string[] }) : item) === name),
+  ];
 }
 
 function inSchemas({ before, after }: Checks): Change[] {
   const { root, config } = before.workspace;
-  const dataOf = (side: Side, file: string) => parseFile(side.read(file), file).documents[0]?.value;
   return config.schemas
     .map((file) => resolve(root, file))
     .filter(

@@ -7,7 +7,7 @@ import { MACROS } from "./macros.js";
 import { compilePattern, isJavaScriptPattern } from "./patterns.js";
 import { isAbsoluteSomewhere } from "./places.js";
 import { CONSTANTS, DURATION, TIMESTAMP } from "./standard.js";
-import { childrenOf, literalText, nodesOf } from "./tree.js";
+import { childrenOf, isCallOf, literalText, nodesOf } from "./tree.js";
 
 /** Why an expression can never be evaluated. */
 export interface Flaw {
@@ -44,6 +44,7 @@ function createEnvironment(): Environment {
   const created = new Environment({ unlistedVariablesAreDyn: true })
     .registerFunction("within(string, string): bool", unused)
     .registerFunction("host(string): string", unused)
+    .registerFunction("user(): string", unused)
     .registerFunction("int(uint): int", unused)
     .registerFunction(`int(${TIMESTAMP}): int`, unused)
     .registerFunction(`string(${TIMESTAMP}): string`, unused)
@@ -80,9 +81,6 @@ export function check(source: string, use: Use): Checked {
   const flaw = nodes.map(literalFlaw).find(Boolean);
   return flaw ? { flaw } : { tree };
 }
-
-const isCallOf = (name: string, node: ASTNode) =>
-  (node.op === "call" || node.op === "rcall") && node.args[0] === name;
 
 function isTooDeep(tree: ASTNode): boolean {
   let level: readonly ASTNode[] = [tree];

@@ -11,7 +11,7 @@ import { MACROS, settle } from "./macros.js";
 import type { FollowLinks } from "./places.js";
 import { constant, CONSTANTS } from "./standard.js";
 import { spend, spendOnReading, type StepCount } from "./steps.js";
-import { childrenOf, literalsOf, nodesOf, print } from "./tree.js";
+import { childrenOf, isCallOf, literalsOf, nodesOf, print } from "./tree.js";
 import {
   asBoolean,
   contains,
@@ -28,6 +28,7 @@ import {
 /** The state of one evaluation. */
 interface Frame extends StepCount {
   readonly args: Data;
+  readonly user: string | undefined;
   /** The value of each macro's variable, from the outermost in. */
   readonly locals: unknown[];
 }
@@ -49,9 +50,17 @@ const COMPARISONS = {
 };
 
 /** Takes a tree that `check` has passed. What it gives throws an `EvaluationError` where there is no value. */
-export function compileTree(tree: ASTNode, followLinks?: FollowLinks): (args: Data) => unknown {
+export function compileTree(
+  tree: ASTNode,
+  followLinks?: FollowLinks,
+): (args: Data, user?: string) => unknown {
   const evaluate = compile(tree, { locals: [], literals: literalsOf(tree), followLinks });
-  return (args) => evaluate({ args, locals: [], steps: 0 });
+  const needsUser = nodesOf(tree).some((node) => isCallOf("user", node));
+  return (args, user) => {
+    // Before any evaluation, so that no other side of an `||` can answer for a caller who is not known.
+    if (needsUser && !user) throw new EvaluationError("it needs user(), and the call names no user");
+    return evaluate({ args, user, locals: [], steps: 0 });
+  };
 }
 
 /** Names the innermost node that an error came from. */
@@ -174,6 +183,7 @@ function call(node: Extract<ASTNode, { op: "call" | "rcall" }>, scope: Scope): E
   const [name] = node.args;
   const children = childrenOf(node);
   const [first, second, ...rest] = children;
+  if (name === "user") return (frame) => frame.user;
   if (name === "has" && first?.op === ".") {
     const select = selector(first, scope);
     return (frame) => select(frame) !== undefined;

@@ -28,6 +28,9 @@ export function nodesOf(root: ASTNode): ASTNode[] {
   return nodes;
 }
 
+export const isCallOf = (name: string, node: ASTNode) =>
+  (node.op === "call" || node.op === "rcall") && node.args[0] === name;
+
 /** The text that a node spells out, if it is a string literal. */
 export const literalText = (node: ASTNode | undefined) =>
   node?.op === "value" && typeof node.args === "string" ? node.args : undefined;

@@ -2,7 +2,7 @@ import type { Data } from "../../base/data.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import type { Use } from "../cel/check.js";
 import type { FollowLinks } from "../cel/places.js";
-import { compileExpression, type Evaluation, type Program } from "../condition.js";
+import { compileExpression, type Program } from "../condition.js";
 import { argumentsAsMeasures } from "../measures.js";
 import { type Binding, type Contract, type Declaration, TABLE_KEY, type ToolTable } from "../model.js";
 
@@ -80,10 +80,10 @@ export class ToolBindings {
   }
 
   /** The measures of a call that meets the tool's `allow_if`. */
-  admit(bound: BoundTool, args: unknown): { readonly measures: Data } | ToolDenial {
+  admit(bound: BoundTool, args: unknown, user?: string): { readonly measures: Data } | ToolDenial {
     const { allowIf, measures } = bound.binding;
     if (allowIf) {
-      const result = this.#evaluate(allowIf.value, "test", args);
+      const result = this.#programOf(allowIf.value, "test")(args, user);
       if (!("value" in result && result.value === true)) {
         const detail = "error" in result ? `, which cannot be evaluated: ${result.error}` : "";
         return denialOf(bound, "allow-if", `must meet the condition ${shorten(allowIf.value, 500)}${detail}`);
@@ -94,7 +94,7 @@ export class ToolBindings {
       measures.some((own) => own.type === type),
     );
     for (const { type, value: expression, path } of measures) {
-      const result = this.#evaluate(expression, "measure", args);
+      const result = this.#programOf(expression, "measure")(args, user);
       if ("error" in result) {
         const why = `has no measure ${quote(type)}, since ${shorten(expression)} cannot be evaluated: ${result.error}`;
         return denialOf(bound, "unmeasurable", why);
@@ -128,11 +128,11 @@ export class ToolBindings {
     return { ...declared, action, binding };
   }
 
-  #evaluate(expression: string, use: Use, args: unknown): Evaluation {
+  #programOf(expression: string, use: Use): Program {
     let program = this.#programs[use].get(expression);
     if (!program)
       this.#programs[use].set(expression, (program = compileExpression(expression, use, this.#followLinks)));
-    return program(args);
+    return program;
   }
 }
 

@@ -1,5 +1,5 @@
-import { closed, list, map, type Schema, text } from "../../base/schema/vocabulary.js";
-import { TABLE_KEY } from "../model.js";
+import { choice, closed, list, map, type Schema, text } from "../../base/schema/vocabulary.js";
+import { ANSWERS, TABLE_KEY } from "../model.js";
 
 const filled = (description: string): Schema => ({ ...text(description), minLength: 1 });
 
@@ -24,6 +24,20 @@ const row: Schema = {
   then: { const: false, errorMessage: "name the action that the tool performs; false refuses the tool" },
 };
 
+const test = closed(
+  map(
+    "One call, and what the contract must answer to it.",
+    {
+      tool: filled("The tool's exact name."),
+      args: map("Its arguments.", {}),
+      user: filled("The caller, which conditions read as `user()`."),
+      expect: choice("The answer.", [...ANSWERS]),
+    },
+    "tool",
+    "expect",
+  ),
+);
+
 /** A contract's tool table, whatever the rest of the contract is. The table is ours, so it is closed. */
 export const WITH_TABLE: Schema = {
   properties: {
@@ -37,6 +51,7 @@ export const WITH_TABLE: Schema = {
           ...map("By each tool's exact name, as the model sees it. Any other tool is denied.", {}),
           additionalProperties: row,
         },
+        tests: list("Examples that the contract must satisfy.", test),
       }),
     ),
   },

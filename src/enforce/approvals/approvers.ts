@@ -25,7 +25,11 @@ export class Approvers {
   readonly #contractHash: string;
   #storeError: unknown;
 
-  constructor(keys: unknown, { contract, hash }: Enforceable, { now, store, warn }: EnforcerSettings) {
+  constructor(
+    keys: unknown,
+    { contract, hash }: Enforceable,
+    { now, store, warn, observe }: EnforcerSettings,
+  ) {
     if (!isPlainObject(keys)) throw new TypeError("approvers must map each approver's name to public keys");
     for (const [name, written] of Object.entries(keys)) {
       const known = this.#keysByName.get(normalise(name)) ?? [];
@@ -42,7 +46,7 @@ export class Approvers {
       // `open` reports a failure of the store in its result.
       onError: (error) => (this.#storeError = error),
     });
-    if (isMemoryStore(store)) {
+    if (isMemoryStore(store) && !observe) {
       const message =
         "approvers is used with the memory store, so each new process takes a used approval again, and aclint approvals cannot see the requests; pass a durable store";
       warn({ code: "APPROVERS_WITH_MEMORY_STORE", severity: "high", message });

@@ -4,7 +4,7 @@ import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { type AuditSink, type Outcome, outcomeListeners, RequiredAuditError } from "./audit.js";
 import { ChainWriter } from "./chain-writer.js";
-import { loggedArgs } from "./logged-args.js";
+import { loggedInputs } from "./logged-args.js";
 
 /**
  * The options of `openAuditFile`.
@@ -37,7 +37,7 @@ export async function openAuditFile(path: string, options: AuditFileOptions = {}
   });
 
   return async (entry) => {
-    const written = writer.append({ ...entry, args: loggedArgs(entry.args) });
+    const written = writer.append({ ...entry, ...loggedInputs(entry) });
     const recordOutcome = async ({ time, status }: Outcome) =>
       writer.append({ time, outcome: status, call: await written.catch(() => null) });
     outcomeListeners.set(entry, [...(outcomeListeners.get(entry) ?? []), recordOutcome]);

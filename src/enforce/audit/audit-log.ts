@@ -24,6 +24,7 @@ export interface AuditedCall {
   readonly declared: boolean;
   /** From `argsToRecord`. */
   readonly args?: unknown;
+  readonly measures?: unknown;
   readonly tool?: string;
   readonly user?: string;
 }
@@ -116,7 +117,8 @@ export class AuditLog {
       agent: contract.name,
       stateKey: this.#stateKey,
     };
-    const { cadence, grantTtlMs, server } = this.settings;
+    const { cadence, grantTtlMs, server, observe } = this.settings;
+    if (observe) entry.observed = true;
     // `aclint trace` must replay the log under the settings that it was written with.
     if (!cadence) entry.cadenceOff = true;
     else {
@@ -132,6 +134,7 @@ export class AuditLog {
     if (decided.approver !== undefined) entry.approver = clip(decided.approver);
     if (decided.error) entry.code = decided.error.code;
     if (call.args !== undefined) entry.args = call.args;
+    if (call.measures !== undefined) entry.measures = call.measures;
     return entry;
   }
 

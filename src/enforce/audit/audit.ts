@@ -18,6 +18,8 @@ export interface AuditEntry {
    */
   readonly type: string;
   readonly decision: "ALLOWED" | "DENIED" | "PENDING";
+  /** The enforcer only observed, so the call ran whatever `decision` says. */
+  readonly observed?: true;
   readonly reason: string;
   /** The part of the contract that decided. */
   readonly field:
@@ -60,6 +62,8 @@ export interface AuditEntry {
   readonly code?: string;
   /** Only with the option `auditArgs`. */
   readonly args?: unknown;
+  /** Those that were given to `decide`, `enforce` or `gate`. Only with the option `auditArgs`. */
+  readonly measures?: unknown;
 }
 
 /** How an allowed call ended. A stream that its reader leaves early is `cancelled`. */
@@ -124,7 +128,7 @@ export function toTraceEntry(entry: AuditEntry): TraceEntry {
     hash_of_contract: entry.contractHash,
     node_id: entry.invocation === undefined ? null : INVOCATION_NODE + entry.invocation,
     ...(entry.provisional && { provisional: true }),
-    reason: entry.reason,
+    reason: entry.observed && entry.decision !== "ALLOWED" ? `only observed: ${entry.reason}` : entry.reason,
     result: RESULTS[entry.decision],
     timestamp: new Date(entry.time).toISOString().replace("Z", "+00:00"),
   };

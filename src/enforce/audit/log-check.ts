@@ -27,7 +27,7 @@ export class LogCheck {
   #awaitedHead: string | undefined;
 
   constructor(
-    private readonly replay: Replay,
+    readonly replay: Replay,
     earlierHead?: string,
   ) {
     this.#awaitedHead = earlierHead?.toLowerCase();
@@ -60,7 +60,7 @@ export class LogCheck {
     const findings = breach === undefined ? [] : [broken(breach)];
     if (!read.entry) return findings;
     this.tally.entries++;
-    if (read.entry.result !== "allowed") this.tally.stopped++;
+    if (read.entry.result !== "allowed" && !read.entry.observed) this.tally.stopped++;
     return [...findings, ...(await this.replay.next(read.entry))];
   }
 
@@ -90,5 +90,5 @@ function readLine(fields: Data): { link?: ChainLink; entry?: LoggedEntry } {
   requireFields(isOutcome ? AUDIT_OUTCOME : AUDIT_ENTRY, fields);
   if (isOutcome) return { link };
   const entry = fields as unknown as AuditEntry;
-  return { link, entry: { ...entry, ...toTraceEntry(entry) } };
+  return { link, entry: { ...entry, ...toTraceEntry(entry), reason: entry.reason } };
 }

@@ -63,6 +63,8 @@ export const AUDIT_ENTRY = line(
     contractHash: hash,
   },
   {
+    observed: flag,
+    inexact: flag,
     withinCadence: flag,
     cadenceOff: flag,
     maxInvocations: count,

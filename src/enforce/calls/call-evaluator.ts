@@ -30,6 +30,7 @@ export interface ActionCall {
   readonly type: ActionType;
   readonly args: unknown;
   readonly measures: Data | ((args: never) => Data) | undefined;
+  readonly user?: string;
 }
 
 /** What the contract says to a call, before the store is asked. */
@@ -39,6 +40,8 @@ export interface CallVerdict {
   readonly type: ActionType | "tool";
   /** The arguments that were checked. The action must run with these and no others. */
   readonly args: unknown;
+  /** Those that the caller gave beside the arguments. */
+  readonly measures?: Data;
   /** A denial, or the decision that stands if the store admits the call. */
   readonly decided: AuditedDecision;
   readonly hold?: Hold;
@@ -96,8 +99,9 @@ export class CallEvaluator {
   }
 
   evaluate(call: ActionCall): CallVerdict {
-    const { action, type } = call;
-    const deny = (decided: AuditedDecision) => ({ action, type, args: call.args, decided });
+    const { action, type, user } = call;
+    let given = isPlainObject(call.measures) ? call.measures : undefined;
+    const deny = (decided: AuditedDecision) => ({ action, type, args: call.args, measures: given, decided });
     const tampering = this.tampering();
     if (tampering) return deny(tampering);
     const scope = this.scopeOf(action);
@@ -112,25 +116,26 @@ export class CallEvaluator {
       if (!copy.copied && typeof call.measures === "function")
         return deny(unmeasurable(action, `its args hold ${copy.flaw}`));
       const args = copy.copied ? copy.value : OPAQUE;
-      const given = measuresOf(call.measures, args);
+      given = measuresOf(call.measures, args);
       // An amount may well come with a callback or in a class, so what cannot be copied is measured as it is.
       const implied = readsArgs ? this.#namedMeasures(copy.copied ? args : call.args, given) : [];
       const measures = implied.length > 0 ? { ...given, ...Object.fromEntries(implied) } : given;
-      verdict = this.policy.decide({ action, type, args, measures });
+      verdict = this.policy.decide({ action, type, args, measures, user });
       if (given) this.#measureCheck?.check(action, given);
     } catch (cause) {
       // The cause may quote an argument, so it stays out of the audit log.
       return deny(unmeasurable(action, "its measures threw, or are not a plain object", { cause }));
     }
 
-    if (verdict.decision !== "DENIED") return this.#passed(call, copy, scope, verdict);
+    if (verdict.decision !== "DENIED")
+      return this.#passed({ ...call, measures: given }, copy, scope, verdict);
     if (verdict.reason === "undeclared") return deny(undeclared(action, type));
     const message = `${named(action)} breaks a constraint: ${verdict.message}`;
     return deny(violation("CONSTRAINT_BROKEN", "constraints", message));
   }
 
   /** Like `evaluate`, but the contract's tool table gives the action, its type and its measures. */
-  evaluateTool(tool: string, args: unknown): CallVerdict {
+  evaluateTool(tool: string, args: unknown, user: string | undefined): CallVerdict {
     const bound = this.policy.bindingOf(tool);
     const { action = tool, type = "tool" } = bound;
     const deny = (decided: AuditedDecision): CallVerdict => ({ action, type, args, decided });
@@ -143,7 +148,7 @@ export class CallEvaluator {
       const message = `this call of ${named(tool)} cannot be checked, as its arguments hold ${copy.flaw}`;
       return deny(violation("ARGUMENTS_NOT_ALLOWED", sectionOf(type), message));
     }
-    const verdict = this.policy.decideTool(tool, copy.copied ? copy.value : OPAQUE);
+    const verdict = this.policy.decideTool(tool, copy.copied ? copy.value : OPAQUE, user);
     if (verdict.decision === "DENIED") return deny(toolDenied(verdict));
     const scope = this.scopeOf(action);
     if (!scope) return deny(undeclared(action, type));
@@ -157,16 +162,16 @@ export class CallEvaluator {
 
   /** The verdict on a call that the contract allows or holds. */
   #passed(
-    call: Omit<ActionCall, "measures">,
+    call: Omit<ActionCall, "measures"> & Pick<CallVerdict, "measures">,
     copy: Snapshot,
     scope: GrantScope,
     verdict: Exclude<Verdict, { decision: "DENIED" }>,
   ): CallVerdict {
-    const { action, type } = call;
+    const { action, type, measures } = call;
     const args = copy.copied ? copy.value : call.args;
     if (verdict.decision === "ALLOWED") {
       const waived = verdict.declarations.some((declaration) => scope.guarded.includes(declaration));
-      return { action, type, args, decided: allowed(type, waived ? "waived" : "declared") };
+      return { action, type, args, measures, decided: allowed(type, waived ? "waived" : "declared") };
     }
     const { approvals, conditionError } = verdict;
     const unevaluated = conditionError && printable(`its condition cannot be evaluated: ${conditionError}`);
@@ -189,7 +194,7 @@ export class CallEvaluator {
         });
       },
     };
-    return { action, type, args, decided: allowed(type, "approved"), hold };
+    return { action, type, args, measures, decided: allowed(type, "approved"), hold };
   }
 
   /** The last reason is kept, because an agent retries a held call and wording it is a good part of the cost. */

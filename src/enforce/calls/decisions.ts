@@ -61,6 +61,9 @@ export function allowed(type: string, how: "declared" | "waived" | "approved"): 
     : { decision: "ALLOWED", field: APPROVALS, reason: how === "waived" ? WAIVED : "declared, and approved" };
 }
 
+/** What the caller of an enforcer that only observes is told, whatever the log says. */
+export const OBSERVED: AuditedDecision = { decision: "ALLOWED", field: "permissions", reason: "observed" };
+
 export function granted(reason: string): AuditedDecision {
   return { decision: "ALLOWED", field: APPROVALS, reason };
 }

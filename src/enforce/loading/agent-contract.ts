@@ -1,4 +1,4 @@
-import type { INITIATIONS, MODES, OBSERVABILITY_LEVELS, RISK_LEVELS } from "../../contract/model.js";
+import type { Answer, INITIATIONS, MODES, OBSERVABILITY_LEVELS, RISK_LEVELS } from "../../contract/model.js";
 
 type Extensions = Readonly<Record<`x-${string}`, unknown>>;
 
@@ -134,5 +134,12 @@ export interface AgentContract extends Extensions {
     readonly sources?: readonly string[];
     /** By each tool's exact name, as the model sees it. Any other tool is denied. */
     readonly tools?: Readonly<Record<string, ToolRow>>;
+    /** Examples that the contract must satisfy. */
+    readonly tests?: readonly {
+      readonly tool: string;
+      readonly args?: Readonly<Record<string, unknown>>;
+      readonly user?: string;
+      readonly expect: Answer;
+    }[];
   };
 }

@@ -4,6 +4,7 @@ import { Coverage, unusedApprovals } from "../../contract/coverage.js";
 import { allDeclarations } from "../../contract/declarations.js";
 import { misspeltKeys } from "../../contract/ignored-keys.js";
 import type { Contract, IgnoredKey } from "../../contract/model.js";
+import { failingTests } from "../../contract/table/tests.js";
 import { ContractValidationError } from "../errors.js";
 import type { Warning } from "../warnings.js";
 
@@ -29,6 +30,7 @@ export function* setupWarnings(contract: Contract): Generator<Warning> {
   for (const message of misspellingsIn(contract.ignoredKeys)) {
     yield { code: "MISSPELLED_KEY", severity: "medium", message };
   }
+  for (const { message } of failingTests(contract)) yield { code: "FAILING_TEST", severity: "high", message };
   for (const { action } of unusedApprovals(contract)) {
     yield { code: "APPROVAL_COVERS_NOTHING", severity: "medium", message: holdsNothing(action) };
   }

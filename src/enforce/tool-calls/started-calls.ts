@@ -27,7 +27,7 @@ export class StartedCalls {
   /** Whether the call has started, and may go on. */
   async has(call: StartedCall): Promise<boolean> {
     const { evaluator, approvers, settings } = this.decider;
-    const { decided, hold } = evaluator.evaluateTool(call.tool, call.args);
+    const { decided, hold } = evaluator.evaluateTool(call.tool, call.args, call.user);
     // With `approvers` only a signature counts, because whoever can write to the store can add a call.
     if (decided.error || (hold && approvers)) return false;
     const needs = { grants: [[this.#keyOf(call)]], dryRun: true };

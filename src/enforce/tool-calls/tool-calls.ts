@@ -17,10 +17,11 @@ import {
 } from "../calls/decisions.js";
 import type { Attempt } from "../calls/enforcer-state.js";
 import { runAndRecord, type RunningCall } from "../calls/running-call.js";
-import { ContractViolationError, type ViolationCode } from "../errors.js";
+import { ContractViolationError } from "../errors.js";
 import { userOf, waitOf } from "../options.js";
 import { type Answer, argsText, checkedAnswer, type RequestStatus } from "../requests/approval-request.js";
 import { HeldToolCall } from "../requests/held-tool-call.js";
+import type { Warn } from "../warnings.js";
 import { UNASKED_YES, withAdvice } from "./advice.js";
 import { StartedCalls } from "./started-calls.js";
 
@@ -31,7 +32,7 @@ import { StartedCalls } from "./started-calls.js";
  * const options: ToolCallOptions = { user: session.id, waitMs: 60_000, signal: request.signal };
  */
 export interface ToolCallOptions {
-  /** Who the agent is acting for. Each user has their own cadence and their own approval requests. */
+  /** Who the agent is acting for. Conditions read it as `user()`, and each has their own cadence and requests. */
   readonly user?: string;
   /** How long a held call waits for its answer. By default it does not wait. */
   readonly waitMs?: number;
@@ -64,12 +65,17 @@ export class ToolCalls {
   /** Why the contract admits no tool at all, if that is so. */
   readonly tableError: string | undefined;
   readonly started: StartedCalls;
+  /** Whether every call runs, so that a host must hide, refuse and ask about nothing either. */
+  readonly observes: boolean;
+  readonly warn: Warn;
 
   constructor(private readonly decider: Decider) {
     this.policy = decider.evaluator.policy;
     this.contract = decider.loaded.contract;
     this.tableError = tableErrorOf(this.contract);
     this.started = new StartedCalls(decider);
+    this.observes = decider.settings.observe;
+    this.warn = decider.settings.warn;
   }
 
   /** A tool is "refused" when the table has it but admits no call of it. */
@@ -79,8 +85,8 @@ export class ToolCalls {
     return bound.reason === "unknown-tool" ? "unknown" : "refused";
   }
 
-  preview(tool: string, args: unknown): Decision {
-    const { decided, hold } = this.decider.evaluator.evaluateTool(tool, args);
+  preview(tool: string, args: unknown, user?: string): Decision {
+    const { decided, hold } = this.decider.evaluator.evaluateTool(tool, args, user);
     return publicDecision(withAdvice(hold?.pending() ?? decided));
   }
 
@@ -104,7 +110,7 @@ export class ToolCalls {
     chat?: ChatCall,
   ): Promise<RunningCall<Args>> {
     const allowed = await this.#allow(tool, args, options, chat);
-    return { args: allowed.args, finish: allowed.recordOutcome ?? (() => Promise.resolve()) };
+    return runningCall(allowed.args, allowed);
   }
 
   /**
@@ -116,8 +122,10 @@ export class ToolCalls {
     args: unknown,
     options: Pick<ChatCall, "written"> & { user?: string; callId?: string } = {},
   ): Promise<HoldResult> {
-    const verdict = this.decider.evaluator.evaluateTool(tool, args);
-    const held = this.#heldCall(verdict, tool, userOf(options), options.written);
+    if (this.observes) return { status: "allowed", mayAnswer: false };
+    const user = userOf(options);
+    const verdict = this.decider.evaluator.evaluateTool(tool, args, user);
+    const held = this.#heldCall(verdict, tool, user, options.written);
     if (!(held instanceof HeldToolCall)) return holdResult(held ?? verdict.decided);
     try {
       const request = await held.open(options.callId);
@@ -142,7 +150,7 @@ export class ToolCalls {
   ): Promise<RequestStatus | "unknown"> {
     const user = userOf(options);
     const { callId, approved, reason, approver = user } = options;
-    const verdict = this.decider.evaluator.evaluateTool(tool, args);
+    const verdict = this.decider.evaluator.evaluateTool(tool, args, user);
     const held = this.#heldCall(verdict, tool, user);
     const store = (held: HeldToolCall) => held.answer(callId, checkedAnswer({ approved, approver, reason }));
     return this.#answer(verdict, held, { tool, user }, store);
@@ -150,24 +158,20 @@ export class ToolCalls {
 
   /** Removes a call's request, unless it was rejected. */
   async withdraw(tool: string, args: unknown, options: { user?: string } = {}): Promise<void> {
-    const verdict = this.decider.evaluator.evaluateTool(tool, args);
-    const held = this.#heldCall(verdict, tool, userOf(options));
+    const user = userOf(options);
+    const verdict = this.decider.evaluator.evaluateTool(tool, args, user);
+    const held = this.#heldCall(verdict, tool, user);
     if (held instanceof HeldToolCall) await this.#orWarn(verdict, held.withdraw());
   }
 
-  /** Denies a call for a host's own reason, and counts and logs it as any other. */
-  async refuse(
-    tool: string,
-    why: string,
-    { args, user, code = "REFUSED_TOOL" }: { args?: unknown; user?: string; code?: ViolationCode } = {},
-  ): Promise<Decision> {
+  /** Counts and logs a call that a host denies for a reason of its own. If it only observes, it runs the call still. */
+  async refuse(tool: string, args: unknown, why: string): Promise<RunningCall> {
     const { action = tool, type = "tool" } = this.policy.bindingOf(tool);
-    const denial = violation(code, sectionOf(type), `the tool ${named(tool)} ${why}`);
-    const { decided } = await this.decider.decide(
-      { action, type, args, decided: denial },
-      { tool: toolLabel(tool), user },
+    const decided = violation("REFUSED_TOOL", sectionOf(type), `the tool ${named(tool)} ${why}`);
+    return runningCall(
+      args,
+      await this.decider.decide({ action, type, args, decided }, { tool: toolLabel(tool) }),
     );
-    return publicDecision(withAdvice(decided));
   }
 
   /** Decides a call, and throws unless it may run now. */
@@ -183,9 +187,9 @@ export class ToolCalls {
     const waitMs = waitOf(options);
     signal?.throwIfAborted();
 
-    let verdict = this.decider.evaluator.evaluateTool(tool, args);
+    let verdict = this.decider.evaluator.evaluateTool(tool, args, user);
     const held = this.#heldCall(verdict, tool, user, written);
-    if (held && yesTo !== undefined) {
+    if (held && yesTo !== undefined && !this.observes) {
       const claim = (held: HeldToolCall) =>
         held.claim(yesTo, checkedAnswer({ approved: true, approver: user }));
       if ((await this.#answer(verdict, held, { tool, user }, claim)) === "unknown")
@@ -196,7 +200,7 @@ export class ToolCalls {
       await this.#orWarn(verdict, held.wait(waitMs, signal));
       await this.#stopIfAborted(verdict, held, signal);
       // Meanwhile the contract's file may have changed, or a link in a path.
-      const again = this.decider.evaluator.evaluateTool(tool, verdict.args);
+      const again = this.decider.evaluator.evaluateTool(tool, verdict.args, user);
       if (again.decided.error) verdict = again;
     }
 
@@ -269,6 +273,11 @@ export class ToolCalls {
     await work.catch((cause: unknown) => this.decider.state.storeFailed(action, cause));
   }
 }
+
+const runningCall = <Args>(args: Args, { recordOutcome }: Pick<LoggedDecision, "recordOutcome">) => ({
+  args,
+  finish: recordOutcome ?? (() => Promise.resolve()),
+});
 
 const toolLabel = (tool: unknown) => (typeof tool === "string" ? clip(tool) : labelOf(tool));
 

@@ -31,14 +31,16 @@ export class OfferedTools {
   ) {}
 
   /** Serves one page of `tools/list`. */
-  async list(exchange: Exchange): Promise<void> {
+  async list(exchange: Exchange, isUnfiltered: boolean): Promise<void> {
     const page = await exchange.forward();
     if (!page) return;
     // The page may show a change that the server never announced.
     this.#lastListing = undefined;
     const keep = (tool: unknown) => this.isBound(nameOf(tool)) && (this.pin?.matches(tool) ?? true);
     exchange.reply(
-      page.result === undefined ? page.text : filterPage(page, keep, isModern(exchange.request)),
+      page.result === undefined || isUnfiltered
+        ? page.text
+        : filterPage(page, keep, isModern(exchange.request)),
     );
   }
 

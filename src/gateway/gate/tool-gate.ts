@@ -39,6 +39,8 @@ const unanswered = (requestId = "") =>
   `The tool did not run: the form that asked for approval was not accepted (request ${requestId}). ` +
   "Tell the user, and once it is approved call it again with exactly the same arguments.";
 
+const NOT_AS_PINNED = "is not offered by the server as it was pinned";
+
 const STATE = ["params", "requestState"];
 
 /** The retry that answers our form carries what is not for the server. */
@@ -90,9 +92,8 @@ export class ToolGate {
     const earlierCalls = this.#dispatched;
     this.#dispatched = earlierCalls.then(() => first.dispatched);
     const tool = this.#tools.get(call.name);
-    const flaw = tool?.check(call.args);
-    if (flaw) await this.#refuse(call, `was given arguments that a server could misread: ${flaw}`);
-    if (tool) await this.#requireUnchanged(call);
+    const objection = tool && (await this.#objectionTo(call, tool));
+    const observed = objection === undefined ? undefined : await this.#refuse(call, objection);
     // Calls that have waited for one listing go on in turn, or a read could overtake the write before it.
     if (tool && this.options.pin) await earlierCalls;
 
@@ -100,7 +101,7 @@ export class ToolGate {
     const approval =
       tool?.mayBeHeld && first.request.id !== undefined ? await this.#seekApproval(call) : "not held";
     if (approval === "refused") return;
-    const running = await this.#decide(call, approval);
+    const running = observed ?? (await this.#decide(call, approval));
     if (!running) return;
 
     let outcome: Outcome | undefined = "failed";
@@ -118,21 +119,29 @@ export class ToolGate {
    * cancellation may have got stuck behind other input. If so, the client is told.
    */
   async #isStillAllowed(call: ToolCall): Promise<boolean> {
-    await this.#requireUnchanged(call);
+    if (this.calls.observes) return true;
+    if (!(await this.offered.isUnchanged(call.name, call.exchange))) await this.#refuse(call, NOT_AS_PINNED);
     const { decision, error } = this.calls.preview(call.name, call.args);
     const objection = decision === "DENIED" ? error.message : this.relay.isStalled ? STALLED : undefined;
     if (objection) deny(call, objection);
     return !objection;
   }
 
-  async #requireUnchanged(call: ToolCall): Promise<void> {
-    if (await this.offered.isUnchanged(call.name, call.exchange)) return;
-    await this.#refuse(call, "is not offered by the server as it was pinned");
+  /** Why the gateway itself would deny a call of a bound tool. */
+  async #objectionTo({ name, args, exchange }: ToolCall, tool: GatedTool): Promise<string | undefined> {
+    const flaw = tool.check(args);
+    if (flaw) return `was given arguments that a server could misread: ${flaw}`;
+    const isUnchanged = await this.offered.isUnchanged(name, exchange).catch((error: unknown) => {
+      if (this.calls.observes) return false;
+      throw error;
+    });
+    return isUnchanged ? undefined : NOT_AS_PINNED;
   }
 
-  /** Denies a call for a reason of the gateway's own, through the enforcer so that it is logged. */
-  async #refuse({ name }: ToolCall, why: string): Promise<never> {
-    await this.calls.refuse(name, why);
+  /** Logs a denial of the gateway's own, and throws it unless the gateway only observes. */
+  async #refuse({ name, args }: ToolCall, why: string): Promise<RunningCall> {
+    const running = await this.calls.refuse(name, args, why);
+    if (this.calls.observes) return running;
     throw new Refusal(INVALID_PARAMS, `the tool ${quote(name)} ${why}`);
   }
 

@@ -38,20 +38,25 @@ export async function authorityStage(
     gated && !accepted
       ? `${count(toReview, "change")} may widen authority${remedy ? `; ${remedy}` : ""}`
       : undefined;
-  const footnote = accepted ?? (verdict && `This fails the step: ${verdict}.`);
+  const review = `Review the ${count(toReview, "change")} under "Authority changes"`;
+  const advice = gated
+    ? `${review}, and undo what is not meant; ${remedy ?? "to accept the rest, merge past this check or set widening-label"}.`
+    : `${review}. With fail-on-widening, such a change fails this step.`;
+  const unseen = failures[0] && `The comparison is incomplete: ${failures[0]}.`;
   const amount = (direction: string) => changes.filter((change) => change.direction === direction).length;
   return {
     log: changesAsText(comparison, false),
     markdown: [
       changesAsMarkdown(comparison),
       ...(base ? [`The base is commit ${base}.`] : []),
-      ...(footnote ? [markdownText(footnote)] : []),
+      ...(accepted ? [markdownText(accepted)] : []),
     ].join("\n\n"),
     annotations: changesAsAnnotations(comparison, fromRepositoryRoot(workspace.cwd)),
     outputs: { widenings: amount("widens"), unclear: amount("unclear") },
     // A gate that cannot see the change stays shut, whatever the label says.
     ...(failOnWidening ? { failures } : { warnings: failures }),
     verdict,
+    advice: toReview > 0 && !accepted ? advice : failOnWidening ? undefined : unseen,
     compared,
   };
 }

@@ -18,7 +18,16 @@ export function findingsStage({ failOn }: Inputs, run: Run, { rules }: Catalogue
     outputs: { errors: countOf("error", run), warnings: countOf("warning", run) },
     failures: run.failures,
     verdict: failing > 0 ? `${count(failing, "finding")} of severity ${failOn} or worse` : undefined,
+    advice: adviceOn(failing, run),
   };
+}
+
+function adviceOn(failing: number, run: Run): string | undefined {
+  if (failing > 0) return `Fix the ${count(failing, "finding")} at the top of "Findings". Each row says how.`;
+  const grave = countOf("error", run) + countOf("warning", run);
+  return grave > 0
+    ? `Look at the ${count(grave, "finding")} at the top of "Findings", which fail-on lets pass.`
+    : undefined;
 }
 
 /** Stands in for the findings where there are tools and no contract yet. */

@@ -31,6 +31,8 @@ export async function harnessStage(inputs: Inputs, files: readonly string[]): Pr
       annotations: checksAsAnnotations(checks, fromRepositoryRoot(process.cwd())),
       sarifRules: checksAsRules(checks),
       verdict: failed.length > 0 ? `the harness proved ${count(failed.length, "claim")} false` : undefined,
+      advice:
+        failed.length > 0 ? "Mend the guard or the enforcer that let each failed check through." : undefined,
     };
   } catch (error) {
     return { failures: [`the harness could not run: ${reasonOf(error)}`] };

@@ -5,6 +5,7 @@ import { markdownTable, markdownText } from "../../report/markdown.js";
 import { asSarif } from "../../report/sarif.js";
 import { printable } from "../../base/text/escape.js";
 import { writeReport } from "../../repository/files.js";
+import { headline } from "./headline.js";
 import type { Stage } from "./stage.js";
 
 /** Tells the runner what the stages came to, in their order. */
@@ -46,6 +47,8 @@ export async function publish(stages: readonly Stage[], sarifFile: string | unde
     failures.length > 0
       ? [`## Not checked\n\n${markdownTable(["Why"], failures, (why) => [markdownText(why)])}`]
       : [];
-  const summary = [...stages.flatMap(({ markdown }) => markdown ?? []), ...undone].join("\n\n");
+  const summary = [headline(stages), ...stages.flatMap(({ markdown }) => markdown ?? []), ...undone].join(
+    "\n\n",
+  );
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(summary, true).write();
 }

@@ -17,4 +17,6 @@ export interface Stage {
   readonly warnings?: readonly string[];
   /** Why the step fails, if what it found fails it. */
   readonly verdict?: string;
+  /** What a person should do about it, or about something that passed and still needs their eyes. */
+  readonly advice?: string;
 }

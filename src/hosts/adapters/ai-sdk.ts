@@ -147,7 +147,7 @@ function guardTool(guard: ToolGuard, name: string, tool: Tool, user: string | un
         typeof tool.needsApproval === "function" ? tool.needsApproval(input, options) : tool.needsApproval;
       if (!lastToolParts(options).some(isResponse)) return guard.shouldAsk(callOf(input, options), toolAsks);
       // The call came back from the client with an answer, so it must not open a request of its own.
-      return Boolean(await toolAsks()) || guard.calls.preview(name, input).decision !== "ALLOWED";
+      return Boolean(await toolAsks()) || guard.outlookOf(callOf(input, options)) !== "ALLOWED";
     },
     ...(bind && {
       experimental_toolCaller: { ...caller, bind: (tools) => guardTool(guard, name, bind(tools), user) },

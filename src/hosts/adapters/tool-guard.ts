@@ -3,6 +3,7 @@ import { refuseUnknown } from "../../base/options/plain-data.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
 import { TABLE_KEY } from "../../contract/model.js";
+import type { Decision } from "../../enforce/calls/decisions.js";
 import type { RunningCall } from "../../enforce/calls/running-call.js";
 import type { ContractEnforcer } from "../../enforce/enforcer.js";
 import { ContractValidationError } from "../../enforce/errors.js";
@@ -45,21 +46,28 @@ export class ToolGuard {
         `a tool cannot be gated: ${obstacles.join("; ")}. To let it run with no check, add it beside the guarded tools`,
       );
     }
-    if (this.calls.tableError) throw new ContractValidationError(this.calls.tableError);
-    const unknown = tools.filter(({ name }) => this.calls.statusOf(name) === "unknown");
-    if (unknown.length > 0) {
-      const names = unknown.map(({ name }) => quote(name));
-      throw new ContractValidationError(
-        `the contract's tool table lacks ${listed(names, "and")}; under ${TABLE_KEY}.tools, bind each tool to an action, or to false to refuse it`,
-      );
-    }
+    const message = this.calls.tableError ?? this.#lackOf(tools);
+    if (message === undefined) return;
+    if (!this.calls.observes) throw new ContractValidationError(message);
+    this.calls.warn({ code: "OBSERVING", severity: "high", message: `guardTools would throw: ${message}` });
+  }
+
+  #lackOf(tools: readonly Candidate[]): string | undefined {
+    const names = tools.flatMap(({ name }) => (this.calls.statusOf(name) === "unknown" ? quote(name) : []));
+    if (names.length === 0) return undefined;
+    return `the contract's tool table lacks ${listed(names, "and")}; under ${TABLE_KEY}.tools, bind each tool to an action, or to false to refuse it`;
+  }
+
+  /** What will become of a call, unless an approval or a limit changes that. */
+  outlookOf({ tool, args, user }: ToolCall): Decision["decision"] {
+    return this.calls.observes ? "ALLOWED" : this.calls.preview(tool, args, user).decision;
   }
 
   /** Whether any call of the tool could need an approval. */
   canHold(tool: string): boolean {
     const { policy } = this.calls;
     const bound = policy.bindingOf(tool);
-    if ("decision" in bound) return false;
+    if ("decision" in bound || this.calls.observes) return false;
     // Draft mode holds calls that no approval covers.
     return policy.approvalsOf(bound.declarations).length > 0 || policy.decide(bound).decision === "PENDING";
   }
@@ -71,7 +79,7 @@ export class ToolGuard {
 
   /** Whether to pause a new call and ask the user. `toolAsks` is the tool's own `needsApproval`. */
   async shouldAsk(call: ToolCall, toolAsks: () => unknown): Promise<boolean> {
-    if (this.calls.preview(call.tool, call.args).decision === "DENIED") return false;
+    if (this.outlookOf(call) === "DENIED") return false;
     const asks = Boolean(await toolAsks());
     return (await this.hold(call)).mayAnswer || asks;
   }

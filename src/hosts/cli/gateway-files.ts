@@ -41,10 +41,11 @@ export function requireSameContract(hash: string, vettedHash: string): void {
   if (hash !== vettedHash) throw new Error("the contract changed while the gateway was starting");
 }
 
-/** The audit file for a contract that asks for one. Each revision has its own, as `aclint trace` takes one contract. */
-export function defaultAuditFile({ contract, hash }: Enforceable): string | undefined {
-  const { level } = contract.observability;
-  if (level !== "audit" && level !== "verbose") return undefined;
+export const asksForAudit = ({ contract }: Enforceable) =>
+  contract.observability.level === "audit" || contract.observability.level === "verbose";
+
+/** Each revision of a contract has a file of its own, as `aclint trace` takes one contract. */
+export function defaultAuditFile({ contract, hash }: Enforceable): string {
   const folder = join(aclintHome(), "audit");
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });

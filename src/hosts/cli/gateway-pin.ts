@@ -16,16 +16,22 @@ const JSON_FILE = /\.jsonc?$/i;
 /** What `aclint mcp list > FILE` leaves when it fails, or when the server has no tools. */
 const NO_TOOLS = /^\s*(?:\{\s*"tools"\s*:\s*\[\s*\]\s*\}\s*)?$/;
 
-export function readPin(files: readonly string[]): Pin {
+type Report = (message: string) => void;
+
+export function readPin(files: readonly string[], report: Report): Pin {
   const tools = files.flatMap((file) => using("pin", resolve(file), toolsIn));
-  return new Pin(tools, say);
+  return new Pin(tools, report);
 }
 
 /**
  * The saved lists among a contract's sources as one pin, if there are any.
  * @throws if one is missing or damaged, since that would turn the pin off.
  */
-export async function pinOfSources(contract: Contract, contractFile: string): Promise<Pin | undefined> {
+export async function pinOfSources(
+  contract: Contract,
+  contractFile: string,
+  report: Report,
+): Promise<Pin | undefined> {
   const [sources, folder, view] = [sourcesOf(contract), dirname(resolve(contractFile)), new WorkingTree()];
   const { files, named, unmatched } = search(
     sources,
@@ -42,7 +48,7 @@ export async function pinOfSources(contract: Contract, contractFile: string): Pr
     const lists = [];
     for (const file of files.filter((file) => JSON_FILE.test(file)))
       if (await mayBeSavedList(file, named.has(file))) lists.push(file);
-    return lists.length > 0 ? readPin(lists) : undefined;
+    return lists.length > 0 ? readPin(lists, report) : undefined;
   } catch (cause) {
     const advice = "it is in the contract's sources, so save it with aclint mcp list, or pass --no-pin";
     throw new Error(`${reasonOf(cause)}; ${advice}`, { cause });

@@ -37,7 +37,10 @@ export function guardsOf(
         packageOf(tool.file) === packageOf(call.source.path) &&
         (isDispatcher || names.some((name) => name.kind === "literal" && name.value === tool.name)),
     );
-    const options = guardOptions([receiverOf(call)], describer);
+    const options = guardOptions(
+      [receiverOf(call), ...(call.name === "callTool" ? call.args.slice(3) : [])],
+      describer,
+    );
     for (const entry of [...around, ...reached]) guards.set(entry, options);
   }
   return guards;

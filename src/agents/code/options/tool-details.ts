@@ -18,6 +18,7 @@ import type { Node } from "../ir.js";
 import { type Match, recognise } from "../recognise.js";
 import type { ToolEntry } from "../tool-index.js";
 import type { Member } from "../unpacker.js";
+import { namesInSchema, namesInSignature } from "./argument-names.js";
 import type { Describer } from "./describer.js";
 import { digestOf } from "./outline.js";
 import { ParameterReader } from "./parameters.js";
@@ -112,18 +113,27 @@ function optionsIn(
 function parametersOf(
   matches: readonly Match[],
   describer: Describer,
-): Pick<Tool, "parameters" | "closedParameters" | "plainParameters"> {
+): Pick<Tool, "argumentNames" | "parameters" | "closedParameters" | "plainParameters"> {
   const [first] = matches;
   if (!first) return {};
   const reader = new ParameterReader(describer, first.value);
-  for (const { value, schema } of matches) {
+  const names = matches.map(({ value, schema }) => {
     const given = schema ?? option(union([value, option(value, "function")]), ...SCHEMA_KEYS);
     const code = implementationOf(value);
-    if (given !== NOTHING) reader.schema(given);
-    else if (code?.kind === "function" && code.source.isPython) reader.signature(code);
-    else if (code?.kind === "class") reader.schema(code);
-  }
-  return { parameters: reader.parameters, closedParameters: reader.closed, plainParameters: reader.plain };
+    if (given === NOTHING && code?.kind === "function" && code.source.isPython) {
+      reader.signature(code);
+      return namesInSignature(code);
+    }
+    const written = given === NOTHING && code?.kind === "class" ? code : given;
+    reader.schema(written);
+    return namesInSchema(written);
+  });
+  return {
+    argumentNames: names.every((some) => some !== undefined) ? names.flat() : undefined,
+    parameters: reader.parameters,
+    closedParameters: reader.closed,
+    plainParameters: reader.plain,
+  };
 }
 
 export function withDetails({ tool, matches }: ToolEntry, describer: Describer, withOptions: boolean): Tool {

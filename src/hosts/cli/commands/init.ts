@@ -5,13 +5,11 @@ import { quote } from "../../../base/text/escape.js";
 import { count } from "../../../base/text/phrases.js";
 import { starter } from "../../../contract/starter.js";
 import { replaceFile } from "../../../repository/files.js";
-import { relativeTo } from "../../../repository/paths.js";
-import { WorkingTree } from "../../../repository/working-tree.js";
-import { draft, type DraftOptions } from "../../../agents/draft.js";
-import { Finder } from "../../../agents/finder.js";
+import { draft } from "../../../agents/draft.js";
 import { toToolList } from "../../../agents/listing.js";
-import { rootOfSources, searchSources } from "../../../agents/sources.js";
 import { defineCommand, type ExitStatus } from "../command.js";
+import { asSources, findIn } from "../contract-sources.js";
+import { updateContract } from "../contract-update.js";
 import { say } from "../output.js";
 
 export default defineCommand({
@@ -23,13 +21,21 @@ export default defineCommand({
     domain: { value: "DOMAIN", help: "The field that it works in" },
     "spec-version": { choices: ["1.2", "1.1", "1"], help: "The version of the contract format" },
     force: { help: "Replace the file if it exists" },
+    update: { help: "Add the tools that an existing contract lacks, and change nothing else" },
   },
   async run(
-    { from, name, domain, "spec-version": version, force },
+    { from, name, domain, "spec-version": version, force, update },
     [file = "contract.yaml"],
   ): Promise<ExitStatus> {
+    if (update) {
+      if (force || name !== undefined || domain !== undefined)
+        throw new Error("--update only adds tools, so it takes no --force, --name or --domain");
+      await updateContract(file, from);
+      return 0;
+    }
     if (name?.trim() === "") throw new Error("--name may not be empty");
-    if (!force && existsSync(file)) throw new Error(`${quote(file)} exists; --force replaces it`);
+    if (!force && existsSync(file))
+      throw new Error(`${quote(file)} exists; --update adds new tools to it, and --force replaces it`);
     if (from.length === 0) {
       await write(file, starter(version, name ?? "my-agent", domain));
       say(`wrote ${file}; edit it, then check it with aclint`);
@@ -38,12 +44,22 @@ export default defineCommand({
     if (version === "1")
       throw new Error("--from drafts version 1.1 or 1.2, as version 1 cannot be provisional");
     const folder = dirname(resolve(file));
-    const { yaml, found } = await draftFrom(from, folder, {
-      name: name ?? (basename(folder) || "my-agent"),
-      domain,
-      version,
-    });
-    await write(file, yaml);
+    const sources = asSources(from, folder);
+    const { inventory, finder } = await findIn(sources, folder);
+    const { tools, open } = await toToolList(inventory, finder, [], folder);
+    if (tools.length + open.length === 0)
+      throw new Error("found no tools there; without --from, aclint init writes a contract to fill in");
+    await write(
+      file,
+      draft(inventory.tools, open, {
+        name: name ?? (basename(folder) || "my-agent"),
+        domain,
+        version,
+        sources,
+      }),
+    );
+    const bound = count(new Set(tools.map((tool) => tool.name)).size, "tool");
+    const found = open.length > 0 ? `${bound} and ${count(open.length, "open place")}` : bound;
     say(`wrote ${file} with ${found}; review it, delete its provisional line, then check it with aclint`);
     return 0;
   },
@@ -52,24 +68,4 @@ export default defineCommand({
 function write(file: string, yaml: string): Promise<void> {
   const asJson = () => `${JSON.stringify(parseYaml(yaml).documents[0]?.value, null, 2)}\n`;
   return replaceFile(file, file, /\.json$/i.test(file) ? asJson() : yaml);
-}
-
-async function draftFrom(paths: readonly string[], folder: string, options: Omit<DraftOptions, "sources">) {
-  const sources = paths.map((path) => {
-    const [, not = "", rest = ""] = /^(!?)(.*)$/s.exec(path) ?? [];
-    return not + (relativeTo(folder, resolve(rest)) || ".");
-  });
-  const view = new WorkingTree();
-  const finder = new Finder(view, rootOfSources(sources, folder, process.cwd(), view));
-  const search = searchSources(finder, sources, folder);
-  const [unmatched] = search.unmatched;
-  if (unmatched) throw new Error(unmatched.reason);
-  const inventory = await finder.find(search);
-  const { tools, open } = await toToolList(inventory, finder, [], folder);
-  if (tools.length + open.length === 0) {
-    throw new Error("found no tools there; without --from, aclint init writes a contract to fill in");
-  }
-  const bound = count(new Set(tools.map(({ name }) => name)).size, "tool");
-  const found = open.length > 0 ? `${bound} and ${count(open.length, "open place")}` : bound;
-  return { yaml: draft(inventory.tools, open, { ...options, sources: [...new Set(sources)] }), found };
 }

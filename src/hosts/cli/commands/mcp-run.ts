@@ -5,8 +5,15 @@ import { ContractEnforcer } from "../../../enforce/enforcer.js";
 import { runGateway } from "../../../gateway/gateway.js";
 import { serverName } from "../../../gateway/server-name.js";
 import { defineCommand, wholeNumber } from "../command.js";
-import { defaultAuditFile, readApprovers, requireSameContract, vetContract } from "../gateway-files.js";
+import {
+  asksForAudit,
+  defaultAuditFile,
+  readApprovers,
+  requireSameContract,
+  vetContract,
+} from "../gateway-files.js";
 import { pinOfSources, readPin } from "../gateway-pin.js";
+import { takeNotifier } from "../notifier.js";
 import { say } from "../output.js";
 import { openState, stateFolder } from "../state.js";
 import { stopSignal } from "../stop-signal.js";
@@ -20,12 +27,14 @@ export default defineCommand({
   operands: [1, Infinity],
   flags: {
     contract: { value: "FILE", help: "The contract, whose table says which tools may be used" },
+    observe: { help: "Stop nothing, and log what would have been decided" },
     state: { value: "DIR", help: "Keep budgets and requests in this folder (default: state in ACLINT_HOME)" },
     redis: { value: "URL", help: "Keep them in Redis, to share them between machines" },
     audit: {
       value: "FILE",
-      help: "Append each decision to this file (default: one in ACLINT_HOME, if the contract says level: audit)",
+      help: "Append each decision to this file (default: one in ACLINT_HOME, if a flag or level: audit needs it)",
     },
+    "audit-args": { help: "Log each call's arguments too, so that aclint trace can decide it again" },
     pin: {
       value: "FILE",
       help: "Allow only tools that are defined as in this output of aclint mcp list (default: those in sources)",
@@ -47,20 +56,26 @@ export default defineCommand({
     const waitMs =
       1000 * wholeNumber("--wait", flags.wait ?? String(DEFAULT_WAIT_SECONDS), 0, MAX_WAIT_SECONDS);
     if (flags.pin && flags["no-pin"]) throw new Error("choose one of --pin and --no-pin");
+    const { observe = false, "audit-args": auditArgs = false } = flags;
+    const notify = takeNotifier(say);
+    const report = observe ? (message: string) => log(`only observed: ${message}`) : log;
     const vetted = vetContract(flags.contract);
-    let pin = flags.pin ? readPin([flags.pin]) : undefined;
-    if (!flags["no-pin"]) pin ??= await pinOfSources(vetted.contract, flags.contract);
+    let pin = flags.pin ? readPin([flags.pin], report) : undefined;
+    if (!flags["no-pin"]) pin ??= await pinOfSources(vetted.contract, flags.contract, report);
     const approvers = flags.approvers && { approvers: readApprovers(flags.approvers) };
-    const audit = flags.audit ?? defaultAuditFile(vetted);
+    const audit =
+      flags.audit ?? (observe || auditArgs || asksForAudit(vetted) ? defaultAuditFile(vetted) : undefined);
     if (audit && !flags.audit) say(`the audit file is ${audit}`);
     const server = serverName(command, flags.label);
     // A Redis URL may hold a password.
     const where = flags.redis ? "--redis URL" : `--state ${shellWord(resolve(stateFolder(flags)))}`;
 
-    const store = await openState(flags);
+    const store = observe ? undefined : await openState(flags);
     try {
       const enforcer = await ContractEnforcer.load(flags.contract, {
         store,
+        observe,
+        auditArgs,
         server,
         ...approvers,
         // MCP shows no turns, so there are no invocations to count.
@@ -68,19 +83,23 @@ export default defineCommand({
         // Nothing here reads the log in memory.
         auditSize: 1,
         onAudit: audit ? await openAuditFile(resolve(audit)) : undefined,
-        // A client keeps stderr in its log, and does not show it to the model.
-        onPending: ({ id, tool }) =>
-          say(`a call of ${quote(tool)} needs approval: aclint approvals show ${id} ${where}`),
+        onPending(request) {
+          const show = `aclint approvals show ${request.id} ${where}`;
+          // A client keeps stderr in its log, and does not show it to the model.
+          say(`a call of ${quote(request.tool)} needs approval: ${show}`);
+          return notify?.(request, show);
+        },
       });
       requireSameContract(enforcer.hash, vetted.hash);
       const { tableError } = enforcer.toolCalls;
-      if (tableError) say(`no tool can be used: ${tableError}`);
+
+      if (tableError) report(`no tool can be used: ${tableError}`);
 
       const client = { input: process.stdin, output: process.stdout };
-      await runGateway({ enforcer, command, client, pin, waitMs, log, signal: stopSignal() });
+      await runGateway({ enforcer, command, client, pin, waitMs, log, report, signal: stopSignal() });
       return 0;
     } finally {
-      await store.close();
+      await store?.close();
     }
   },
 });

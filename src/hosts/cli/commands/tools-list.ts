@@ -1,7 +1,8 @@
+import { asJson } from "../../../report/json.js";
 import { toolsAsText } from "../../../report/tools.js";
 import { listCommand } from "../list-command.js";
 
 export default listCommand("tools list", {
-  json: ({ all }) => all,
   text: ({ all }, colour) => toolsAsText(all, colour),
+  json: ({ all }) => asJson(all),
 });

@@ -7,6 +7,7 @@ import { Replay } from "../../../enforce/audit/replay.js";
 import { linesOf } from "../../../enforce/audit/json-lines.js";
 import { printable, printableJson } from "../../../base/text/escape.js";
 import { count, reasonOf } from "../../../base/text/phrases.js";
+import { toolCountsAsText } from "../../../report/tool-counts.js";
 import { relativeTo } from "../../../repository/paths.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import { print, standardOutput } from "../output.js";
@@ -22,22 +23,22 @@ interface Printer {
 const PRINTERS: Record<"text" | "json", Printer> = {
   text: {
     finding: ({ file, line, rule, message }) => print(printable(`${file}:${line}: ${message} [${rule}]`)),
-    end({ tally: { entries, stopped }, isAuditFile, head }, findings) {
+    end({ tally: { entries, stopped }, isAuditFile, head, replay }, findings) {
       const aside = stopped > 0 ? ` (${stopped} denied or held at the time)` : "";
       print(
         `${findings ? count(findings, "finding") : "No findings"} in ${count(entries, "entry", "entries")}${aside}`,
       );
       if (isAuditFile) print(`Head: ${head}`);
+      if (replay.isRehearsal) print(`\n${toolCountsAsText(replay.counts.all)}`);
     },
   },
   json: {
     finding(finding, earlier) {
       standardOutput().write(`${earlier ? "," : '{"findings":['}\n${printableJson(JSON.stringify(finding))}`);
     },
-    end({ tally: { entries, stopped }, head }, findings) {
-      print(
-        `${findings ? "\n" : '{"findings":['}],"entries":${entries},"stopped":${stopped},"head":"${head}"}`,
-      );
+    end({ tally, head, replay }, findings) {
+      const rest = printableJson(JSON.stringify({ ...tally, head, tools: replay.counts.all }));
+      print(`${findings ? "\n" : '{"findings":['}],${rest.slice(1)}`);
     },
   },
 };
@@ -48,7 +49,7 @@ export default defineCommand({
   usage: "trace FILE --contract FILE [options]",
   operands: [1, 1],
   flags: {
-    contract: { value: "FILE", help: "The contract that the agent ran under" },
+    contract: { value: "FILE", help: "The contract that the agent ran under, or one to try on its calls" },
     head: {
       value: "HASH",
       help: "The head that an earlier run printed, to show that those lines are still there",

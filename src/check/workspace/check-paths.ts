@@ -1,0 +1,119 @@
+// Finds the files that some paths lead to, and checks each for its contracts and its agents.
+import { resolve } from "node:path";
+import { quote } from "../../base/text/escape.js";
+import { carrierOf, CONTRACT_NAME } from "../../carriers/index.js";
+import { relativeTo } from "../../repository/paths.js";
+import type { RepositoryView } from "../../repository/view.js";
+import { Catalogue } from "../catalogue.js";
+import { checkAgents, joined, wantsAgents } from "./agent-checks.js";
+import type { FoundAgents } from "./agent-reader.js";
+import { type Checked, type Checker, createChecker, type Job } from "./checker.js";
+import { type Search, searchPaths, worthParsing, wouldBeLeftOut, wouldBeSearched } from "./discover.js";
+
+export interface PathOptions extends Job {
+  readonly paths: readonly string[];
+  /** Takes the paths for changed files: it passes over those that a search would, and adds those that depend on them. */
+  readonly skipUnrelated?: boolean;
+  /** Content to check in place of a file on disk. With it, no paths means no search. */
+  readonly input?: { readonly name: string; readonly content: Buffer };
+  /** Checks many files. The default takes them in turn. */
+  readonly checkAll?: (files: readonly string[], check: Checker, job: Job) => Promise<Checked[]>;
+}
+
+export async function checkPaths(options: PathOptions, catalogue: Catalogue, view: RepositoryView) {
+  const { workspace, schemas, fix, validateOnly, input, checkAll = checkInTurn } = options;
+  const job = { workspace, schemas, fix, validateOnly };
+  const check = await createChecker(job, catalogue, view);
+  const paths = options.paths.length > 0 || input ? options.paths : ["."];
+  const agents = wantsAgents(catalogue, workspace) ? await agentsIn({ ...options, paths }, view) : undefined;
+  const searches = searchesOf({ ...options, paths }, view, agents);
+  const dependents = options.skipUnrelated
+    ? await (await import("./tool-readers.js")).dependentsOf(paths, workspace, view)
+    : [];
+  const wanted = new Set([...searches.flatMap(({ files }) => files), ...dependents]);
+
+  const all = await checkAll([...wanted], check, job);
+  // A workflow or a client's settings is checked for its agents alone.
+  const results = all.filter(
+    ({ path, contents }) => contents !== "other-format" || !agents?.graph.files.has(path),
+  );
+  const named = new Set(searches.flatMap(({ files, isNamed }) => (isNamed ? files : [])));
+  const isPassedOver = ({ path, contents }: Checked) => contents === "other-format" && !named.has(path);
+  const forContracts = results.filter((result) => !result.failure && !isPassedOver(result));
+  const emptySearches = options.skipUnrelated ? [] : withoutContracts(searches, results, workspace.cwd);
+  if (input) {
+    const result = await check(resolve(workspace.cwd, input.name), input.content);
+    (result.failure ? results : forContracts).unshift(result);
+  }
+  return {
+    examined: agents ? joined(forContracts, checkAgents(agents, workspace, catalogue)) : forContracts,
+    passedOver: results.filter(isPassedOver).length,
+    hasTools: agents?.hasTools ?? false,
+    emptySearches,
+    searchFailures: searches.flatMap((search) => search.failures),
+    fileFailures: results.flatMap(({ failure }) => failure ?? []),
+  };
+}
+
+async function agentsIn(
+  { paths, workspace, skipUnrelated }: PathOptions,
+  view: RepositoryView,
+): Promise<FoundAgents | undefined> {
+  const isLeftOut = skipUnrelated ? wouldBeLeftOut(workspace, view) : () => false;
+  const wanted = paths.filter((path) => {
+    const file = resolve(workspace.cwd, path);
+    return view.kindOf(file) !== "file" || !(CONTRACT_NAME.test(path) || isLeftOut(file));
+  });
+  // Loading the finder would double the time that one contract takes.
+  return wanted.length > 0 ? (await import("./tool-readers.js")).findAgents(wanted, workspace) : undefined;
+}
+
+/** `hasAgents` is absent if no agents were looked for. */
+type RunSearch = Search & { readonly hasAgents?: boolean };
+
+function searchesOf(
+  { paths, workspace, skipUnrelated }: PathOptions,
+  view: RepositoryView,
+  agents?: FoundAgents,
+): RunSearch[] {
+  if (paths.length === 0) return [];
+  const isWorthParsing = worthParsing(workspace.config.wrappers, view);
+  const holdsAgents = (file: string) => agents?.graph.files.has(file) === true;
+  const isRelated = skipUnrelated ? wouldBeSearched(workspace, view) : undefined;
+  // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
+  const mayBeContract = (file: string) =>
+    (carrierOf(file) !== undefined || !holdsAgents(file)) && isWorthParsing(file);
+  return searchPaths(paths, workspace, view).map((search, index) => {
+    const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
+    return {
+      ...search,
+      files: files.filter(mayBeContract),
+      isNamed: search.isNamed && !skipUnrelated,
+      hasAgents: agents?.filesByPath.get(paths[index] ?? "")?.some(holdsAgents),
+    };
+  });
+}
+
+/** A sentence for each search that gave nothing to check. A file that could not be read has its own. */
+function withoutContracts(
+  searches: readonly RunSearch[],
+  results: readonly Checked[],
+  cwd: string,
+): string[] {
+  const contents = new Map(results.map((result) => [result.path, result.contents]));
+  return searches.flatMap(({ files, isNamed, ifNone, hint, hasAgents }) => {
+    const counts = (file: string) =>
+      isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
+    if (hasAgents || files.some(counts)) return [];
+    const other = files.find((file) => contents.get(file) === "other-format");
+    const why = other === undefined ? hint : `${quote(relativeTo(cwd, other))} is some other format`;
+    const sentence = why === undefined ? ifNone : `${ifNone}: ${why}`;
+    return hasAgents === false ? `${sentence}; no agent was found there` : sentence;
+  });
+}
+
+async function checkInTurn(files: readonly string[], check: Checker): Promise<Checked[]> {
+  const results = [];
+  for (const file of files) results.push(await check(file));
+  return results;
+}
