@@ -1,6 +1,6 @@
 /** The lists in their public form. They stand apart, so that the package's types need none of the finder's. */
 import type { Action, Role } from "./coding/permissions.js";
-import type { Capability, Effect } from "./model.js";
+import type { Capability, Effect, Stake } from "./model.js";
 
 /** A call that a tool may make, and that gives it a capability. */
 export interface ListedReach {
@@ -41,6 +41,8 @@ export interface ListedTool {
   readonly effect: Effect;
   /** Why it has that effect: a hint, an operation, an HTTP method or a word. */
   readonly evidence?: string;
+  /** Why a write matters more than most, if its words say. */
+  readonly stake?: Stake;
   /** What holds a call until a person agrees. Its absence proves nothing. */
   readonly approval?: string;
   /** What a contract's table binds it to, or `false` if the table refuses it. */

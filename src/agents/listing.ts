@@ -160,7 +160,7 @@ export async function toToolList(
   const holders = groupByKeys(agents, (agent) => inForce(agent.tools).map(({ to }) => to));
   return {
     tools: tools.map((tool) => {
-      const { name, framework, effect, evidence, approval, unfollowed = [] } = tool;
+      const { name, framework, effect, evidence, stake, approval, unfollowed = [] } = tool;
 
       return {
         name,
@@ -168,6 +168,7 @@ export async function toToolList(
         framework,
         effect,
         ...(evidence !== undefined && { evidence }),
+        ...(stake !== undefined && { stake }),
         ...(approval !== undefined && { approval }),
         ...bound.get(tool),
         agents: namesOf(holders.get(tool) ?? []),

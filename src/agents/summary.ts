@@ -69,6 +69,14 @@ export interface AgentSummary<Place = OpaquePlace> {
   readonly handoffs: readonly (Given & { readonly to: AgentSummary<Place> })[];
 }
 
+/** Whether it is a coding agent's sub-agent or skill. */
+export const isHelper = <Place>(agent: AgentSummary<Place>): agent is CodingAgentSummary<Place> =>
+  agent.permissions?.role === "sub-agent" || agent.permissions?.role === "skill";
+
+export type CodingAgentSummary<Place> = AgentSummary<Place> & {
+  readonly permissions: PermissionsSummary<Place>;
+};
+
 export const inForce = <Target extends Node>(grants: readonly Grant<Target>[]) => grants.filter(isGiven);
 
 const howGiven = ({ when, guard }: Grant<Node>): Given => ({

@@ -1,9 +1,9 @@
 import type { FileAndLine } from "../agents/listed.js";
 import type { Listing } from "../agents/listing.js";
-import type { AgentSummary, Given, GivenTool } from "../agents/summary.js";
+import { type AgentSummary, type Given, type GivenTool, isHelper } from "../agents/summary.js";
 import { printable, shorten } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
-import { helpersSection, isHelper, permissionRows } from "./coding-agents.js";
+import { helpersSection, permissionRows } from "./coding-agents.js";
 import { type Paint, painter } from "./colour.js";
 import { agentHeading, at, kindCell, nameCells, sectionsByFile, toolTally } from "./tools.js";
 

@@ -1,20 +1,15 @@
 import { CALLS } from "../agents/coding/permissions.js";
 import { mayDo, type PermissionsSummary } from "../agents/coding/summary.js";
 import type { FileAndLine } from "../agents/listed.js";
-import type { AgentSummary } from "../agents/summary.js";
+import type { CodingAgentSummary } from "../agents/summary.js";
 import { groupByKeys } from "../base/group.js";
 import { printable, shorten } from "../base/text/escape.js";
 import { count } from "../base/text/phrases.js";
 import type { Paint } from "./colour.js";
 import { EFFECT_WIDTH } from "./tools.js";
 
-type CodingAgent = AgentSummary<FileAndLine> & { readonly permissions: PermissionsSummary<FileAndLine> };
-
 /** A repository may have hundreds of skills. */
 const MAX_HELPERS = 8;
-
-export const isHelper = (agent: AgentSummary<FileAndLine>): agent is CodingAgent =>
-  agent.permissions?.role === "sub-agent" || agent.permissions?.role === "skill";
 
 function triggersOf({ commands }: PermissionsSummary<FileAndLine>): string {
   const groups = groupByKeys(commands, ({ trigger }) => [trigger]);
@@ -46,7 +41,7 @@ export function permissionRows(permissions: PermissionsSummary<FileAndLine>, pai
   ];
 }
 
-export function helpersSection(helpers: readonly CodingAgent[], paint: Paint): string[] {
+export function helpersSection(helpers: readonly CodingAgentSummary<FileAndLine>[], paint: Paint): string[] {
   if (helpers.length === 0) return [];
   const adding = helpers.filter(
     ({ permissions: { allowed, commands } }) => allowed.length + commands.length > 0,

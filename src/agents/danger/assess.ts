@@ -3,8 +3,8 @@ import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
 import { listed } from "../../base/text/phrases.js";
 import { type Danger, DANGERS, type FileAndLine, type ListedTool } from "../listed.js";
-import type { AgentSummary } from "../summary.js";
-import { type Power, powersOf } from "./powers.js";
+import { type AgentSummary, isHelper } from "../summary.js";
+import { type Power, powersOf, rankOf } from "./powers.js";
 
 type Agent = AgentSummary<FileAndLine>;
 
@@ -22,13 +22,16 @@ const LOWEST = DANGERS.length - 1;
 /** A power that is always held is of low danger, and one that is partly held is a step lower than it would be. */
 export function dangerOf({ danger, held }: Power): Danger {
   const steps = { never: 0, partly: 1, always: LOWEST }[held];
-  return DANGERS[DANGERS.indexOf(danger) + steps] ?? "low";
+  return DANGERS[rankOf(danger) + steps] ?? "low";
 }
 
-const rankOf = (danger: Danger) => DANGERS.indexOf(danger);
-
 export const worstFirst = (powers: readonly Power[]) =>
-  powers.toSorted((a, b) => rankOf(dangerOf(a)) - rankOf(dangerOf(b)) || rankOf(a.danger) - rankOf(b.danger));
+  powers.toSorted(
+    (a, b) =>
+      rankOf(dangerOf(a)) - rankOf(dangerOf(b)) ||
+      rankOf(a.danger) - rankOf(b.danger) ||
+      b.steering.length - a.steering.length,
+  );
 
 /** The most dangerous first. */
 export function assess(agents: readonly Agent[], tools: readonly ListedTool[]): Assessment[] {
@@ -93,13 +96,14 @@ export function exposureOf({ permissions }: Agent): string | undefined {
   return isPromptedByOutsiders ? "outsiders' text is in its prompt" : undefined;
 }
 
-/** Among equals, the one that outsiders reach comes first, and then the one with more of the worst powers. */
+/** Among equals, the one that outsiders reach comes first, a skill after its agent, and then the one with more of the worst powers. */
 function byDanger(a: Assessment, b: Assessment): number {
   const amount = ({ powers }: Assessment, danger: Danger) =>
     powers.filter((power) => dangerOf(power) === danger).length;
   return (
     rankOf(a.danger) - rankOf(b.danger) ||
     Number(exposureOf(b.agent) !== undefined) - Number(exposureOf(a.agent) !== undefined) ||
+    Number(isHelper(a.agent)) - Number(isHelper(b.agent)) ||
     (DANGERS.map((danger) => amount(b, danger) - amount(a, danger)).find(Boolean) ?? 0)
   );
 }

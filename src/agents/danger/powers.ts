@@ -4,9 +4,12 @@ import { quote } from "../../base/text/escape.js";
 import { someOf } from "../../base/text/phrases.js";
 import { CALLS } from "../coding/permissions.js";
 import { type Allowance, mayDo, type PermissionsSummary } from "../coding/summary.js";
-import type { Danger, FileAndLine, ListedReach, ListedTool } from "../listed.js";
+import { type Danger, DANGERS, type FileAndLine, type ListedTool } from "../listed.js";
 import type { Capability, Effect } from "../model.js";
 import type { AgentSummary, Given, GivenTool } from "../summary.js";
+
+/** The worst is 0. */
+export const rankOf = (danger: Danger) => DANGERS.indexOf(danger);
 
 export interface Power {
   /** A `rule` is what a coding agent may do unasked, and a `hook` what it starts by itself. */
@@ -27,6 +30,11 @@ export interface Power {
   readonly phrase: string;
 }
 
+interface Harm {
+  readonly clause: string;
+  readonly danger: Danger;
+}
+
 type Holding = Pick<Power, "holder" | "held">;
 
 /** For each capability: what it reaches, what an argument may decide, and how dangerous that is. */
@@ -35,17 +43,30 @@ const CAPABILITIES: Readonly<Record<Capability | "shell", readonly [string, stri
   eval: ["an interpreter", "code that is run", "critical"],
   exec: ["other programs", "a program's command line", "high"],
   sql: ["a database", "SQL", "high"],
-  "fs-write": ["files, to write", "a path to write", "high"],
-  "fs-read": ["files, to read", "a path to read", "medium"],
+  "fs-write": ["files (writing)", "a path to write", "high"],
+  "fs-read": ["files (reading)", "a path to read", "medium"],
   net: ["the network", "a host", "medium"],
 };
 
-const EFFECTS: Readonly<Record<Effect, readonly [string, Danger]>> = {
-  destructive: ["is destructive", "high"],
-  write: ["changes things", "medium"],
-  unknown: ["has an unknown effect", "medium"],
-  read: ["only reads", "low"],
+const EFFECTS: Readonly<Record<Effect, Harm>> = {
+  destructive: { clause: "which is destructive", danger: "high" },
+  write: { clause: "which changes things", danger: "medium" },
+  unknown: { clause: "whose effect is unknown", danger: "medium" },
+  read: { clause: "which only reads", danger: "low" },
 };
+
+/** A library's shell has no code in view, so it is known by its name. */
+const SHELL =
+  /^(?:(?:local|run|execute)[_-]?)?(?:bash|shell|terminal|python[_-]?repl)(?:[_-]?(?:tool|command))?$/i;
+
+function harmsOf({ name, effect, stake, reaches }: ListedTool): Harm[] {
+  const isShell = effect === "destructive" && reaches.length === 0 && SHELL.test(name);
+  return [
+    ...(isShell ? [{ clause: "which runs what it is given", danger: "critical" } as const] : []),
+    ...(stake ? [{ clause: `which ${stake}`, danger: "high" } as const] : []),
+    EFFECTS[effect],
+  ];
+}
 
 export function powerOfTool(tool: ListedTool, given?: GivenTool<FileAndLine>): Power {
   const { name, file, line, effect } = tool;
@@ -55,13 +76,14 @@ export function powerOfTool(tool: ListedTool, given?: GivenTool<FileAndLine>): P
     const names = [...new Set(calls.flatMap((call) => call.arguments))];
     const steering =
       names.length > 0 ? `${someOf(names)} ${names.length > 1 ? "decide" : "decides"} ${decided}` : undefined;
-    return calls.length > 0
-      ? { reaches: calls.map(({ host }: ListedReach) => host ?? reached), steering, danger }
-      : [];
+    return calls.length > 0 ? { reaches: calls.map(({ host }) => host ?? reached), steering, danger } : [];
   });
-  const steered = found.find(({ steering }) => steering);
-  const [does, ofEffect] = EFFECTS[effect];
-  const isWorse = steered && !(effect === "destructive" && steered.danger === "medium");
+  const steered = found.flatMap(({ steering, danger }) =>
+    steering ? { clause: `where ${steering}`, danger } : [],
+  );
+  const worst = [...steered, ...harmsOf(tool)].reduce((a, b) =>
+    rankOf(b.danger) < rankOf(a.danger) ? b : a,
+  );
   return {
     kind: "tool",
     name,
@@ -70,8 +92,8 @@ export function powerOfTool(tool: ListedTool, given?: GivenTool<FileAndLine>): P
     reaches: [...new Set(found.flatMap(({ reaches }) => reaches))],
     steering: found.flatMap(({ steering }) => steering ?? []),
     ...holdingOf(tool, given),
-    danger: isWorse ? steered.danger : ofEffect,
-    phrase: `call ${quote(name)}, ${isWorse ? `where ${steered.steering ?? ""}` : `which ${does}`}`,
+    danger: worst.danger,
+    phrase: `call ${quote(name)}, ${worst.clause}`,
   };
 }
 
@@ -157,9 +179,10 @@ function powersOfRules({ allowed, commands, isSandboxed }: PermissionsSummary<Fi
   return [...rules, ...hooks];
 }
 
+const OF_COMMANDS = { any: "critical", code: "critical", some: "medium", one: "low" } as const;
+
 function dangerOfRule({ action, breadth, target = "write" }: Allowance<unknown>): Danger {
-  if (action === "run" || action === "escape")
-    return breadth === "any" || breadth === "code" ? "critical" : "medium";
+  if (action === "run" || action === "escape") return OF_COMMANDS[breadth];
   if (action === "secret" || (action === "edit" && breadth === "any")) return "high";
   if (action === "token") return /\bwrite\b/.test(target) ? "medium" : "low";
   return action === "edit" || action === "fetch" || action === "use" || action === "output"

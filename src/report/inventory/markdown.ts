@@ -2,6 +2,7 @@ import { type Assessment, dangerOf, exposureOf, worstFirst } from "../../agents/
 import { type Power, powerOfTool } from "../../agents/danger/powers.js";
 import { type Danger, DANGERS, type FileAndLine } from "../../agents/listed.js";
 import type { Listing } from "../../agents/listing.js";
+import { isHelper } from "../../agents/summary.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import { count, someOf } from "../../base/text/phrases.js";
@@ -11,12 +12,13 @@ import { graphOf } from "./mermaid.js";
 
 const ICONS: Readonly<Record<Danger, string>> = { critical: "🔴", high: "🟠", medium: "🟡", low: "🟢" };
 const MAX_DETAILED_AGENTS = 50;
+const MAX_OPEN_ROWS = 10;
 const MAX_EXAMPLES = 3;
 
 const LEGEND = `Danger is the worst that an agent, or one that it hands off to, can do with nothing to hold it.
 
 - ${ICONS.critical} **Critical:** the model can choose a shell command or code to run.
-- ${ICONS.high} **High:** it can destroy something, or choose SQL, a command line or a file to write.
+- ${ICONS.high} **High:** it can destroy something, move money, grant access, or choose SQL, a command line or a file to write.
 - ${ICONS.medium} **Medium:** it can change things, choose a host or a file to read, or call tools that cannot be listed.
 - ${ICONS.low} **Low:** it only reads, or a person must agree first.
 
@@ -30,13 +32,13 @@ const sentence = (clause: string) => text(`${clause.charAt(0).toUpperCase()}${cl
 /** The worst agent and why, then all of them, their graph, and what each is given. */
 export function inventoryAsMarkdown({ agents, all, ungiven }: Listing): string {
   const [worst] = agents;
-  const given = agents.filter(({ powers }) => powers.length > 0);
+  const given = agents.filter(({ agent, powers }) => powers.length > 0 && !isHelper(agent));
   const rest = worstFirst(ungiven.tools.map((tool) => powerOfTool(tool)));
   const parts = [
     "# Agent inventory",
     ...(worst ? [...portraitOf(worst), "## All agents"] : []),
     `${agentTally(agents)}. ${all.tools.length + all.open.length > 0 ? `${toolTally(all)}.` : ""}`.trimEnd(),
-    ...(worst ? [overviewOf(agents), ...graphSection(agents)] : []),
+    ...(worst ? [...overviewOf(agents), ...graphSection(agents)] : []),
     ...(given.length > 0 ? ["## What each agent is given"] : []),
     ...given.slice(0, MAX_DETAILED_AGENTS).flatMap(detailsOf),
     ...(given.length > MAX_DETAILED_AGENTS
@@ -72,7 +74,7 @@ function portraitOf({ agent, powers, danger, why }: Assessment): string[] {
   const ofKind = (kind: Power["kind"]) => powers.filter((power) => power.kind === kind);
   const risky = powers.filter((power) => power.danger !== "low");
   const holders = groupByKeys(risky, ({ held, holder }) => (held === "never" ? [] : [holder]));
-  const unheld = risky.filter(({ held }) => held === "never").length;
+  const unheld = risky.filter(({ held }) => held === "never");
   const limits = agent.permissions?.limits ?? 0;
   const facts = {
     "Can destroy": namesOf(powers.filter(({ effect }) => effect === "destructive")),
@@ -87,9 +89,7 @@ function portraitOf({ agent, powers, danger, why }: Assessment): string[] {
     ]),
     "Hands off to": agent.handoffs.length > 0 ? someOf(agent.handoffs.map(({ to }) => to.name)) : "",
     "Held by": some([
-      ...(unheld > 0
-        ? [`nothing, for ${unheld} of the ${count(risky.length, "thing")} that it can do harm with`]
-        : []),
+      ...(unheld.length > 0 ? [holders.size > 0 ? `nothing (${namesOf(unheld)})` : "nothing"] : []),
       ...Array.from(holders, ([holder, held]) => `${String(holder)} (${namesOf(held)})`),
       ...(limits > 0 ? [count(limits, "rule that denies or asks", "rules that deny or ask")] : []),
     ]),
@@ -98,18 +98,45 @@ function portraitOf({ agent, powers, danger, why }: Assessment): string[] {
     fact ? `- **${label}:** ${markdownText(fact)}` : [],
   );
   return [
-    `## ${badge(danger)}: the most dangerous agent is ${text(agent.name)}`,
-    `${sentence(why)} It is at ${where(agent.place)} (${agent.framework}).`,
+    `## The most dangerous agent: ${text(agent.name)}`,
+    `**${badge(danger)}.** ${sentence(why)} It is at ${where(agent.place)} (${agent.framework}).`,
     ...(list.length > 0 ? [list.join("\n")] : []),
   ];
 }
 
-const overviewOf = (agents: readonly Assessment[]) =>
-  markdownTable(["Danger", "Agent", "Why"], agents, ({ agent, danger, why }) => [
-    badge(danger),
-    `**${text(agent.name)}**<br>${where(agent.place)}`,
-    sentence(why),
-  ]);
+/** Skills come by the dozen, so those with one reason share a row. A long tail of harmless agents is folded away. */
+function overviewOf(agents: readonly Assessment[]): string[] {
+  const rows = [
+    ...groupByKeys(agents, (one) => [
+      isHelper(one.agent) ? `${one.agent.permissions.role} ${one.why}` : one,
+    ]).values(),
+  ];
+  const table = (some: readonly Assessment[][]) =>
+    markdownTable(["Danger", "Agent", "Why"], some, (group) =>
+      group
+        .slice(0, 1)
+        .flatMap(({ agent, danger, why }) => [
+          badge(danger),
+          group.length > 1
+            ? `**${count(group.length, agent.permissions?.role ?? "agent")}**<br>${text(someOf(group.map((one) => one.agent.name)))}`
+            : `**${text(agent.name)}**<br>${where(agent.place)}`,
+          sentence(why),
+        ]),
+    );
+  const firstLow = rows.findIndex(([first]) => first?.danger === "low");
+  const end = Math.max(MAX_OPEN_ROWS, firstLow < 0 ? rows.length : firstLow);
+  const tail = rows.slice(end);
+  return [
+    table(rows.slice(0, end)),
+    ...(tail.length > 0 ? folded(`${tail.flat().length} more of low danger`, table(tail)) : []),
+  ];
+}
+
+const folded = (summary: string, body: string) => [
+  `<details><summary>${summary}</summary>`,
+  body,
+  "</details>",
+];
 
 function graphSection(agents: readonly Assessment[]): string[] {
   const { mermaid, omitted } = graphOf(agents);
@@ -131,10 +158,10 @@ const detailsOf = ({ agent, powers, danger }: Assessment) => [
 function tablesOf(powers: readonly Power[]): string[] {
   const harmless = powers.filter(({ danger }) => danger === "low");
   const others = powers.filter(({ danger }) => danger !== "low");
-  const summary = `<summary>${harmless.length} ${others.length > 0 ? "more " : ""}of low danger</summary>`;
+  const summary = `${harmless.length} ${others.length > 0 ? "more " : ""}of low danger`;
   return [
     ...(others.length > 0 ? [tableOf(others)] : []),
-    ...(harmless.length > 0 ? [`<details>${summary}`, tableOf(harmless), "</details>"] : []),
+    ...(harmless.length > 0 ? folded(summary, tableOf(harmless)) : []),
   ];
 }
 

@@ -1,15 +1,16 @@
 import type { Assessment } from "../../agents/danger/assess.js";
 import type { Danger } from "../../agents/listed.js";
+import { isHelper } from "../../agents/summary.js";
 import { groupByKeys } from "../../base/group.js";
 import { printable, shorten } from "../../base/text/escape.js";
 import { count } from "../../base/text/phrases.js";
 
 /** Past these, a page scales the graph down until nobody can read it. Tools are counted, and never drawn. */
-const MAX_AGENTS = 20;
+const MAX_AGENTS = 16;
 const MAX_EDGES = 40;
 /** Of one kind, from one agent. The rest share a node. */
 const MAX_FAN_OUT = 6;
-const MAX_NAME_LENGTH = 28;
+const MAX_NAME_LENGTH = 40;
 
 const FILLS: Readonly<Record<Danger, string>> = {
   critical: "fill:#ffcecb,stroke:#a40e26",
@@ -45,7 +46,11 @@ export function graphOf(all: readonly Assessment[]): { mermaid: string; omitted:
     const shown = targets
       .filter((target) => drawn.has(target))
       .slice(0, Math.max(0, MAX_EDGES - edges.length));
-    edges.push(...shown.map((target) => `${id} --> ${idOf(target)}`));
+    for (const target of shown) {
+      const back = edges.indexOf(`${idOf(target)} --> ${id}`);
+      if (back < 0) edges.push(`${id} --> ${idOf(target)}`);
+      else edges[back] = `${idOf(target)} <--> ${id}`;
+    }
     if (shown.length < targets.length)
       edges.push(`${id} --> ${id}more["${count(targets.length - shown.length, "more agent")}"]`);
 
@@ -67,15 +72,21 @@ export function graphOf(all: readonly Assessment[]): { mermaid: string; omitted:
       edges.push(`${id} -.-> ${id}servers[("${count(servers.length - room, "more server")}")]`);
   }
   const classes = Object.entries(FILLS).map(([danger, fill]) => `classDef ${danger} ${fill},color:#1f2328`);
-  const mermaid = ["flowchart LR", ...[...nodes, ...edges, ...classes].map((line) => `  ${line}`)].join("\n");
+  const mermaid = [
+    `flowchart ${edges.length > 0 ? "LR" : "TB"}`,
+    ...[...nodes, ...edges, ...classes].map((line) => `  ${line}`),
+  ].join("\n");
   return { mermaid, omitted: all.length - drawn.size };
 }
 
 /** The worst agent, and then those that have an edge, the worst first, each with the agents that it hands off to. */
 function chosen(all: readonly Assessment[], targetsOf: (one: Assessment) => Assessment[]): Set<Assessment> {
   const hasEdge = ({ agent }: Assessment) => agent.handoffs.length + agent.servers.length > 0;
-  const linked = all.filter(hasEdge).flatMap((one) => [one, ...targetsOf(one).slice(0, MAX_FAN_OUT)]);
-  return new Set([...new Set([...all.slice(0, 3), ...linked])].slice(0, MAX_AGENTS));
+  const isWorthDrawing = ({ agent, powers }: Assessment) => !isHelper(agent) || powers.length > 0;
+  const linked = all
+    .filter(hasEdge)
+    .flatMap((one) => [one, ...targetsOf(one).filter(isWorthDrawing).slice(0, MAX_FAN_OUT)]);
+  return new Set([...new Set([...all.slice(0, linked.length > 0 ? 1 : 4), ...linked])].slice(0, MAX_AGENTS));
 }
 
 function captionOf({ agent: { tools }, danger }: Assessment): string {
