@@ -103,7 +103,8 @@ test("the rules' page has each rule as it is defined, and the tested example", (
         `| ${id} | [${name}](../rules/${name}/README.md) | ${severity} | ${summary} |`,
     ),
   );
-  expect(page).toContain(pageOf("examples/team-rule/has-owner.js"));
+  for (const rule of ["has-owner", "no-unheld-shell"])
+    expect(page).toContain(pageOf(`examples/team-rule/${rule}.js`));
 });
 
 test("the README's table lists every page", () => {

@@ -36,6 +36,26 @@ describe.for(sdkNames())("%s", (name) => {
     );
   });
 
+  test("an observing enforcer runs every call, and only a tool's own approval pauses one", async () => {
+    const enforcer = { observe: true, onWarning() {} };
+    const plain = await setUp(name, { enforcer });
+    const calls = [call("erase", 1, "a"), call("refund", 250, "b"), call("refund", 9000, "c")];
+    expect((await plain.sdk.start(plain.tools, calls)).asked).toEqual([]);
+    expect(plain.ran.toSorted()).toEqual(["erase 1", "refund 250", "refund 9000"]);
+    const decisions = plain.enforcer.getAuditLog().map(({ decision }) => decision);
+    expect([decisions.sort(), plain.requests]).toEqual([["DENIED", "DENIED", "PENDING"], []]);
+
+    for (const amount of [250, 9000]) {
+      const { sdk, tools, ran } = await setUp(name, {
+        enforcer,
+        changes: { refund: { needsApproval: true } },
+      });
+      const { asked, saved } = await sdk.start(tools, [call("refund", amount)]);
+      expect([asked, ran]).toEqual([["call-1"], []]);
+      expect((await sdk.resume(tools, saved, true)).told).toEqual(["done"]);
+    }
+  });
+
   test("a yes runs a held call once, however often it is replayed", async () => {
     const { sdk, tools, ran, requests } = await setUp(name);
     const { asked, saved } = await sdk.start(tools, [call("refund", 250)]);
