@@ -67,7 +67,7 @@ describe("an audit file of 0.1.0", () => {
     );
 
   test("has the same entries and head, and no findings", () => {
-    expect(trace(join(RELEASED, "approvals"))).toEqual(checked);
+    expect(trace(join(RELEASED, "approvals"))).toEqual({ ...checked, tools: expect.any(Array) });
   });
 
   test("keeps its chain when it is written to today", async () => {

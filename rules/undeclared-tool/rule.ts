@@ -23,11 +23,14 @@ export default defineRule({
     // Only the wording needs the rest, so the rule still runs when that is invalid or not known.
     const contract = read(root.value);
     const agent = contract.name;
-    for (const { tool, action, needsApproval } of proposalsFor(sources.tools, contract)) {
+    for (const { tool, action, needsApproval, isDeclared, isHeld } of proposalsFor(sources.tools, contract)) {
       const { name, effect } = tool;
       const key = yamlScalar(shorten(name));
-      const sections =
-        (effect === "read" ? "permissions" : "side_effects") + (needsApproval ? " and to approvals," : "");
+      const sections = [
+        ...(isDeclared ? [] : [effect === "read" ? "permissions" : "side_effects"]),
+        ...(needsApproval && !isHeld ? ["approvals"] : []),
+      ];
+      const declare = sections.length > 0 ? `\`${action}\` to ${sections.join(" and ")}, and ` : "";
       yield {
         in: tool.in,
         path: [TABLE_KEY, "tools"],
@@ -35,7 +38,7 @@ export default defineRule({
         otherItem: tool.writtenName,
         message: `the tool ${quote(name)} is not in the contract${agent === undefined ? "" : ` of ${shorten(agent)}`}`,
         related: [{ path: [TABLE_KEY, "tools"], at: "key", label: "its tools are listed here" }],
-        help: `${describeEffect(tool)}; add \`${action}\` to ${sections} and \`${key}: ${action}\` to the tools, as \`aclint init --update\` does, or refuse it with \`${key}: false\``,
+        help: `${describeEffect(tool)}; \`aclint init --update\` adds ${declare}\`${key}: ${action}\` to the tools; or refuse it with \`${key}: false\``,
       };
     }
   },

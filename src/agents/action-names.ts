@@ -5,7 +5,7 @@ import { read } from "../contract/read.js";
 const MAX_ACTION_LENGTH = 64;
 
 /** `sendEmail` and `Send email` both give `send_email`: one segment, so that an approval covers no other. */
-function slugOf(text: string): string {
+export function slugOf(text: string): string {
   const words = normalise(splitCamelCase(text)).match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   return Array.from(words.join("_")).slice(0, MAX_ACTION_LENGTH).join("");
 }

@@ -4,7 +4,9 @@ import { reasonOf } from "../base/text/phrases.js";
 import { isWithin, relativeTo } from "../repository/paths.js";
 import type { RepositoryView } from "../repository/view.js";
 import { withoutCopies } from "./catalogues.js";
-import { commentsIn, mayHoldTools as codeMayHoldTools, toolsInCode } from "./code/index.js";
+import { importedTests } from "./code/imported-tests.js";
+import { commentsIn, type Look, lookAtCode, toolsInCode } from "./code/index.js";
+import type { Code } from "./code/package-graph.js";
 import { bundleMayHoldTools, isBundle, isWide, narrowed } from "./code/unparsed.js";
 import { codingAgentsIn } from "./coding/index.js";
 import { isCodingAgentFile } from "./coding/registry.js";
@@ -30,8 +32,8 @@ export class Finder {
   readonly #source: RepositoryView;
   readonly #twin: Twin | undefined;
   readonly #contents = new Map<string, Buffer>();
-  /** Whether each file that was read may hold tools. The content of the others is let go, as they are many. */
-  readonly #looks = new Map<string, boolean>();
+  /** For each file that was read. The content of those that hold no tools is let go, as they are many. */
+  readonly #looks = new Map<string, Look>();
 
   constructor(view: RepositoryView, root: string, twin?: Twin) {
     this.root = root;
@@ -50,15 +52,19 @@ export class Finder {
   }
 
   /** The graph of what the files define, in the order of their places. Only a diff needs the options in code, which take time. */
-  async find(search: Search, { withOptions = false, withReach = true } = {}): Promise<Inventory> {
+  async find(given: Search, { withOptions = false, withReach = true } = {}): Promise<Inventory> {
+    const search = this.#withImportedTests(given);
     const { files, open: unread } = this.#candidatesIn(search);
-    const code = files.filter((file) => !isDataFile(file));
+
     const inData = merged([
       { open: [...search.open, ...unread] },
       ...(await Promise.all(files.filter(isDataFile).map((file) => toolsInData(file, this.#read(file))))),
     ]);
-    const others = search.files.filter((file) => isCode(file) && this.#isQuiet(file)).sort();
-    const inCode = await toolsInCode({ files: code, others, withOptions, withReach }, this.view, this.root);
+    const inCode = await toolsInCode(
+      { ...this.#codeIn(search, files), withOptions, withReach },
+      this.view,
+      this.root,
+    );
     const { agents, tools, open } = withoutCopies(inData, inCode, this.view, this.root);
     const coding = await codingAgentsIn(search.files.filter(isCodingAgentFile).sort(), this.view, this.root);
     // A file of settings may hold servers too, and is then read twice.
@@ -67,6 +73,27 @@ export class Finder {
       agents: [...agents, ...coding.agents].sort(byPlace),
       tools: tools.toSorted(byPlace),
       open: [...open, ...coding.open.filter(({ file }) => !told.has(file))].sort(byPlace),
+    };
+  }
+
+  /** The code of a search, from which the graph of its packages is made. */
+  codeIn(given: Search): Code {
+    const search = this.#withImportedTests(given);
+    return this.#codeIn(search, this.#candidatesIn(search).files);
+  }
+
+  #withImportedTests(search: Search): Search {
+    const tests = importedTests(search.files.filter(isCode), this.#specifiersOf, this.view, this.root);
+    return { ...search, files: [...search.files, ...tests.filter(isCode)] };
+  }
+
+  readonly #specifiersOf = (file: string) => this.#lookIfRead(file)?.specifiers ?? [];
+
+  #codeIn({ files }: Search, candidates: readonly string[]): Code {
+    return {
+      files: candidates.filter((file) => !isDataFile(file)),
+      others: files.filter((file) => isCode(file) && this.#lookIfRead(file)?.mayHoldTools === false).sort(),
+      specifiersOf: this.#specifiersOf,
     };
   }
 
@@ -129,15 +156,22 @@ export class Finder {
 
   /** A quick look at a file's text. It throws if the file cannot be read. */
   mayHoldTools(file: string): boolean {
-    const twin = this.#twinFor(file);
-    if (twin) return twin.mayHoldTools(file);
-    if (!this.#looks.has(file)) this.#lookAt(file, this.#contents.get(file) ?? this.#source.read(file));
-    return this.#looks.get(file) === true;
+    return this.#lookOf(file).mayHoldTools;
   }
 
-  /** Whether a file has been read, and has no word of tools. */
-  #isQuiet(file: string): boolean {
-    return (this.#twinFor(file) ?? this).#looks.get(file) === false;
+  #lookOf(file: string): Look {
+    const twin = this.#twinFor(file);
+    if (twin) return twin.#lookOf(file);
+    return this.#looks.get(file) ?? this.#lookAt(file, this.#contents.get(file) ?? this.#source.read(file));
+  }
+
+  /** A file that cannot be read has its open place already, or is no part of the search. */
+  #lookIfRead(file: string): Look | undefined {
+    try {
+      return this.#lookOf(file);
+    } catch {
+      return undefined;
+    }
   }
 
   /** The view, for another search of the same files. What that reads, this finder need not read again. */
@@ -150,13 +184,14 @@ export class Finder {
     return { ...this.view, read };
   }
 
-  #lookAt(file: string, content: Buffer): void {
+  #lookAt(file: string, content: Buffer): Look {
     const whole = this.#whole(file, content);
-    const mayHold = isDataFile(file)
-      ? dataMayHoldTools(file, whole)
-      : codeMayHoldTools(file, narrowed(whole));
-    this.#looks.set(file, mayHold);
-    if (mayHold && !this.#contents.has(file)) this.#contents.set(file, content);
+    const look = isDataFile(file)
+      ? { mayHoldTools: dataMayHoldTools(file, whole), specifiers: [] }
+      : lookAtCode(file, narrowed(whole));
+    this.#looks.set(file, look);
+    if (look.mayHoldTools && !this.#contents.has(file)) this.#contents.set(file, content);
+    return look;
   }
 
   /** What lies past the limit is never parsed, but it decides whether the file is an open place. */

@@ -1,29 +1,15 @@
-import { basename, dirname } from "node:path";
 import { groupByKeys } from "../base/group.js";
 import { Lines } from "../base/source/lines.js";
-import { Policy } from "../contract/policy.js";
 import { relativeTo } from "../repository/paths.js";
+import { type Bound, boundTools } from "./bound-tools.js";
+import { withGatewayTools, withOwnServers } from "./clients.js";
 import type { PermissionsSummary } from "./coding/summary.js";
 import { assess, type Assessment } from "./danger/assess.js";
 import type { Finder } from "./finder.js";
 import { searchGiven } from "./given-paths.js";
-import type {
-  AgentList,
-  ContractLimit,
-  FileAndLine,
-  ListedPermissions,
-  ListedReach,
-  ListedTool,
-  ToolList,
-} from "./listed.js";
-import type { Agent, Inventory, Place, Reach, Tool, Unfollowed } from "./model.js";
-import {
-  actionsOf,
-  type ContractSearch,
-  contractsWithSources,
-  type PlacedContract,
-  searchContract,
-} from "./sources.js";
+import type { AgentList, FileAndLine, ListedPermissions, ListedReach, ToolList } from "./listed.js";
+import type { Inventory, Place, Reach, Tool, Unfollowed } from "./model.js";
+import { type ContractSearch, contractsWithSources } from "./sources.js";
 import { inForce, summariesOf } from "./summary.js";
 
 /** All that the lists are made from. */
@@ -44,11 +30,13 @@ export async function listPaths(
   const { finder, search } = searchGiven(paths, cwd);
   const inventory = await finder.find(search);
   const contracts = inventory.tools.length > 0 ? contractsWithSources(finder, search.files, where) : [];
-  const all = await toToolList(inventory, finder, contracts, cwd);
+  const bound = await boundTools(inventory.tools, finder, contracts);
+  const agents = withGatewayTools(withOwnServers(inventory.agents), bound, finder.root);
+  const all = toToolList({ ...inventory, agents }, finder, cwd, bound);
   const locate = locator(finder, cwd);
   const given = new Set(inventory.agents.flatMap(({ open }) => inForce(open).map(({ to }) => to)));
   return {
-    agents: assess(summariesOf(withOwnServers(inventory.agents), locate), all.tools),
+    agents: assess(summariesOf(agents, locate), all.tools),
     all,
     ungiven: {
       tools: all.tools.filter(({ agents }) => agents.length === 0),
@@ -58,23 +46,6 @@ export async function listPaths(
       ),
     },
   };
-}
-
-/** A coding agent's servers are found apart from its permissions, but to a reader they are one agent. */
-function withOwnServers(agents: readonly Agent[]): Agent[] {
-  const projects = agents.filter(({ permissions }) => permissions?.role === "settings");
-  // `.mcp.json` is in the project's folder, and `.cursor/mcp.json` in a hidden one there.
-  const homeOf = (file: string) =>
-    basename(dirname(file)).startsWith(".") ? dirname(dirname(file)) : dirname(file);
-  const ownerOf = ({ name, framework, file }: Agent) =>
-    framework === "mcp-client"
-      ? projects.find((project) => project.name === name && project.permissions?.home === homeOf(file))
-      : undefined;
-  const clients = groupByKeys(agents, (agent) => [ownerOf(agent)]);
-  return (clients.get(undefined) ?? []).map((agent) => {
-    const own = clients.get(agent);
-    return own ? { ...agent, open: own.flatMap(({ open }) => open) } : agent;
-  });
 }
 
 export function toAgentList({ agents, all }: Listing): AgentList {
@@ -130,32 +101,13 @@ export function locator(finder: Finder, cwd: string): (place: Place) => FileAndL
   };
 }
 
-/** An inventory in its public form, with the action that one of the contracts binds each tool to. */
-export async function toToolList(
+/** An inventory in its public form. */
+export function toToolList(
   { agents, tools, open }: Inventory,
   finder: Finder,
-  contracts: readonly PlacedContract[],
   cwd: string,
-): Promise<ToolList> {
-  const bound = new Map<Tool, Pick<ListedTool, "action" | "limit">>();
-  for (const placed of contracts) {
-    const actions = actionsOf(placed);
-    const named = tools.filter((tool) => actions.has(tool.name) && !bound.has(tool));
-    const sources = searchContract(finder, placed);
-    const files = new Set(sources.files);
-    // A tool that is defined elsewhere is covered if the sources import it, which only their evaluation shows.
-    const imported = named.every(({ file }) => files.has(file))
-      ? []
-      : (await finder.find(sources, { withReach: false })).tools;
-    for (const { file } of imported) files.add(file);
-    const isCovered = ({ file, savedAt }: Tool) => files.has(file) || (savedAt && files.has(savedAt.file));
-    const policy = new Policy(placed.contract);
-    for (const tool of named.filter(isCovered)) {
-      const limit = limitOn(tool.name, policy);
-      bound.set(tool, { action: actions.get(tool.name) ?? false, ...(limit && { limit }) });
-    }
-  }
-
+  bound: ReadonlyMap<Tool, Bound> = new Map(),
+): ToolList {
   const locate = locator(finder, cwd);
   const holders = groupByKeys(agents, (agent) => inForce(agent.tools).map(({ to }) => to));
   return {
@@ -170,7 +122,7 @@ export async function toToolList(
         ...(evidence !== undefined && { evidence }),
         ...(stake !== undefined && { stake }),
         ...(approval !== undefined && { approval }),
-        ...bound.get(tool),
+        ...bound.get(tool)?.terms,
         agents: namesOf(holders.get(tool) ?? []),
         reaches: distinct((tool.reaches ?? []).flatMap((reach) => reachRows(reach, locate))),
         ...(unfollowed.length > 0 && { unfollowed: openRows(unfollowed, locate) }),
@@ -178,14 +130,6 @@ export async function toToolList(
     }),
     open: openRows(open, locate),
   };
-}
-
-function limitOn(tool: string, policy: Policy): ContractLimit | undefined {
-  const bound = policy.bindingOf(tool);
-  if ("decision" in bound) return undefined;
-  const approvals = policy.approvalsOf(bound.declarations);
-  if (approvals.some(({ condition }) => condition === undefined)) return "approval";
-  return approvals.length > 0 ? "condition" : bound.binding.allowIf && "allow_if";
 }
 
 const distinct = <Row>(rows: readonly Row[]) => [

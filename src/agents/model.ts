@@ -187,6 +187,8 @@ export interface OpenPlace extends Node {
   readonly server?: McpServer;
   /** Whether the server is named in an MCP client's settings, and not in code or in a workflow. */
   readonly inSettings?: boolean;
+  /** The gateway lets only a contract's tools through, and its agent has those among its own. */
+  readonly isListed?: boolean;
   /** No client loads its file, and the file's path says that it is an example. */
   readonly isExample?: boolean;
   /** Its file was not read to the end, so any edit to that file may add tools. */

@@ -2,7 +2,8 @@
 import { groupByKeys } from "../base/group.js";
 import { allDeclarations } from "../contract/declarations.js";
 import type { Contract } from "../contract/model.js";
-import { actionFor, isIrreversible, resourceFor } from "./action-names.js";
+import { Policy } from "../contract/policy.js";
+import { actionFor, isIrreversible, resourceFor, slugOf } from "./action-names.js";
 import { mostHarmful } from "./effect.js";
 import { stakeOfName } from "./evidence/stakes.js";
 import type { Effect, Stake, Tool } from "./model.js";
@@ -19,6 +20,9 @@ export interface Proposal<Found extends Described = Tool> {
   readonly verb: string;
   readonly stake: Stake | undefined;
   readonly needsApproval: boolean;
+  /** What the contract already has for the action, so that it need not be added. */
+  readonly isDeclared: boolean;
+  readonly isHeld: boolean;
 }
 
 /** One for each name that the contract's table lacks. */
@@ -30,9 +34,22 @@ export function proposalsFor<Found extends Described>(
   const byName = groupByKeys(tools, ({ name }) => (bound.has(name) ? [] : [name]));
   const resource = resourceFor(contract.name);
   const taken = new Set(allDeclarations(contract).map(({ name }) => name));
+  const policy = new Policy(contract);
+  const declarationsOf = (action = "") => policy.actionNamed(action)?.declarations ?? [];
+  const inUse = new Set(
+    contract.table.bindings.flatMap(({ action }) => declarationsOf(action?.value).map(({ name }) => name)),
+  );
+  const unused = groupByKeys(allDeclarations(contract), ({ name, action }) =>
+    inUse.has(name) ? [] : [action],
+  );
+
   return Array.from(byName.values(), (namesakes) => {
     const tool = mostHarmful(namesakes);
-    const action = actionFor(resource, tool.name, taken);
+    // An action that was declared for this tool may have an approver, which a new name would go round.
+    const fitting = unused.get(slugOf(tool.name)) ?? [];
+    const meant = fitting.find((one) => one.resource === resource) ?? fitting[0];
+    unused.delete(slugOf(tool.name));
+    const action = meant?.name ?? actionFor(resource, tool.name, taken);
     taken.add(action);
     const stake = namesakes.map(stakeOf).find(Boolean);
     const needsApproval =
@@ -43,10 +60,13 @@ export function proposalsFor<Found extends Described>(
       tool,
       namesakes,
       action,
-      resource,
-      verb: action.slice(resource.length + 1),
+      resource: meant?.resource ?? resource,
+      verb: meant?.action ?? action.slice(resource.length + 1),
       stake,
       needsApproval,
+      isDeclared:
+        meant !== undefined && (tool.effect === "read" || policy.actionNamed(action)?.type === "side_effect"),
+      isHeld: policy.approvalsOf(declarationsOf(action)).length > 0,
     };
   });
 }

@@ -4,7 +4,7 @@ import { quote } from "../base/text/escape.js";
 const HIDDEN = "(hidden)";
 const OPTION = /^(?:-[a-z]|--[a-z][a-z-]*)$/i;
 const PATH = /^(?:[/~]|\.\.?(?:[/\\]|$)|[a-z]:[/\\])/i;
-const PACKAGE = /^@[a-z][\w.-]*\/[a-z]|^mcp-server-/;
+const PACKAGE = /^@[a-z][\w.-]*\/[a-z]|^mcp-(?:server-|remote)/;
 const PROGRAM = /^(?:npx|uvx|uv|node|python3?|docker|bunx?|deno|bash|sh|cmd)$/;
 export const NAMES_A_SECRET = /key|token|secret|pass|pwd|auth|cred|bearer|^-[pkt]$/i;
 

@@ -60,7 +60,11 @@ export interface AgentSummary<Place = OpaquePlace> {
   readonly place: Place;
   readonly tools: readonly GivenTool<Place>[];
   /** Its MCP servers. One that has no name is called "unnamed". */
-  readonly servers: readonly (Given & { readonly name: string; readonly place: Place })[];
+  readonly servers: readonly (Given & {
+    readonly name: string;
+    readonly place: Place;
+    readonly isListed?: boolean;
+  })[];
   /** The other places that give it tools which cannot be listed. */
   readonly open: readonly (Given & { readonly reason: string; readonly place: Place })[];
   /** Only for a coding agent. */
@@ -130,6 +134,7 @@ function ownPartsOf<Place>(
       if (!server) return [];
       return {
         name: server.name ?? "unnamed",
+        ...(grant.to.isListed && { isListed: true }),
         ...common(grant),
         ...(enforces(gatewayOf(server)) && { isEnforced: true }),
       };

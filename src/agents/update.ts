@@ -17,11 +17,12 @@ export function additionsFor(
   const data = contract.document as Data;
   const isFirst = contract.version === "1";
   const usesPoints = isFirst || ("approval_points" in data && !("approvals" in data));
-  const reads = proposals.filter(({ tool }) => tool.effect === "read");
-  const changes = proposals.filter(({ tool }) => tool.effect !== "read");
-  const held = proposals.filter(({ needsApproval }) => needsApproval);
+  const undeclared = proposals.filter(({ isDeclared }) => !isDeclared);
+  const reads = undeclared.filter(({ tool }) => tool.effect === "read");
+  const changes = undeclared.filter(({ tool }) => tool.effect !== "read");
+  const held = proposals.filter(({ needsApproval, isHeld }) => needsApproval && !isHeld);
   const listed = new NameIndex(contract.resources, ({ name }) => name);
-  const resources = contract.resources.length > 0 ? new Set(proposals.map(({ resource }) => resource)) : [];
+  const resources = contract.resources.length > 0 ? new Set(undeclared.map(({ resource }) => resource)) : [];
   const additions: Addition[] = [
     { path: ["resources"], more: [...resources].filter((name) => !listed.hasRelated(name)) },
     {
@@ -68,7 +69,7 @@ export function withAdditions(
     const wanted = valuesOf(source).with(index, withAddition(root?.value, addition));
     if (!next || !isDeepStrictEqual(valuesOf(next), wanted)) {
       throw new Error(
-        `${dotted(addition.path)} is shared with another place, by an alias or a constant, or is not written as a plain list or map`,
+        `${dotted(addition.path)} is shared with another place by an alias, or is written in a way that cannot take these names; add them by hand`,
       );
     }
     source = next;

@@ -20,7 +20,7 @@ export function agentsAsText({ agents: assessed, all, ungiven }: Listing, colour
     agents.every(({ permissions }) => permissions) &&
     all.tools.length + all.open.length === 0;
   return [
-    ...(worst && worst.danger !== "low"
+    ...(worst
       ? [
           `${paint("bold", `Most dangerous: ${printable(shorten(worst.agent.name))} (${worst.danger})`)}, as ${printable(worst.why)}`,
         ]

@@ -23,7 +23,9 @@ export function toolCountsAsText(tools: readonly ToolCount[]): string {
     ...(rows.length > 0 ? [row((column) => column, "tool"), ...rows] : []),
     `Of ${count(calls, "call")}, this contract would deny ${total("denied")} and hold ${total("held")}`,
     ...(undecided > 0
-      ? [`${undecided} could not be decided again: log exact arguments, with auditArgs or --audit-args`]
+      ? [
+          `${undecided} could not be decided again: their arguments were not logged, or JSON could not hold them exactly`,
+        ]
       : []),
   ].join("\n");
 }

@@ -54,7 +54,9 @@ describe.each(NODES)("the Action on %s", (node) => {
   test("on a depth-1 merge commit, opens the summary with the pull request's own changes", async () => {
     const { status, summary, annotations, outputs } = await onPull(widening());
     expect([status, outputs.widenings, rowsOf(summary)]).toEqual([0, "1", ["widens contract.yaml:4"]]);
-    expect(summary).toMatch(/^## Authority changes/);
+    expect(summary).toMatch(
+      /^# ⚠️ aclint passed, with something to review\n\n- Review the 1 change .*\n\n## Authority changes/,
+    );
     expect(annotations).toEqual([
       expect.stringMatching(
         /^::warning file=contract.yaml,line=4,title=authority-widens::the permission db:export/,
@@ -71,7 +73,7 @@ describe.each(NODES)("the Action on %s", (node) => {
     const { summary } = await onPull(
       pullRequest({ "billing/contract.yaml": before }, { "billing/contract.yaml": after }),
     );
-    const table = summary.split("\n\n")[1];
+    const table = summary.split("\n\n").find((part) => part.startsWith("|"));
     const compact = (text) => text.replace(/ +/g, " ").replace(/-{3,}/g, "---");
     expect(compact(readFileSync(join(ROOT, "README.md"), "utf8"))).toContain(table);
   });

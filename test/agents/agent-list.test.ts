@@ -26,14 +26,16 @@ test("lists each agent with what it is given, then what no agent gets", () => {
   expect(aclint(["agents", "list"], { cwd: project({ "desk.py": DESK }) })).toEqual({
     status: 0,
     stderr: "",
-    stdout: `billing (openai-agents) at desk.py:14
-  read         get_order
-  destructive  delete_order  held by needs_approval
+    stdout: `Most dangerous: desk (medium), as it can call any tool of the MCP server "unnamed"
 
 desk (openai-agents) at desk.py:15
   read         get_order
   server       unnamed    at desk.py:13
   handoff      billing
+
+billing (openai-agents) at desk.py:14
+  read         get_order
+  destructive  delete_order  held by needs_approval
 
 No agent is seen to get these:
 
@@ -51,7 +53,7 @@ test("the JSON is what the library gives, with the tools and open places of the 
   expect(printed).toEqual(await listAgents([], { cwd }));
   const { agents, ...rest } = printed;
   expect(rest).toEqual(await listTools([], { cwd }));
-  expect(agents[1]).toEqual({
+  expect(agents[0]).toEqual({
     name: "desk",
     framework: "openai-agents",
     file: "desk.py",
@@ -59,6 +61,8 @@ test("the JSON is what the library gives, with the tools and open places of the 
     tools: ["get_order"],
     servers: ["unnamed"],
     handoffs: ["billing"],
+    danger: "medium",
+    why: 'it can call any tool of the MCP server "unnamed"',
   });
   expect(rest.tools.map(({ name, agents }) => [name, agents])).toEqual([
     ["get_order", ["billing", "desk"]],
@@ -67,7 +71,7 @@ test("the JSON is what the library gives, with the tools and open places of the 
   ]);
 });
 
-test.each(["text", "json"])("no server's secret is in the %s", (format) => {
+test.each(["text", "json", "markdown", "csv"])("no server's secret is in the %s", (format) => {
   const files = { command: "npx", args: ["--key", "SECRET"], env: { A: "SECRET" } };
   const cwd = project({ "desk.py": DESK, ".mcp.json": settings({ files }) });
   const { stdout } = aclint(["agents", "list", "--format", format], { cwd });
@@ -89,7 +93,8 @@ const agent = (name, grants) => ({ name, framework: "x", tools: [], open: [], ha
 function textOf(...agents) {
   const none = { tools: [], open: [] };
   const summaries = summariesOf(agents, () => ({ file: "a.py", line: 1 }));
-  return agentsAsText({ agents: summaries, all: none, ungiven: none }, false).split("\n\n").slice(0, -1);
+  const assessed = summaries.map((summary) => ({ agent: summary, danger: "low", why: "" }));
+  return agentsAsText({ agents: assessed, all: none, ungiven: none }, false).split("\n\n").slice(1, -1);
 }
 
 test("says what holds each grant, and leaves out those that a filter keeps out", () => {

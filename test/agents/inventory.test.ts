@@ -6,7 +6,7 @@ import { inventoryAsCsv } from "../../src/report/inventory/csv.js";
 import { inventoryAsMarkdown } from "../../src/report/inventory/markdown.js";
 import { CLEAN } from "../support/contracts.js";
 import { aclint, project } from "../support/project.js";
-import { settings } from "../support/tools.js";
+import { settings, toolList } from "../support/tools.js";
 
 const listing = (files) =>
   listPaths([], project(files), {
@@ -95,6 +95,7 @@ test.each([
   ["tools", "approvals: [shop:drop]", "high"],
   ["guardTools(enforcer, tools)", "", "high"],
   ["guardTools(enforcer, tools)", "approvals: [{ action: shop:drop, condition: n > 1 }]", "medium"],
+  ["guardTools(enforcer, tools)", "approvals: [{ action: shop:drop, condition: 'false' }]", "high"],
   ["guardTools(enforcer, tools)", "approvals: [shop:drop]", "low"],
   ["guardTools(observer, tools)", "approvals: [shop:drop]", "high"],
 ])("a contract holds only what it is enforced on: %s, %s", async (given, approvals, danger) => {
@@ -122,6 +123,25 @@ test("a coding agent is one agent with its servers, and hands off to its sub-age
     { name: "Claude Code", danger: "critical", servers: ["db"], handoffs: ["fixer"] },
   ]);
 });
+
+test.each([
+  ["contract.yaml", [], "approvals: [shop:drop]", "low"],
+  ["${workspaceFolder}/contract.yaml", [], "", "high"],
+  ["contract.yaml", ["--observe"], "approvals: [shop:drop]", "high"],
+  ["/elsewhere/contract.yaml", [], "approvals: [shop:drop]", "medium"],
+])(
+  "a client has the tools of the contract that it gives the gateway: %s %j %s",
+  async (path, flags, approvals, danger) => {
+    const files = {
+      "contract.yaml": `${CLEAN}side_effects: [shop:drop]\n${approvals}\nx-aclint: { sources: [tools.json], tools: { delete_order: shop:drop } }`,
+      "tools.json": toolList("delete_order"),
+      ".mcp.json": settings({
+        shop: { command: "aclint", args: ["mcp", "run", "--contract", path, ...flags, "--", "shop"] },
+      }),
+    };
+    expect(await ranking(files)).toEqual([`${danger} Claude Code`]);
+  },
+);
 
 test("the graph stays small with 200 tools and 60 agents, and the CSV has them all", async () => {
   const many = (amount, line) => Array.from({ length: amount }, (_, index) => line(index));

@@ -150,6 +150,28 @@ describe("the diff", () => {
     ]);
   });
 
+  test("reports a change to where an untracked file comes from", () => {
+    const manifest = (policy, other = "1") => ({
+      "package.json": JSON.stringify({ dependencies: { policy, zod: other } }, null, 2),
+    });
+    const before = {
+      "aclint.config.yaml": "extends: node_modules/policy/base.yaml",
+      "contract.yaml": CLEAN,
+      ...manifest("1.0.0"),
+    };
+    const installed = { "node_modules/policy/base.yaml": "{}" };
+    function changesAfter(change) {
+      const cwd = branch(before, change);
+      write(cwd, installed);
+      return changesIn(cwd);
+    }
+    expect(changesAfter(manifest("1.0.0", "2"))).toEqual([]);
+    expect(changesAfter(manifest("file:lax"))).toEqual([
+      expect.stringMatching(/^unclear package.json: the package that provides/),
+    ]);
+    expect(changesAfter(installed)).toEqual([expect.stringContaining("is now committed")]);
+  });
+
   test("reports a test that guarded a limit, and is gone or expects less", () => {
     const contract = (tests) => ({ "contract.yaml": `${CLEAN}x-aclint: { tools: {}, tests: [${tests}] }` });
     const before = contract(

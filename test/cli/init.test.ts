@@ -19,7 +19,7 @@ test("init never overwrites without --force", () => {
   const cwd = project({ "contract.yaml": "mine" });
   expect(aclint(["init"], { cwd })).toMatchObject({
     status: 2,
-    stderr: 'aclint: "contract.yaml" exists; --force replaces it\n',
+    stderr: 'aclint: "contract.yaml" exists; --update adds new tools to it, and --force replaces it\n',
   });
   expect(readFileSync(join(cwd, "contract.yaml"), "utf8")).toBe("mine");
   expect(aclint(["init", "--force"], { cwd }).status).toBe(0);

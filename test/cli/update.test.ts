@@ -66,6 +66,19 @@ test("it binds the new tools, holds the destructive one, and a second run change
   expect(run()).toMatchObject({ status: 0, text, stderr: "aclint: contract.yaml lacks no tool\n" });
 });
 
+test("it uses an action that was declared for the tool, with its approver", () => {
+  const contract = CONTRACT.replace(
+    "[]",
+    "[orders:delete_order]\napprovals: [{ action: orders:delete_order, approver: legal }]",
+  );
+  const { approvals, side_effects, "x-aclint": table } = parse(update(contract).run().text);
+  expect([side_effects, approvals]).toEqual([
+    ["orders:delete_order"],
+    [{ action: "orders:delete_order", approver: "legal" }],
+  ]);
+  expect(table.tools.deleteOrder).toBe("orders:delete_order");
+});
+
 const DATA = parse(CONTRACT);
 const VERSION_1 = `version: 1
 workflow: shop
@@ -87,6 +100,7 @@ test.each([
   ["no last line break", CONTRACT.trimEnd()],
   ["document markers", `---\n${CONTRACT}...\n`],
   ["an empty tools key", CONTRACT.replace(/ {2}tools:[^]*/, "  tools: # to do\n")],
+  ["an empty list's key", CONTRACT.replace(" []", "")],
   ["an anchor that nothing repeats", CONTRACT.replace("permissions:", "permissions: &reads")],
   [
     "a merged map",

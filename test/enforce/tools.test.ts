@@ -92,10 +92,10 @@ test("a host can tell bound, refused and unknown tools apart, and log a refusal 
   const { enforcer } = billing();
   const statuses = ["pay", "dropLedger", "shell"].map((tool) => enforcer.toolCalls.statusOf(tool));
   expect(statuses).toEqual(["bound", "refused", "unknown"]);
-  expect((await enforcer.toolCalls.refuse("pay", "has changed")).error.message).toContain(
-    '"pay" has changed',
-  );
-  expect(enforcer.getAuditLog()).toMatchObject([{ decision: "DENIED", action: "bank:pay", tool: "pay" }]);
+  await enforcer.toolCalls.refuse("pay", {}, "has changed");
+  expect(enforcer.getAuditLog()).toMatchObject([
+    { decision: "DENIED", action: "bank:pay", tool: "pay", reason: 'the tool "pay" has changed' },
+  ]);
 });
 
 test("the tool runs with the arguments that were checked, whatever the caller does meanwhile", async () => {

@@ -81,3 +81,21 @@ test("a tool that is not as it was pinned runs, and stays denied under any contr
     /would deny 1 and hold 0\n$/,
   );
 });
+
+test("a trace refuses the arguments that the gateway would refuse under the new contract", async () => {
+  const strict = {
+    ...SHOP,
+    "x-aclint": { tools: { look: { action: "shop:read", allow_if: "item == 'tea'" } } },
+  };
+  const user = home(SHOP, { "strict.json": JSON.stringify(strict) });
+  const client = await connect(
+    user.gateway(user.shop(), "--audit-args", "--audit", user.path("audit.jsonl")),
+    { env: user.env },
+  );
+  await call(client, "look", { item: "tea" });
+  await call(client, "look", { item: "tea", Item: "gold" });
+  await client.close();
+  expect(user.run("trace", "audit.jsonl", "--contract", "strict.json").stdout).toMatch(
+    /could misread[^]*would deny 1 and hold 0\n$/,
+  );
+});

@@ -54,7 +54,7 @@ test("a tool that the table lacks is shown in the code, with the table and the l
       |
     9 |   tools: {  }
       |   ----- its tools are listed here
-      = help: it looks destructive ("shell"); add \`a:run_shell\` to side_effects and \`runShell: a:run_shell\` to the tools, or refuse it with \`runShell: false\`
+      = help: it looks destructive ("shell"); \`aclint init --update\` adds \`a:run_shell\` to side_effects and approvals, and \`runShell: a:run_shell\` to the tools; or refuse it with \`runShell: false\`
 
     2 files checked: 1 error
     "

@@ -3,8 +3,8 @@ import { lintFiles } from "../../lib/index.js";
 import { CLEAN } from "../support/contracts.js";
 import { project } from "../support/project.js";
 
-async function messages(files, table, more = "") {
-  const contract = `${CLEAN}side_effects: [shop:pay]\n${more}\nx-aclint: { sources: [src], tools: { ${table} } }`;
+async function messages(files, table, more = "", tests = "") {
+  const contract = `${CLEAN}side_effects: [shop:pay]\n${more}\nx-aclint: { sources: [src], tools: { ${table} }, tests: [${tests}] }`;
   const { findings } = await lintFiles([], { cwd: project({ ...files, "contract.yaml": contract }) });
   expect(findings.filter(({ rule }) => /^AC(?:00[01]|90[125])/.test(rule))).toEqual([]);
   return findings.filter(({ rule }) => rule === "AC909").map(({ message, help }) => `${message}; ${help}`);
@@ -82,7 +82,17 @@ test("has() lets one condition serve two tools, if one of them takes the argumen
     );
   expect(await under("has(args.amount) && amount > 5")).toEqual([]);
   expect(await under("amount > 5")).toEqual([expect.stringContaining('which "tip" does not take')]);
-  expect(await under("has(args.force)")).toEqual([
+  expect(await under("has(args.force)")).toEqual([]);
+  expect(await under("has(args.amuont)")).toEqual([
     expect.stringContaining('which "pay" and "tip" do not take, so it never sees one'),
+  ]);
+});
+
+test("a typo in a test is reported, and an argument that is meant to be odd is not", async () => {
+  const tests =
+    "{ tool: pay, args: { amout: 5, smuggled: 1 }, expect: allowed }, { tool: pya, expect: denied }, { tool: wipe, expect: denied }";
+  expect(await messages(script("base"), "pay: shop:pay", "", tests)).toEqual([
+    expect.stringMatching(/the argument "amout".*did you mean "amount"/),
+    expect.stringMatching(/the tool "pya".*did you mean "pay"/),
   ]);
 });

@@ -5,14 +5,27 @@ import type { RepositoryView } from "../../repository/view.js";
 import type { Inventory } from "../model.js";
 import type { CodeSearch } from "./inventory.js";
 import { readerFor } from "./scripts.js";
+import { specifiersIn } from "./specifiers.js";
 import { hasSchemaKeys, makesAgents, TOOL_WORDS } from "./words.js";
 
-/** A quick look at a file's whole text. One that fails it is parsed only if a tool is imported from it. */
-export function mayHoldTools(file: string, content: Buffer): boolean {
+/** What a quick look at a file's whole text shows. */
+export interface Look {
+  /** If not, it is parsed only if a tool is imported from it. */
+  readonly mayHoldTools: boolean;
+  /** What it may import. */
+  readonly specifiers: readonly string[];
+}
+
+export function lookAtCode(file: string, content: Buffer): Look {
   const text = content.toString("latin1");
-  return (
-    text.search(TOOL_WORDS) >= 0 || hasSchemaKeys(text) || makesAgents(text) || /tool/i.test(basename(file))
-  );
+  return {
+    mayHoldTools:
+      text.search(TOOL_WORDS) >= 0 ||
+      hasSchemaKeys(text) ||
+      makesAgents(text) ||
+      /tool/i.test(basename(file)),
+    specifiers: specifiersIn(file, text),
+  };
 }
 
 /** The agents and tools that some files define or attach. Imports are followed anywhere below `root`. */

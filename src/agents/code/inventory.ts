@@ -1,7 +1,8 @@
-import { dirname, join } from "node:path";
+import { groupByKeys } from "../../base/group.js";
+import { memoized } from "../../base/memo.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { type Inventory, merged, type OpenPlace, UNPARSED } from "../model.js";
-import { MANIFESTS } from "../manifests.js";
+
 import { Modules } from "./evaluate/modules.js";
 import type { Skimmer } from "./evaluate/skimmer.js";
 import { Scheduler } from "./evaluate/uncalled.js";
@@ -11,6 +12,8 @@ import { confirmed } from "./sightings.js";
 import { GraphBuilder, type Packages } from "./graph-builder.js";
 import { DataFiles } from "./options/data-files.js";
 import { Describer } from "./options/describer.js";
+import { ScriptResolver } from "./javascript/resolve.js";
+import { type Code, PackageGraph } from "./package-graph.js";
 import { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
@@ -19,25 +22,12 @@ import { MODEL_WORDS, TOOL_WORDS } from "./words.js";
 
 /** A package talks to a model if its manifest, or one of its searched files, names a model's provider. */
 function packagesOf(project: Project, files: readonly string[]): Packages {
-  const manifestsIn = (folder: string) => MANIFESTS.map((name) => join(folder, name)).filter(project.isFile);
-  const byFolder = <Answer>(ask: (file: string) => Answer) => {
-    const answers = new Map<string, Answer>();
-    return (file: string) => {
-      const answer = answers.get(dirname(file)) ?? ask(file);
-      answers.set(dirname(file), answer);
-      return answer;
-    };
-  };
-  const packageOf = byFolder(
-    (file) => project.foldersAbove(file).find((folder) => manifestsIn(folder).length > 0) ?? "",
-  );
-  const namesModel = (file: string) => MODEL_WORDS.test(project.textOf(file));
+  const { packageOf } = project;
+  const namesModel = memoized((file: string) => MODEL_WORDS.test(project.textOf(file)));
   let talking: Set<string> | undefined;
-  const talksToModel = byFolder(
-    (file) =>
-      project.foldersAbove(file).flatMap(manifestsIn).some(namesModel) ||
-      (talking ??= new Set(files.filter(namesModel).map(packageOf))).has(packageOf(file)),
-  );
+  const talksToModel = (file: string) =>
+    project.foldersAbove(file).flatMap(project.manifestsIn).some(namesModel) ||
+    (talking ??= new Set(files.filter(namesModel).map(packageOf))).has(packageOf(file));
   return { packageOf, talksToModel };
 }
 
@@ -81,38 +71,67 @@ function skimmedPlace({ skimmed, unfinished }: Skimmer): OpenPlace[] {
   ];
 }
 
-/** Paths are absolute. */
-export interface CodeSearch {
-  readonly files: readonly string[];
-  /** The rest of the search's code, which says nothing of tools. */
-  readonly others: readonly string[];
+export interface CodeSearch extends Code {
   readonly withOptions: boolean;
   readonly withReach: boolean;
 }
 
-/** Evaluates the files, and builds the graph of what was seen. */
+/** What the evaluations of one search share. */
+interface Surroundings {
+  readonly project: Project;
+  readonly resolver: ScriptResolver;
+  readonly dataFiles: DataFiles;
+  readonly read: ScriptReader;
+}
+
+/** Evaluates the files, one group of packages at a time. */
 export function inventoryOf(
-  { files, others, withOptions, withReach }: CodeSearch,
+  search: CodeSearch,
   view: RepositoryView,
   root: string,
   read: ScriptReader,
 ): Inventory {
   const project = new Project(view, root);
+  const surroundings = {
+    project,
+    resolver: new ScriptResolver(project),
+    dataFiles: new DataFiles(project),
+    read,
+  };
+  const isOnePackage = new Set([...search.files, ...search.others].map(project.packageOf)).size === 1;
+  if (isOnePackage) return inventoryOfGroup(search, surroundings);
+
+  const { groups } = new PackageGraph(search, project, surroundings.resolver);
+  const byGroup = (files: readonly string[]) =>
+    groupByKeys(files, (file) => [groups.get(project.packageOf(file))]);
+  const others = byGroup(search.others);
+  return merged(
+    Array.from(byGroup(search.files), ([group, files]) =>
+      inventoryOfGroup({ ...search, files, others: others.get(group) ?? [] }, surroundings),
+    ),
+  );
+}
+
+function inventoryOfGroup(
+  { files, others, withOptions, withReach }: CodeSearch,
+  { project, resolver, dataFiles, read }: Surroundings,
+): Inventory {
   const isFramework = (path: string) => frameworkOf(path) !== undefined;
   const modules = new Modules({
     project,
+    resolver,
     read,
     searched: new Set(files),
     toolWords: TOOL_WORDS,
     isFramework,
   });
   const { run } = modules;
-  evaluateAll(modules, files, others, view);
+  evaluateAll(modules, files, others, project.view);
 
   const [seen, packages] = [confirmed(run), packagesOf(project, files)];
   const builder = new GraphBuilder(run, packages);
   builder.build(seen);
-  const describer = new Describer(new DataFiles(project), (at) => run.abandoned.set(at.span, at));
+  const describer = new Describer(dataFiles, (at) => run.abandoned.set(at.span, at));
   const graph = graphOf(builder, { seen, run, packages, describer, withOptions, withReach });
 
   const unread = (at: Origin, reason: string, key: string) => ({

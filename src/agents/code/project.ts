@@ -1,7 +1,9 @@
 import { basename, dirname, join, posix, sep } from "node:path";
 import picomatch from "picomatch";
+import { memoized } from "../../base/memo.js";
 import { ancestry, isWithin, relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
+import { MANIFESTS } from "../manifests.js";
 
 export const decode = (content: Buffer) => new TextDecoder().decode(content);
 
@@ -35,16 +37,36 @@ export class Project {
   files = () => this.view.list(this.#root).files;
 
   /** The folders from a file's own up to the root. */
-  foldersAbove(file: string): string[] {
-    return ancestry(dirname(file)).filter((folder) => isWithin(this.#root, folder));
+  foldersAbove(file: string): readonly string[] {
+    return this.#foldersFrom(dirname(file));
   }
+
+  readonly #foldersFrom = memoized((start: string) =>
+    ancestry(start).filter((folder) => isWithin(this.#root, folder)),
+  );
+
+  /** The folder of the nearest manifest, or else the root. */
+  packageOf = (file: string): string => this.#packageAt(dirname(file));
+
+  readonly #packageAt = memoized(
+    (start: string) =>
+      this.#foldersFrom(start).find((folder) => this.manifestsIn(folder).length > 0) ?? this.#root,
+  );
+
+  manifestsIn = memoized((folder: string) => MANIFESTS.map((name) => join(folder, name)).filter(this.isFile));
 
   /** The closest file of a name, in a folder or above it. */
   nearest(folder: string, name: string): string | undefined {
-    return this.foldersAbove(join(folder, name))
-      .map((above) => join(above, name))
-      .find(this.isFile);
+    return this.#nearest(name)(folder);
   }
+
+  readonly #nearest = memoized((name: string) =>
+    memoized((folder: string) =>
+      this.#foldersFrom(folder)
+        .map((above) => join(above, name))
+        .find(this.isFile),
+    ),
+  );
 
   /** The manifests of the members of a workspace, given its folder and its globs. A leading `!` excludes. */
   membersOf(folder: string, globs: readonly unknown[], manifests: readonly string[]): string[] {

@@ -17,12 +17,12 @@ export interface Assessment {
   readonly why: string;
 }
 
-const LOWEST = DANGERS.length - 1;
+/** What is partly held can still do harm with nobody asked, so that never makes it low. */
+const PARTLY_HELD = { critical: "high", high: "medium", medium: "medium", low: "low" } as const;
 
-/** A power that is always held is of low danger, and one that is partly held is a step lower than it would be. */
 export function dangerOf({ danger, held }: Power): Danger {
-  const steps = { never: 0, partly: 1, always: LOWEST }[held];
-  return DANGERS[rankOf(danger) + steps] ?? "low";
+  if (held === "always") return "low";
+  return held === "partly" ? PARTLY_HELD[danger] : danger;
 }
 
 export const worstFirst = (powers: readonly Power[]) =>

@@ -113,7 +113,7 @@ function holdingOf({ approval, action, limit }: ListedTool, given?: GivenTool<Fi
   if (approval) return { holder: `${approval}, for some calls`, held: "partly" };
   if (given?.isEnforced && action === undefined)
     return { holder: "aclint's enforcer, whose contract is not in view", held: "partly" };
-  return { holder: held && "its contract has a limit, which this code does not enforce", held: "never" };
+  return { holder: held && "its contract has a limit, which is not enforced here", held: "never" };
 }
 
 export function powersOf(
@@ -138,7 +138,10 @@ export function powersOf(
     ...agent.servers.map((server): Power => {
       const { name, place } = server;
       const phrase = `call any tool of the MCP server ${quote(name)}`;
-      return { kind: "server", name, place, phrase, ...unlisted("aclint's gateway", server) };
+      const power = { kind: "server", name, place, phrase, ...unlisted("aclint's gateway", server) } as const;
+      return server.isListed
+        ? { ...power, danger: "low", phrase: `call the tools that its contract lets ${quote(name)} offer` }
+        : power;
     }),
     ...agent.open.map((open): Power => {
       const { reason: name, place } = open;

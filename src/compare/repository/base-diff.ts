@@ -11,6 +11,7 @@ import { withBindings } from "../inventory/bindings.js";
 import { compareInventories, findersFor } from "../inventory/compare.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
+import { outsideConfigChanges } from "./outside-configs.js";
 import { scopeOf } from "./scope.js";
 import { Side } from "./side.js";
 import { submoduleChanges } from "./submodules.js";
@@ -58,7 +59,10 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     .filter((file) => after.has(file))
     .map((file) => after.nameOf(file))
     .map((file) => ({ file, origin: contracts.origins.get(file) ?? file }));
-  const loosened = loosenedChecks({ before, after, contracts: checked, baseline }, catalogue);
+  const loosened = [
+    ...loosenedChecks({ before, after, contracts: checked, baseline }, catalogue),
+    ...outsideConfigChanges(before, after, sides.isTracked),
+  ];
 
   const candidates = new Set(contracts.files);
   const holdsContracts = (file: string) =>

@@ -1,5 +1,5 @@
 import TinyQueue from "tinyqueue";
-import { isMap } from "../../base/data.js";
+import { type Data, isMap } from "../../base/data.js";
 import type { ActionType } from "../../contract/policy.js";
 import { compileCondition } from "../../contract/condition.js";
 import type { Approval } from "../../contract/model.js";
@@ -11,7 +11,7 @@ import { downgradeMessage } from "../calls/cadence.js";
 import { CallEvaluator, type CallVerdict } from "../calls/call-evaluator.js";
 import { DEFAULT_CADENCE, excess, type Limits, limitsOf } from "../calls/limits.js";
 import type { Enforceable } from "../loading/loading.js";
-import { named, undeclaredMessage } from "../calls/decisions.js";
+import { named, refusedTool, undeclaredMessage } from "../calls/decisions.js";
 import { type Fate, ToolCounts } from "./tool-counts.js";
 import type { TraceEntry } from "./trace.js";
 
@@ -19,7 +19,7 @@ import type { TraceEntry } from "./trace.js";
 export type LoggedEntry = TraceEntry &
   ReplaySettings &
   Pick<AuditEntry, "time" | "stateKey" | "user" | "tool" | "requestId" | "cadenceOff"> &
-  Pick<AuditEntry, "observed" | "code" | "args" | "measures"> & { readonly inexact?: boolean };
+  Pick<AuditEntry, "server" | "observed" | "code" | "args" | "measures"> & { readonly inexact?: boolean };
 
 /** The enforcer's options. Those given to the replay override those that an entry records. */
 type ReplaySettings = Pick<AuditEntry, "grantTtlMs" | "maxInvocations" | "windowMs">;
@@ -55,6 +55,8 @@ export class Replay {
   constructor(
     private readonly loaded: Enforceable,
     private readonly settings: ReplaySettings,
+    /** Why the gateway would refuse a call under this contract, beyond what the enforcer says. */
+    private readonly gatewayObjection?: (tool: string, args: Data) => string | undefined,
   ) {
     const { contract, hash } = loaded;
     this.#evaluator = new CallEvaluator({ ...loaded, change: undefined });
@@ -100,16 +102,27 @@ export class Replay {
   /** The enforcer saw what a log does not hold: links on its disk, other processes' calls, its options and its pin. */
   #standsAsLogged(entry: LoggedEntry): boolean {
     const isGateways = entry.code === "REFUSED_TOOL" && entry.action_type !== "tool";
-    return this.#isOurs(entry) || isGateways || entry.code === "OVER_CADENCE";
+    const isCallers = entry.code === "UNMEASURABLE" && entry.tool === undefined;
+    return this.#isOurs(entry) || isGateways || isCallers || entry.code === "OVER_CADENCE";
   }
 
   /** What the contract says to a call, if the log has all that it was given. */
   #decideAgain(entry: LoggedEntry): CallVerdict | undefined {
     const { tool, action_name: action, args, measures = {}, user } = entry;
     if (entry.inexact || !isMap(args) || !isMap(measures)) return undefined;
-    return tool === undefined
-      ? this.#evaluator.evaluate({ action, type: entry.action_type as ActionType, args, measures, user })
-      : this.#evaluator.evaluateTool(tool, args, user);
+    if (tool === undefined)
+      return this.#evaluator.evaluate({
+        action,
+        type: entry.action_type as ActionType,
+        args,
+        measures,
+        user,
+      });
+    const verdict = this.#evaluator.evaluateTool(tool, args, user);
+    const objection = entry.server === undefined ? undefined : this.gatewayObjection?.(tool, args);
+    return objection === undefined
+      ? verdict
+      : { ...verdict, decided: refusedTool(tool, verdict.type, objection) };
   }
 
   /** The first thing that would stop a call, in the enforcer's order. A call that is stopped uses nothing up. */

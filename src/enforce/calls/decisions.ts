@@ -93,6 +93,11 @@ export function undeclared(action: string, type: string): AuditedDecision {
   return violation("UNDECLARED_ACTION", sectionOf(type), undeclaredMessage(action, type));
 }
 
+/** A host's own denial. */
+export function refusedTool(tool: string, type: string, why: string): AuditedDecision {
+  return violation("REFUSED_TOOL", sectionOf(type), `the tool ${named(tool)} ${why}`);
+}
+
 export function unmeasurable(action: string, why: string, options?: ErrorOptions): AuditedDecision {
   return violation("UNMEASURABLE", "constraints", `${named(action)} cannot be measured: ${why}`, options);
 }

@@ -11,9 +11,8 @@ import {
   named,
   publicDecision,
   refused,
-  sectionOf,
+  refusedTool,
   throwUnlessAllowed,
-  violation,
 } from "../calls/decisions.js";
 import type { Attempt } from "../calls/enforcer-state.js";
 import { runAndRecord, type RunningCall } from "../calls/running-call.js";
@@ -167,7 +166,7 @@ export class ToolCalls {
   /** Counts and logs a call that a host denies for a reason of its own. If it only observes, it runs the call still. */
   async refuse(tool: string, args: unknown, why: string): Promise<RunningCall> {
     const { action = tool, type = "tool" } = this.policy.bindingOf(tool);
-    const decided = violation("REFUSED_TOOL", sectionOf(type), `the tool ${named(tool)} ${why}`);
+    const decided = refusedTool(tool, type, why);
     return runningCall(
       args,
       await this.decider.decide({ action, type, args, decided }, { tool: toolLabel(tool) }),

@@ -63,7 +63,7 @@ export function argumentCheck({ names, constraints, mayBeHeld }: Readers): Argum
       const lookalike = argumentLike(name) ?? (isMeasured ? undefined : constraintLike(name));
       const relevance = isMeasured || names.arguments.has(name) ? "read" : "unread";
       const found = flawOfKey(name, [name], lookalike) ?? flawIn(value, [name], relevance);
-      if (found) return found;
+      if (found) return `was given arguments that a server could misread: ${found}`;
     }
     return undefined;
   };

@@ -10,7 +10,10 @@ export interface GatedTool {
 }
 
 /** The tools that the table binds to an action, by name. */
-export function gatedTools({ policy, contract }: ToolCalls): Map<string, GatedTool> {
+export function gatedTools({
+  policy,
+  contract,
+}: Pick<ToolCalls, "policy" | "contract">): Map<string, GatedTool> {
   const tools = new Map<string, GatedTool>();
   const limited = contract.constraints
     .filter(({ minimum, maximum, allowed }) => (minimum ?? maximum ?? allowed) !== undefined)

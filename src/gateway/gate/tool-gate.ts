@@ -130,7 +130,7 @@ export class ToolGate {
   /** Why the gateway itself would deny a call of a bound tool. */
   async #objectionTo({ name, args, exchange }: ToolCall, tool: GatedTool): Promise<string | undefined> {
     const flaw = tool.check(args);
-    if (flaw) return `was given arguments that a server could misread: ${flaw}`;
+    if (flaw) return flaw;
     const isUnchanged = await this.offered.isUnchanged(name, exchange).catch((error: unknown) => {
       if (this.calls.observes) return false;
       throw error;

@@ -5,12 +5,15 @@ import { sourcesOf } from "../../agents/sources.js";
 import { additionsFor, withAdditions } from "../../agents/update.js";
 import { valueAt } from "../../base/data.js";
 import { readBounded } from "../../base/source/file.js";
+import { Lines } from "../../base/source/lines.js";
+import { unknownPaths } from "../../base/source/locate.js";
+import type { Source } from "../../base/source/node.js";
 import { BOM } from "../../base/source/parse.js";
 import { quote } from "../../base/text/escape.js";
 import { count } from "../../base/text/phrases.js";
-import { parseSource, type ScriptSource } from "../../carriers/index.js";
+import { parseSource } from "../../carriers/index.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
-import { loadSource } from "../../contract/load.js";
+import { inspect } from "../../contract/inspect.js";
 import { type Contract, TABLE_KEY } from "../../contract/model.js";
 import { failure, readNamed } from "../../repository/files.js";
 import { rewriteFile } from "../../repository/rewrite.js";
@@ -48,9 +51,9 @@ export async function updateContract(file: string, from: readonly string[]): Pro
     throw failure("update", file, error);
   }
 
-  for (const { tool, action, needsApproval } of added)
+  for (const { tool, action, needsApproval, isHeld } of added)
     say(
-      `${quote(tool.name)} (${tool.effect}) is bound to ${action}${needsApproval ? ", which needs an approval" : ""}`,
+      `${quote(tool.name)} (${tool.effect}) is bound to ${action}${needsApproval || isHeld ? ", which needs an approval" : ""}`,
     );
   say(
     added.length > 0
@@ -59,17 +62,18 @@ export async function updateContract(file: string, from: readonly string[]): Pro
   );
 }
 
-function contractsIn(source: ScriptSource): Contract[] {
-  const contracts = loadSource(source, source.script !== undefined).map((loaded) => {
-    if (!loaded.valid) throw new Error(loaded.errors[0]);
-    // A key with nothing after it is how people leave room for the tools.
-    const violation = loaded.contract.table.violations.find(
-      ({ path }) => valueAt(loaded.contract.document, path) !== null,
+function contractsIn({ text, documents, faults }: Source): Contract[] {
+  for (const { span, message } of faults)
+    throw new Error(`line ${new Lines(text).lineAt(span.start)}: ${message}`);
+  if (documents.length === 0) throw new Error("it holds no contract");
+  return documents.map((root) => {
+    if (unknownPaths(root).length > 0) throw new Error("part of the contract is not known before run time");
+    const { contract, violations } = inspect(root.value, []);
+    // A key with nothing after it is how people leave room for a list.
+    const mistake = [...violations, ...contract.table.violations].find(
+      ({ path }) => valueAt(root.value, path) !== null,
     );
-    if (violation) throw new Error(violation.message);
-    if (loaded.gaps.length > 0) throw new Error("part of the contract is not known before run time");
-    return loaded.contract;
+    if (mistake) throw new Error(mistake.message);
+    return contract;
   });
-  if (contracts.length === 0) throw new Error("it holds no contract");
-  return contracts;
 }

@@ -22,7 +22,7 @@ const LEGEND = `Danger is the worst that an agent, or one that it hands off to, 
 - ${ICONS.medium} **Medium:** it can change things, choose a host or a file to read, or call tools that cannot be listed.
 - ${ICONS.low} **Low:** it only reads, or a person must agree first.
 
-A limit on some calls makes it a step lower, and being open to outsiders a step higher. This was read from the code and the settings, and nothing was run. A tool's own checks are not judged. \`--format csv\` has every row.`;
+A limit on some calls makes it a step lower, down to medium, and being open to outsiders a step higher. This was read from the code and the settings, and nothing was run. A tool's own checks are not judged. \`--format csv\` has every row.`;
 
 const text = (value: string) => markdownText(shorten(value, 300));
 const where = ({ file, line }: FileAndLine) => text(`${file}:${line}`);

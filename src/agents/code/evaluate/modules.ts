@@ -4,7 +4,7 @@ import { MAX_BYTES } from "../../../base/source/faults.js";
 import type { Span } from "../../../base/source/node.js";
 import { reasonOf } from "../../../base/text/phrases.js";
 import { type ImportNode, type Script, UNREADABLE } from "../ir.js";
-import { ScriptResolver } from "../javascript/resolve.js";
+import type { ScriptResolver } from "../javascript/resolve.js";
 import { decode, type Project } from "../project.js";
 import { moduleAt, type PythonModule, resolvePython } from "../python/resolve.js";
 import { isPython, type ScriptReader } from "../scripts.js";
@@ -15,6 +15,7 @@ import { defer, dictAt, opaque, type Origin, type SourceFile, union, type Value 
 
 export interface ModuleOptions {
   readonly project: Project;
+  readonly resolver: ScriptResolver;
   readonly read: ScriptReader;
   readonly searched: ReadonlySet<string>;
   /** Global. Finds the words that mark code as being about tools. */
@@ -51,7 +52,7 @@ export class Modules implements Host {
     this.#options = options;
     this.#searched = new Set(options.searched);
     this.isFramework = options.isFramework;
-    this.#scripts = new ScriptResolver(options.project);
+    this.#scripts = options.resolver;
   }
 
   load(node: ImportNode, source: SourceFile): Value {

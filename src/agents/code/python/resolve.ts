@@ -26,10 +26,29 @@ export function resolvePython(
   importer: string,
   isInstalled: boolean,
 ): PythonModule | undefined {
-  const [, dots = "", name = ""] = /^(\.*)(.*)/s.exec(specifier) ?? [];
-  const steps = name.split(".");
-  if (dots) return moduleAt(project, join(dirname(importer), "../".repeat(dots.length - 1), ...steps, "."));
+  return modulesNamed(project, specifier, importer, isInstalled).find(
+    ({ file, folder }) =>
+      specifier.startsWith(".") ||
+      // A mere folder is a match only if it holds what is asked for.
+      (file !== importer && (file ?? (wanted && folder && moduleAt(project, join(folder, wanted))))),
+  );
+}
 
+/** Every module that an import may mean, the likeliest first. */
+export function modulesNamed(
+  project: Project,
+  specifier: string,
+  importer: string,
+  isInstalled: boolean,
+): PythonModule[] {
+  const [, dots = "", name = ""] = /^(\.*)(.*)/s.exec(specifier) ?? [];
+  const roots = dots
+    ? [join(dirname(importer), "../".repeat(dots.length - 1))]
+    : searchPathOf(project, importer, isInstalled);
+  return roots.flatMap((root) => moduleAt(project, join(root, ...name.split("."), ".")) ?? []);
+}
+
+function searchPathOf(project: Project, importer: string, isInstalled: boolean): string[] {
   const folders = project.foldersAbove(importer);
   const isPackage = (folder: string) => project.isFile(join(folder, "__init__.py"));
   const roots = folders.filter((folder) => !isPackage(folder));
@@ -41,11 +60,5 @@ export function resolvePython(
         ...[...roots, ...installed].map((folder) => join(folder, "src")),
         ...installed,
       ];
-  for (const root of [...roots, ...guesses]) {
-    const found = moduleAt(project, join(root, ...steps));
-    if (!found || found.file === importer) continue;
-    // A mere folder is a match only if it holds what is asked for.
-    if (found.file ?? (wanted && found.folder && moduleAt(project, join(found.folder, wanted)))) return found;
-  }
-  return undefined;
+  return [...roots, ...guesses];
 }

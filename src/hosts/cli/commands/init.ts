@@ -46,7 +46,7 @@ export default defineCommand({
     const folder = dirname(resolve(file));
     const sources = asSources(from, folder);
     const { inventory, finder } = await findIn(sources, folder);
-    const { tools, open } = await toToolList(inventory, finder, [], folder);
+    const { tools, open } = toToolList(inventory, finder, folder);
     if (tools.length + open.length === 0)
       throw new Error("found no tools there; without --from, aclint init writes a contract to fill in");
     await write(

@@ -8,6 +8,7 @@ import { defineCommand, wholeNumber } from "../command.js";
 import {
   asksForAudit,
   defaultAuditFile,
+  needsUser,
   readApprovers,
   requireSameContract,
   vetContract,
@@ -93,6 +94,8 @@ export default defineCommand({
       requireSameContract(enforcer.hash, vetted.hash);
       const { tableError } = enforcer.toolCalls;
 
+      if (needsUser(vetted.contract))
+        report("the gateway names no user, so a call that needs user() is denied or held");
       if (tableError) report(`no tool can be used: ${tableError}`);
 
       const client = { input: process.stdin, output: process.stdout };

@@ -5,6 +5,8 @@ import { loadFile } from "../../../enforce/loading/loading.js";
 import { LogCheck, type LogFinding } from "../../../enforce/audit/log-check.js";
 import { Replay } from "../../../enforce/audit/replay.js";
 import { linesOf } from "../../../enforce/audit/json-lines.js";
+import { Policy } from "../../../contract/policy.js";
+import { gatedTools } from "../../../gateway/gate/gated-tools.js";
 import { printable, printableJson } from "../../../base/text/escape.js";
 import { count, reasonOf } from "../../../base/text/phrases.js";
 import { toolCountsAsText } from "../../../report/tool-counts.js";
@@ -71,11 +73,14 @@ export default defineCommand({
       throw new Error("--head takes the 64 hexadecimal digits that an earlier run printed");
     const number = (name: keyof typeof flags, unit = 1) =>
       flags[name] === undefined ? undefined : unit * wholeNumber(`--${name}`, flags[name], 1);
-    const replay = new Replay(loadFile(flags.contract), {
+    const loaded = loadFile(flags.contract);
+    const gated = gatedTools({ contract: loaded.contract, policy: new Policy(loaded.contract) });
+    const settings = {
       grantTtlMs: number("grant-seconds", 1000),
       maxInvocations: number("max-invocations"),
       windowMs: number("window-seconds", 1000),
-    });
+    };
+    const replay = new Replay(loaded, settings, (tool, args) => gated.get(tool)?.check(args));
     const check = new LogCheck(replay, flags.head);
     const printer = PRINTERS[flags.format];
     const file = path === "-" ? "<stdin>" : relativeTo(".", path);

@@ -1,0 +1,46 @@
+/** A file is no test if the program imports it, whatever it is called. Otherwise a name could hide an agent. */
+import { isTest } from "../../repository/source-files.js";
+import { relativeTo } from "../../repository/paths.js";
+import type { RepositoryView } from "../../repository/view.js";
+import { ScriptResolver } from "./javascript/resolve.js";
+import { Project } from "./project.js";
+import { resolvePython } from "./python/resolve.js";
+import { isPython } from "./scripts.js";
+
+const MAY_BE_TEST = /test|spec|__mocks__|__fixtures__|e2e|cypress/i;
+
+/** The files that look like tests, and that some of `files` import at any remove. */
+export function importedTests(
+  files: readonly string[],
+  specifiersOf: (file: string) => readonly string[],
+  view: RepositoryView,
+  root: string,
+): string[] {
+  const project = new Project(view, root);
+  const resolver = new ScriptResolver(project);
+  const all = new Set(files);
+  const found: string[] = [];
+
+  function targetsOf(specifier: string, importer: string): (string | undefined)[] {
+    if (!isPython(importer)) return [resolver.resolve(specifier, importer)];
+    // `from tests import agent`, and `from . import test_agent`.
+    const others = specifiersOf(importer);
+    const names = [
+      specifier,
+      ...others.flatMap((other) => [`${specifier}.${other}`, other.replace(/[^.]$/, "$&.") + specifier]),
+    ];
+    return names.map((name) => resolvePython(project, { specifier: name }, importer, false)?.file);
+  }
+
+  for (const importer of all) {
+    const isFound = found.includes(importer);
+    for (const specifier of specifiersOf(importer).filter((one) => isFound || MAY_BE_TEST.test(one))) {
+      for (const target of targetsOf(specifier, importer)) {
+        if (target === undefined || all.has(target) || !isTest(relativeTo(root, target))) continue;
+        all.add(target);
+        found.push(target);
+      }
+    }
+  }
+  return found;
+}
