@@ -257,5 +257,5 @@ run(scratch, [...globally("copied"), "--install-links"]);
 assert.match(run(".", [join(scratch, "copied/bin/aclint"), "fixtures/examples"]), /AC210[^]*3 files checked/);
 console.log("installed globally from git, as pre-commit does it, the CLI lints");
 
-console.log(`\nSizes, as in docs/installing.md:`);
+console.log(`\nSizes, as in docs/cli.md:`);
 for (const [what, bytes] of Object.entries(sizes)) console.log(`  ${what}: ${(bytes / 1e6).toFixed(1)} MB`);

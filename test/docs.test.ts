@@ -12,6 +12,7 @@ import { NO_REDIS, startRedis } from "./support/redis.js";
 
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
   ...RULES.map(({ name }) => `rules/${name}/README.md`),
 ];
@@ -19,31 +20,36 @@ const blocksOf = (file, ...languages) =>
   codeBlocks(pageOf(file)).filter(({ language }) => languages.length === 0 || languages.includes(language));
 const needsRedis = ({ code }) => code.includes("REDIS_URL");
 
-test.each([
-  "docs/cli.md",
-  "docs/diff.md",
-  "docs/eslint.md",
-  "docs/embedded.md",
-  "docs/rules.md",
-  "docs/beacon.md",
-])("the examples in %s do what they say", (page) => {
-  expect(blocksOf(page, "console", "js")).not.toEqual([]);
-  for (const block of blocksOf(page, "console", "js")) {
-    const cwd = userProject();
-    cpSync(join(ROOT, "fixtures/examples"), join(cwd, "fixtures/examples"), { recursive: true });
-    follow([block], { cwd });
-  }
-});
+test.each(["docs/cli.md", "docs/diff.md", "docs/contracts.md", "docs/rules.md", "docs/beacon.md"])(
+  "the examples in %s do what they say",
+  (page) => {
+    expect(blocksOf(page, "console", "js")).not.toEqual([]);
+    for (const block of blocksOf(page, "console", "js")) {
+      const cwd = userProject();
+      cpSync(join(ROOT, "fixtures/examples"), join(cwd, "fixtures/examples"), { recursive: true });
+      follow([block], { cwd });
+    }
+  },
+);
 
-test.each(["docs/tools.md", "docs/enforcer.md", "docs/approvals.md", "docs/audit.md", "docs/state.md"])(
+const runnable = (page) => blocksOf(page).filter((block) => !needsRedis(block) && block.language !== "text");
+
+test.each(["docs/tools.md", "docs/coding-agents.md", "docs/enforcer.md"])(
   "the examples in %s do what they say, in order",
   (page) => {
-    follow(blocksOf(page).filter((block) => !needsRedis(block) && block.language !== "text"));
+    follow(runnable(page));
+  },
+);
+
+test.each(["docs/approvals.md", "docs/audit.md"])(
+  "the examples in %s do what they say, in order, with the enforcer's contract",
+  (page) => {
+    follow([...blocksOf("docs/enforcer.md", "yaml"), ...runnable(page)]);
   },
 );
 
 test.skipIf(NO_REDIS)("the Redis example does what it says", async () => {
-  follow(blocksOf("docs/state.md").filter(needsRedis), { env: { REDIS_URL: (await startRedis()).url } });
+  follow(blocksOf("docs/approvals.md").filter(needsRedis), { env: { REDIS_URL: (await startRedis()).url } });
 });
 
 test("the example contract, configuration and suppressions lint clean", () => {
@@ -60,7 +66,7 @@ test("the example contract, configuration and suppressions lint clean", () => {
 
 test("the ESLint configuration underlines a contract", async () => {
   const cwd = userProject({
-    "eslint.config.mjs": blocksOf("docs/eslint.md", "js")[0].code,
+    "eslint.config.mjs": blocksOf("docs/cli.md", "js")[0].code,
     "contract.yaml": `${CLEAN}aprovals: []`,
   });
   const [{ messages }] = await new ESLint({ cwd }).lintFiles("contract.yaml");

@@ -11,16 +11,12 @@ const SDK = ["ai", "zod"];
 
 test("the README's examples do what they say, in order", () => {
   const cwd = userProject({ "package.json": '{ "type": "module" }', ".gitignore": "node_modules" }, SDK);
-  const copy = (folder) => cpSync(join(ROOT, folder), join(cwd, folder), { recursive: true });
-  copy("examples/shop");
+  cpSync(join(ROOT, "examples/shop"), join(cwd, "examples/shop"), { recursive: true });
   git(cwd, "init", "--quiet", "--initial-branch", "main");
   commit(cwd, {});
-  const blocks = codeBlocks(pageOf("README.md")).filter(({ language }) => /console|diff/.test(language));
-  // The first screen shows a repository with no contract.
-  const rest = blocks.findIndex(({ heading }) => heading !== "aclint");
-  follow(blocks.slice(0, rest), { cwd });
-  copy("fixtures/examples");
-  follow(blocks.slice(rest), { cwd });
+  // The commands for a fresh clone have the next test.
+  const isExample = ({ language, code }) => language !== "yaml" && !code.startsWith("npm ci");
+  follow(codeBlocks(pageOf("README.md")).filter(isExample), { cwd });
 
   // Once its draft is reviewed, the guarded agent starts, and its tools are still the contract's.
   const code = "sed -i.old /^provisional/d contract.yaml && node examples/shop/agent.js";
