@@ -6,9 +6,9 @@ import type { Span } from "../../../base/source/node.js";
 import { LIMITS, renew, spend } from "./budget.js";
 import { type Closure, NOTHING, optionsOf, type Value } from "./values.js";
 
-/** The name of a call that makes or registers a tool or an agent, and does not merely run one. */
+/** The name of a call that makes or registers a tool or an agent. It does not merely run one, ask about one, or make an HTTP agent. */
 export const DECLARES =
-  /^(?!_*(?:call|run|execute|invoke|handle|render|format|is|has)_?(?:tool|agent))(?:.*(?:tools?|toolset|toolkit|agent)|mount)$/i;
+  /^(?!_*(?:call|run|execute|invoke|handle|render|format|is|has)_?(?:executable_?)?(?:tool|agent)|.*(?:user|https?|proxy)_?agent$)(?:.*(?:tools?|toolset|toolkit|agent)|mount)$/i;
 
 /** Whether something that is put in a collection may be a tool, or a tool's name. */
 export function mayBeTool(value: Value): boolean {

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import picomatch from "picomatch";
 import { isMap, valueAt } from "../../../base/data.js";
+import { memoized } from "../../../base/memo.js";
 import { isWithin } from "../../../repository/paths.js";
 import type { Project } from "../project.js";
 import { plainName, splitSpecifier } from "./specifiers.js";
@@ -45,6 +46,17 @@ export class ScriptResolver {
   readonly #json = new Map<string, Record<string, unknown>>();
   readonly #importMaps = new Map<string, string[]>();
   readonly #workspaces: Workspaces;
+  readonly #aliases = memoized((config: string) => this.#aliasesOf(config));
+  /** A configuration's references, each with the folders that it includes. */
+  readonly #references = memoized((config: string) =>
+    targetsOf(this.#read(config).references).map((path) => {
+      const file = resolve(dirname(config), path, path.endsWith(".json") ? "" : "tsconfig.json");
+      const { include, files } = this.#read(file);
+      const globs = targetsOf([include ?? (files ? [] : "."), files]);
+      return { file, folders: globs.map((glob) => resolve(dirname(file), picomatch.scan(glob).base)) };
+    }),
+  );
+  readonly #fileAt = memoized((path: string) => this.#findFileAt(path));
 
   /** With `takesAnyFile`, an import may also lead to what only a bundler can load, such as YAML. */
   constructor(project: Project, { takesAnyFile = false } = {}) {
@@ -81,7 +93,7 @@ export class ScriptResolver {
     const config =
       this.#project.nearest(folder, "tsconfig.json") ?? this.#project.nearest(folder, "jsconfig.json");
     for (const file of config ? this.#configsFor(importer, config) : []) {
-      const { baseUrl, paths } = this.#aliasesOf(file);
+      const { baseUrl, paths } = this.#aliases(file);
       if (paths)
         yield* substitute(paths.patterns, specifier).map((target) =>
           resolve(baseUrl ?? paths.folder, target),
@@ -135,17 +147,9 @@ export class ScriptResolver {
   /** A tsconfig.json, and those among its references that include a file. Others have aliases of their own. */
   #configsFor(importer: string, nearest: string): Set<string> {
     const configs = new Set([nearest]);
-    const includes = (config: string) => {
-      const { include, files } = this.#read(config);
-      return targetsOf([include ?? (files ? [] : "."), files]).some((glob) =>
-        isWithin(resolve(dirname(config), picomatch.scan(glob).base), importer),
-      );
-    };
     for (const config of configs) {
-      for (const path of targetsOf(this.#read(config).references)) {
-        const referenced = resolve(dirname(config), path, path.endsWith(".json") ? "" : "tsconfig.json");
-        if (includes(referenced)) configs.add(referenced);
-      }
+      for (const { file, folders } of this.#references(config))
+        if (folders.some((folder) => isWithin(folder, importer))) configs.add(file);
     }
     return configs;
   }
@@ -187,7 +191,7 @@ export class ScriptResolver {
     );
   }
 
-  #fileAt(path: string): string | undefined {
+  #findFileAt(path: string): string | undefined {
     if (/\.json$/.test(path)) return this.#project.isFile(path) ? path : undefined;
     // TypeScript imports `a.ts` as `a.js`.
     const stem = path.replace(/\.[cm]?[jt]sx?$/, "");
