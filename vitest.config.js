@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
 import { PYTHON_GRAMMAR } from "./scripts/python-grammar.js";
@@ -15,6 +16,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed.ts", "test/support/home.ts"],
+    // Most tests wait for a process, so one more worker than cores keeps them all busy.
+    maxWorkers: availableParallelism() + 1,
     // A hang detector, not a speed target: many tests start real processes on small machines.
     testTimeout: 120_000,
     hookTimeout: 120_000,

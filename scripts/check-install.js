@@ -188,6 +188,48 @@ function checkGateway(name, { hasLmdb }) {
   console.log(`${name}: the gateway passes a call, and remembers its budget after a restart`);
 }
 
+/** The steps of docs/rollout.md, in a repository of their own. */
+function checkRollout(name) {
+  const cwd = join(scratch, `${name}-rollout`);
+  const aclint = (args, status, input) => run(cwd, [bin(name, "aclint"), ...args], status, input);
+  const git = (...args) => run(cwd, ["git", "-c", "user.name=a", "-c", "user.email=a@example.com", ...args]);
+  const write = (file, text) => writeFileSync(join(cwd, file), text);
+  mkdirSync(join(cwd, ".claude"), { recursive: true });
+  write("agent.py", FILES["code/agent.py"]);
+  write("policy.yaml", "rules: { unrestricted-agent: error }\nlocked: [unrestricted-agent]");
+  write("aclint.config.yaml", "extends: policy.yaml");
+  assert.match(aclint(["agents", "list", "--format", "markdown"]), /```mermaid/);
+  assert.match(aclint(["agents", "list", "--format", "csv"]), /notes,.*delete_note/);
+  aclint(["init", "--from", "agent.py"]);
+  git("init");
+  git("add", "--all");
+  git("commit", "--message", "base");
+
+  write("agent.py", `${FILES["code/agent.py"]}\n@function_tool\ndef send(line): ...\n`);
+  write(".claude/settings.json", '{ "permissions": { "allow": ["Bash"] } }');
+  assert.match(
+    aclint(["diff", "--base", "HEAD"], 1),
+    /"send" is new[^]*\.claude\/settings\.json|settings\.json[^]*"send" is new/,
+  );
+  assert.match(aclint([], 1), /AC921[^]*locks this rule/);
+  assert.match(aclint(["init", "--update"]), /send/);
+
+  const call = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 1,
+    method: "tools/call",
+    params: { name: "delete_note" },
+  });
+  const observe = ["--contract", "contract.yaml", "--observe", "--audit", "audit.jsonl", "--audit-args"];
+  assert.match(
+    aclint(["mcp", "run", ...observe, "--", process.execPath, "-e", MCP_SERVER], 0, call),
+    /"ran"/,
+  );
+  assert.match(aclint(["trace", "audit.jsonl", "--contract", "contract.yaml"], 1), /would deny 0 and hold 1/);
+  aclint(["approvals", "list"]);
+  console.log(`${name}: the inventory, the diff, a lock, an update, observing and a trace run`);
+}
+
 function checkPlugin(name, installArguments) {
   const cwd = join(scratch, name);
   run(cwd, ["npm", "install", ...installArguments]);
@@ -212,6 +254,7 @@ function check(name, installArguments, options) {
   checkAlone(name, installArguments);
   checkGateway(name, options);
   checkBundles(name, options);
+  if (options.hasLmdb) checkRollout(name);
 }
 
 /** A dependency that no file in lib/ loads would be installed by every user for nothing. */

@@ -1,10 +1,7 @@
 /** Lists a tool once, where a package has both its code and a saved list of it. */
-import { dirname, join } from "node:path";
 import { groupByKeys } from "../base/group.js";
-import { ancestry, isWithin } from "../repository/paths.js";
-import type { RepositoryView } from "../repository/view.js";
+
 import { mostHarmful } from "./effect.js";
-import { MANIFESTS } from "./manifests.js";
 import {
   type Agent,
   type Classification,
@@ -22,22 +19,17 @@ const SAVED = ["mcp", "raw"];
 export function withoutCopies(
   data: Inventory,
   code: Inventory,
-  view: RepositoryView,
-  root: string,
+  packageOf: (file: string) => string,
 ): Inventory {
   const all = merged([data, code]);
   const saved = data.tools.filter(({ framework }) => SAVED.includes(framework));
   const byName = groupByKeys(code.tools, ({ name }) => [name]);
-  const packageOf = ({ file }: Tool) =>
-    ancestry(dirname(file)).find(
-      (folder) => isWithin(root, folder) && MANIFESTS.some((name) => view.kindOf(join(folder, name))),
-    );
 
   const successors = new Map<Tool, Tool>();
   for (const list of groupByKeys(saved, ({ file }) => [file]).values()) {
     const pairs = list.flatMap((copy) => {
       const originals = (byName.get(copy.name) ?? []).filter(
-        (tool) => !successors.has(tool) && packageOf(tool) === packageOf(copy),
+        (tool) => !successors.has(tool) && packageOf(tool.file) === packageOf(copy.file),
       );
       return originals.length > 0 ? { copy, originals } : [];
     });

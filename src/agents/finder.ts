@@ -1,3 +1,4 @@
+import { workingOn } from "../base/progress.js";
 import { MAX_BYTES } from "../base/source/faults.js";
 import type { Comment } from "../base/source/node.js";
 import { reasonOf } from "../base/text/phrases.js";
@@ -6,6 +7,8 @@ import type { RepositoryView } from "../repository/view.js";
 import { withoutCopies } from "./catalogues.js";
 import { importedTests } from "./code/imported-tests.js";
 import { commentsIn, type Look, lookAtCode, toolsInCode } from "./code/index.js";
+import { ScriptResolver } from "./code/javascript/resolve.js";
+import { Project } from "./code/project.js";
 import type { Code } from "./code/package-graph.js";
 import { bundleMayHoldTools, isBundle, isWide, narrowed } from "./code/unparsed.js";
 import { codingAgentsIn } from "./coding/index.js";
@@ -29,6 +32,8 @@ export class Finder {
   readonly root: string;
   /** Gives the same buffer each time, which lets the evaluators keep what they parsed from it. */
   readonly view: RepositoryView;
+  readonly project: Project;
+  readonly resolver: ScriptResolver;
   readonly #source: RepositoryView;
   readonly #twin: Twin | undefined;
   readonly #contents = new Map<string, Buffer>();
@@ -45,6 +50,8 @@ export class Finder {
       realPath: (path) => view.realPath(path),
       read: (file, extent) => (extent ? view.read(file, extent) : this.#read(file)),
     };
+    this.project = new Project(this.view, root);
+    this.resolver = new ScriptResolver(this.project);
   }
 
   search(paths: readonly string[], from: string): Search {
@@ -62,10 +69,10 @@ export class Finder {
     ]);
     const inCode = await toolsInCode(
       { ...this.#codeIn(search, files), withOptions, withReach },
-      this.view,
-      this.root,
+      this.project,
+      this.resolver,
     );
-    const { agents, tools, open } = withoutCopies(inData, inCode, this.view, this.root);
+    const { agents, tools, open } = withoutCopies(inData, inCode, this.project.packageOf);
     const coding = await codingAgentsIn(search.files.filter(isCodingAgentFile).sort(), this.view, this.root);
     // A file of settings may hold servers too, and is then read twice.
     const told = new Set(open.filter(({ isUnread }) => isUnread).map(({ file }) => file));
@@ -83,7 +90,7 @@ export class Finder {
   }
 
   #withImportedTests(search: Search): Search {
-    const tests = importedTests(search.files.filter(isCode), this.#specifiersOf, this.view, this.root);
+    const tests = importedTests(search.files.filter(isCode), this.#specifiersOf, this.project, this.resolver);
     return { ...search, files: [...search.files, ...tests.filter(isCode)] };
   }
 
@@ -185,6 +192,7 @@ export class Finder {
   }
 
   #lookAt(file: string, content: Buffer): Look {
+    workingOn(file);
     const whole = this.#whole(file, content);
     const look = isDataFile(file)
       ? { mayHoldTools: dataMayHoldTools(file, whole), specifiers: [] }

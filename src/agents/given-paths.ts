@@ -1,12 +1,16 @@
 import { dirname } from "node:path";
 import { isWithin } from "../repository/paths.js";
+import type { RepositoryView } from "../repository/view.js";
 import { WorkingTree } from "../repository/working-tree.js";
 import { Finder } from "./finder.js";
 import { rootFor, startOf } from "./search.js";
 
 /** A finder in the working tree, whose root holds the paths. */
-export function finderFor(paths: readonly string[], cwd: string): Finder {
-  const view = new WorkingTree();
+export function finderFor(
+  paths: readonly string[],
+  cwd: string,
+  view: RepositoryView = new WorkingTree(),
+): Finder {
   const starts = paths.map((path) => startOf(path, cwd, view));
   const away = starts.find((start) => !isWithin(cwd, start));
   const home = away === undefined ? cwd : view.kindOf(away) === "file" ? dirname(away) : away;

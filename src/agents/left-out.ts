@@ -1,5 +1,6 @@
 /** Which files a search for tools or for contracts in code leaves out as tests, or as vendored or built code. */
 import { basename, dirname, join } from "node:path";
+import { memoized } from "../base/memo.js";
 import { isWithin } from "../repository/paths.js";
 import { isCompiledTest, isGenerated, isTest, subjectOfTest } from "../repository/source-files.js";
 import type { RepositoryView } from "../repository/view.js";
@@ -28,11 +29,12 @@ const PACKAGE_FILES = [
  * A name such as `test`, `vendor` or `build` counts at the top of a package. Deeper, it may be a route or a topic.
  */
 export function leftOutBelow(start: string, view: RepositoryView, root: string): (path: string) => boolean {
-  const isTop = remembering(
-    (folder) => folder === root || PACKAGE_FILES.some((name) => view.kindOf(join(folder, name)) === "file"),
+  const isTop = memoized(
+    (folder: string) =>
+      folder === root || PACKAGE_FILES.some((name) => view.kindOf(join(folder, name)) === "file"),
   );
   // A test beside its subject, as `route.test.ts` is beside `route.ts`, says nothing of their folder.
-  const holdsTests = remembering((folder) => {
+  const holdsTests = memoized((folder: string) => {
     const names = view
       .list(start)
       .files.filter((file) => isWithin(folder, file))
@@ -58,14 +60,5 @@ export function leftOutBelow(start: string, view: RepositoryView, root: string):
         return isTop(parent) || (basename(parent) === "src" && isTop(dirname(parent))) || holdsTests(folder);
       })
     );
-  };
-}
-
-function remembering(test: (folder: string) => boolean): typeof test {
-  const answers = new Map<string, boolean>();
-  return (folder) => {
-    const answer = answers.get(folder) ?? test(folder);
-    answers.set(folder, answer);
-    return answer;
   };
 }

@@ -13,6 +13,8 @@ export interface Extent {
   readonly agents: number;
   readonly tools: number;
   readonly open: number;
+  /** Whether files that the change cannot affect were passed over. */
+  readonly isPartial: boolean;
   /** The files that changed, and could not be read to their end. */
   readonly unread: readonly string[];
 }

@@ -62,7 +62,12 @@ const MAX_UNREAD_NAMED = 3;
 /** "No changes" must not be taken for more than it says. */
 function extentOf({ compared }: Comparison): string | undefined {
   if (!compared) return undefined;
-  const { hasContracts, agents, tools, open, unread } = compared;
+  const { hasContracts, agents, tools, open, unread, isPartial } = compared;
+  if (!hasNodes(compared) && isPartial)
+    return sentences(
+      hasContracts ? "Compared the contracts" : undefined,
+      "The change affects no agent's code",
+    );
   if (!hasNodes(compared))
     return hasContracts
       ? "Compared the contracts, and found no tools"
@@ -77,6 +82,7 @@ function extentOf({ compared }: Comparison): string | undefined {
     unread.length > MAX_UNREAD_NAMED ? count(unread.length, "file") : listed(unread.map(quote), "and");
   return sentences(
     `Compared ${listed(parts, "and")}${tools > 0 ? ", and of a tool's code only what it reaches" : ""}`,
+    isPartial ? "Passed over the code that the change cannot affect" : undefined,
     unread.length > 0 ? `Could not read all of ${files}, which changed` : undefined,
   );
 }

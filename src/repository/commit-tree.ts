@@ -61,9 +61,12 @@ export class CommitTree implements RepositoryView {
   realPath(path: string): string | undefined {
     const { entries, disk } = this.#options;
     if (entries.get(path)?.kind === "file" || this.#folders.has(path)) return path;
+    // Most questions are a resolver's guesses, in a folder that git records.
+    if (!entries.has(path) && this.#folders.has(dirname(path)) && /[^./\\]$/.test(path)) return undefined;
 
     // Segment by segment, as the system does it: `..` after a link leaves the link's target.
-    let current = parse(path).root;
+    const folder = dirname(path);
+    let current = this.#folders.has(folder) ? folder : parse(path).root;
     const remaining = path.slice(current.length).split(sep);
     let links = 0;
     for (let segment = remaining.shift(); segment !== undefined; segment = remaining.shift()) {

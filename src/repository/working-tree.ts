@@ -29,7 +29,7 @@ export class WorkingTree implements RepositoryView {
   }
 
   realPath(path: string): string | undefined {
-    return existsSync(path) ? realpathSync(path) : undefined;
+    return existsSync(path) ? realpathSync.native(path) : undefined;
   }
 
   #walk(start: string): Listing {

@@ -6,16 +6,22 @@ import { diffAgainstBase } from "../../src/compare/repository/base-diff.js";
 import { Git } from "../../src/repository/git.js";
 import { commit, git, repository } from "../support/git.js";
 
-/** What changes when the second set of files is committed over the first, compared in this process. */
-export async function changes(before, after, kinds = /agent|tool|server|open_place/) {
-  const cwd = repository(before);
-  const options = { git: new Git(cwd), commit: git(cwd, "rev-parse", "HEAD"), paths: [], withTools: true };
-  commit(cwd, after);
+/** Compares a working tree with a commit, in this process. */
+export async function compareWith(cwd, base, options = {}) {
   const catalogue = new Catalogue(RULES);
-  const comparison = await diffAgainstBase(
-    { ...options, workspace: await openWorkspace(cwd, catalogue) },
+  const workspace = await openWorkspace(cwd, catalogue);
+  return diffAgainstBase(
+    { git: new Git(cwd), commit: base, paths: [], withTools: true, workspace, ...options },
     catalogue,
   );
+}
+
+/** What changes when the second set of files is committed over the first. */
+export async function changes(before, after, kinds = /agent|tool|server|open_place/) {
+  const cwd = repository(before);
+  const base = git(cwd, "rev-parse", "HEAD");
+  commit(cwd, after);
+  const comparison = await compareWith(cwd, base);
   expect(comparison.failures).toEqual([]);
   return comparison.changes
     .filter(({ kind }) => kinds.test(kind))

@@ -1,9 +1,9 @@
 /** A file is no test if the program imports it, whatever it is called. Otherwise a name could hide an agent. */
 import { isTest } from "../../repository/source-files.js";
 import { relativeTo } from "../../repository/paths.js";
-import type { RepositoryView } from "../../repository/view.js";
-import { ScriptResolver } from "./javascript/resolve.js";
-import { Project } from "./project.js";
+
+import type { ScriptResolver } from "./javascript/resolve.js";
+import type { Project } from "./project.js";
 import { resolvePython } from "./python/resolve.js";
 import { isPython } from "./scripts.js";
 
@@ -13,11 +13,9 @@ const MAY_BE_TEST = /test|spec|__mocks__|__fixtures__|e2e|cypress/i;
 export function importedTests(
   files: readonly string[],
   specifiersOf: (file: string) => readonly string[],
-  view: RepositoryView,
-  root: string,
+  project: Project,
+  resolver: ScriptResolver,
 ): string[] {
-  const project = new Project(view, root);
-  const resolver = new ScriptResolver(project);
   const all = new Set(files);
   const found: string[] = [];
 
@@ -36,7 +34,7 @@ export function importedTests(
     const isFound = found.includes(importer);
     for (const specifier of specifiersOf(importer).filter((one) => isFound || MAY_BE_TEST.test(one))) {
       for (const target of targetsOf(specifier, importer)) {
-        if (target === undefined || all.has(target) || !isTest(relativeTo(root, target))) continue;
+        if (target === undefined || all.has(target) || !isTest(relativeTo(project.root, target))) continue;
         all.add(target);
         found.push(target);
       }

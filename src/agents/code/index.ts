@@ -1,9 +1,11 @@
 /** Finds tools in JavaScript, TypeScript and Python, without running any of it. */
 import { basename } from "node:path";
 import type { Comment } from "../../base/source/node.js";
-import type { RepositoryView } from "../../repository/view.js";
+
 import type { Inventory } from "../model.js";
 import type { CodeSearch } from "./inventory.js";
+import type { ScriptResolver } from "./javascript/resolve.js";
+import type { Project } from "./project.js";
 import { readerFor } from "./scripts.js";
 import { specifiersIn } from "./specifiers.js";
 import { hasSchemaKeys, makesAgents, TOOL_WORDS } from "./words.js";
@@ -28,15 +30,15 @@ export function lookAtCode(file: string, content: Buffer): Look {
   };
 }
 
-/** The agents and tools that some files define or attach. Imports are followed anywhere below `root`. */
+/** The agents and tools that some files define or attach. Imports are followed anywhere in the project. */
 export async function toolsInCode(
   request: CodeSearch,
-  view: RepositoryView,
-  root: string,
+  project: Project,
+  resolver: ScriptResolver,
 ): Promise<Inventory> {
   if (request.files.length === 0) return { agents: [], tools: [], open: [] };
   const [{ inventoryOf }, read] = await Promise.all([import("./inventory.js"), readerFor(request.files)]);
-  return inventoryOf(request, view, root, read);
+  return inventoryOf(request, project, resolver, read);
 }
 
 /** A source file's comments, for suppressions. */

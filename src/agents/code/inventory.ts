@@ -12,9 +12,9 @@ import { confirmed } from "./sightings.js";
 import { GraphBuilder, type Packages } from "./graph-builder.js";
 import { DataFiles } from "./options/data-files.js";
 import { Describer } from "./options/describer.js";
-import { ScriptResolver } from "./javascript/resolve.js";
+import type { ScriptResolver } from "./javascript/resolve.js";
 import { type Code, PackageGraph } from "./package-graph.js";
-import { Project } from "./project.js";
+import type { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
 import type { ScriptReader } from "./scripts.js";
 import { exportsBehind, usersOf } from "./users.js";
@@ -87,21 +87,15 @@ interface Surroundings {
 /** Evaluates the files, one group of packages at a time. */
 export function inventoryOf(
   search: CodeSearch,
-  view: RepositoryView,
-  root: string,
+  project: Project,
+  resolver: ScriptResolver,
   read: ScriptReader,
 ): Inventory {
-  const project = new Project(view, root);
-  const surroundings = {
-    project,
-    resolver: new ScriptResolver(project),
-    dataFiles: new DataFiles(project),
-    read,
-  };
+  const surroundings = { project, resolver, dataFiles: new DataFiles(project), read };
   const isOnePackage = new Set([...search.files, ...search.others].map(project.packageOf)).size === 1;
   if (isOnePackage) return inventoryOfGroup(search, surroundings);
 
-  const { groups } = new PackageGraph(search, project, surroundings.resolver);
+  const { groups } = new PackageGraph(search, project, resolver);
   const byGroup = (files: readonly string[]) =>
     groupByKeys(files, (file) => [groups.get(project.packageOf(file))]);
   const others = byGroup(search.others);

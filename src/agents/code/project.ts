@@ -1,7 +1,7 @@
 import { basename, dirname, join, posix, sep } from "node:path";
 import picomatch from "picomatch";
 import { memoized } from "../../base/memo.js";
-import { ancestry, isWithin, relativeTo } from "../../repository/paths.js";
+import { isWithin, relativeTo } from "../../repository/paths.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { MANIFESTS } from "../manifests.js";
 
@@ -10,19 +10,19 @@ export const decode = (content: Buffer) => new TextDecoder().decode(content);
 /** The files that an import may lead to. Nothing outside the root exists, even by way of a link. */
 export class Project {
   readonly view: RepositoryView;
-  readonly #root: string;
+  readonly root: string;
   readonly #realRoot: string;
   readonly #kinds = new Map<string, "file" | "folder" | undefined>();
 
   constructor(view: RepositoryView, root: string) {
     this.view = view;
-    this.#root = root;
+    this.root = root;
     this.#realRoot = view.realPath(root) ?? root;
   }
 
   #kindOf(path: string) {
     if (this.#kinds.has(path)) return this.#kinds.get(path);
-    const kind = isWithin(this.#root, path) && !path.includes("\0") ? this.view.kindOf(path) : undefined;
+    const kind = isWithin(this.root, path) && !path.includes("\0") ? this.view.kindOf(path) : undefined;
     const real = kind && this.view.realPath(path);
     const isOurs =
       real &&
@@ -34,38 +34,41 @@ export class Project {
 
   isFile = (path: string) => this.#kindOf(path) === "file";
   isFolder = (path: string) => this.#kindOf(path) === "folder";
-  files = () => this.view.list(this.#root).files;
+  files = () => this.view.list(this.root).files;
 
   /** The folders from a file's own up to the root. */
   foldersAbove(file: string): readonly string[] {
     return this.#foldersFrom(dirname(file));
   }
 
-  readonly #foldersFrom = memoized((start: string) =>
-    ancestry(start).filter((folder) => isWithin(this.#root, folder)),
-  );
+  readonly #foldersFrom = this.upwards((folder) => [folder]);
 
   /** The folder of the nearest manifest, or else the root. */
-  packageOf = (file: string): string => this.#packageAt(dirname(file));
+  packageOf = (file: string): string => this.packageAt(dirname(file));
 
-  readonly #packageAt = memoized(
+  packageAt = memoized(
     (start: string) =>
-      this.#foldersFrom(start).find((folder) => this.manifestsIn(folder).length > 0) ?? this.#root,
+      this.#foldersFrom(start).find((folder) => this.manifestsIn(folder).length > 0) ?? this.root,
   );
 
   manifestsIn = memoized((folder: string) => MANIFESTS.map((name) => join(folder, name)).filter(this.isFile));
 
-  /** The closest file of a name, in a folder or above it. */
-  nearest(folder: string, name: string): string | undefined {
-    return this.#nearest(name)(folder);
+  /** Gives what `lookIn` finds in a folder and in each one above it, nearest first. Each folder is asked once. */
+  upwards<Found>(lookIn: (folder: string) => readonly Found[]): (folder: string) => readonly Found[] {
+    const from: (folder: string) => readonly Found[] = memoized((folder) => {
+      if (!isWithin(this.root, folder)) return [];
+      return [...lookIn(folder), ...(folder === this.root ? [] : from(dirname(folder)))];
+    });
+    return from;
   }
 
-  readonly #nearest = memoized((name: string) =>
-    memoized((folder: string) =>
-      this.#foldersFrom(folder)
-        .map((above) => join(above, name))
-        .find(this.isFile),
-    ),
+  /** The closest file of a name, in a folder or above it. */
+  nearest(folder: string, name: string): string | undefined {
+    return this.#named(name)(folder)[0];
+  }
+
+  readonly #named = memoized((name: string) =>
+    this.upwards((folder) => [join(folder, name)].filter(this.isFile)),
   );
 
   /** The manifests of the members of a workspace, given its folder and its globs. A leading `!` excludes. */

@@ -5,7 +5,7 @@ import { syntaxOf } from "../data/syntax.js";
 import type { Inventory } from "../model.js";
 import type { AgentBuilder } from "./builder.js";
 import { Files } from "./files.js";
-import { Project } from "./project.js";
+import { type Client, Project } from "./project.js";
 import { isWorkflowFile, ownerOf } from "./registry.js";
 import { agentsInWorkflows, workflowsWithAgents } from "./workflows/index.js";
 
@@ -38,16 +38,19 @@ export async function codingAgentsIn(
           )
         : [],
   );
-  const found = [
-    ...projects.flatMap((project) => project.client.read(project)),
-    ...agentsInWorkflows(workflows, files),
-  ].filter(saysSomething);
-  // A shared skill is often linked into `.claude`, where more of it is understood.
-  const realOf = ({ identity }: AgentBuilder) => view.realPath(identity.at.file);
-  const claudes = new Set(found.filter(({ identity }) => identity.framework === "claude-code").map(realOf));
-  const agents = found.filter(
-    (agent) => agent.identity.framework !== "agent-skills" || !claudes.has(realOf(agent)),
+  const found = projects.flatMap((project) =>
+    project.client
+      .read(project)
+      .flatMap((agent) => (saysSomething(agent, project.client) ? { agent, client: project.client } : [])),
   );
+  const keyOf = (id: string, { identity }: AgentBuilder) => `${id}\0${view.realPath(identity.at.file) ?? ""}`;
+  const read = new Set(found.map(({ agent, client }) => keyOf(client.id, agent)));
+  const agents = [
+    ...found.flatMap(({ agent, client: { yieldsTo } }) =>
+      yieldsTo && read.has(keyOf(yieldsTo, agent)) ? [] : agent,
+    ),
+    ...agentsInWorkflows(workflows, files),
+  ];
   for (const { rules } of agents) {
     for (const { at } of rules.splice(MAX_RULES))
       if (at) files.giveUp(at.file, `the agent has more than ${MAX_RULES} rules`);
@@ -56,8 +59,11 @@ export async function codingAgentsIn(
 }
 
 /** Most skills are only prose. A file that only lists MCP servers has its agent from their reader. */
-function saysSomething({ identity, files, rules, levels, commands, options, flaws }: AgentBuilder): boolean {
-  const { role, framework, at } = identity;
+function saysSomething(
+  { identity, files, rules, levels, commands, options, flaws }: AgentBuilder,
+  client: Client,
+): boolean {
+  const { role, at } = identity;
   if (
     role === "sub-agent" ||
     role === "workflow" ||
@@ -65,7 +71,6 @@ function saysSomething({ identity, files, rules, levels, commands, options, flaw
   )
     return true;
   if (role === "skill" || levels.size > 0) return role !== "skill";
-  const keys =
-    framework === "vscode" || syntaxOf(at.file) === "front matter" ? [] : files.settings(at.file).entries;
+  const keys = client.marker || syntaxOf(at.file) === "front matter" ? [] : files.settings(at.file).entries;
   return keys.length > 0 && keys.every(([key]) => !key.startsWith("mcp"));
 }

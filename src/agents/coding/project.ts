@@ -15,6 +15,8 @@ export interface Client {
   readonly files: RegExp;
   /** A file without this text is not read, where most such files say nothing of an agent. */
   readonly marker?: RegExp;
+  /** The id of a client that understands more of a file that is linked into the folders of both. */
+  readonly yieldsTo?: string;
   readonly read: (project: Project) => AgentBuilder[];
 }
 

@@ -1,9 +1,9 @@
 // The part of a run that checks agents. It is a check of each file, like any other, with no contract in it.
 import { relativeTo } from "../../repository/paths.js";
 import type { Catalogue } from "../catalogue.js";
-import { checkExamined } from "../engine.js";
+import { checkExamined, type Outcome } from "../engine.js";
 import { identityOf } from "../filter.js";
-import { readsAgents } from "../rule.js";
+import { readsAgents, type SourceText } from "../rule.js";
 import type { FoundAgents } from "./agent-reader.js";
 import type { Checked } from "./checker.js";
 import { settingsFor } from "./patterns.js";
@@ -24,12 +24,23 @@ export function checkAgents(
   catalogue: Catalogue,
 ): Checked[] {
   const settingsOf = settingsFor(workspace);
-  return [...new Set([...graph.files.keys(), ...complete])].sort().map((path) => {
-    const { file = relativeTo(workspace.cwd, path), text = "", comments = [] } = graph.files.get(path) ?? {};
+  function check(path: string, { file, text, comments }: SourceText) {
     const source = { text, comments, documents: [], faults: [] };
     const examined = { file, source, documents: [], calls: [], graph, mayLackAgents: !complete.has(path) };
-    const outcome = checkExamined(examined, { catalogue, settings: settingsOf(path) });
-    return { path, file, contents: graph.files.has(path) ? "agents" : "nothing", ...outcome };
+    return checkExamined(examined, { catalogue, settings: settingsOf(path) });
+  }
+  // The files with no agent are many, and all alike.
+  let ofNoAgent: Outcome | undefined;
+  return [...new Set([...graph.files.keys(), ...complete])].sort().map((path) => {
+    const source = graph.files.get(path);
+    if (source) return { path, file: source.file, contents: "agents", ...check(path, source) };
+    const file = relativeTo(workspace.cwd, path);
+    return {
+      path,
+      file,
+      contents: "nothing",
+      ...(ofNoAgent ??= check(path, { file, text: "", comments: [] })),
+    };
   });
 }
 

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
+import type { Finder } from "../../agents/finder.js";
 import { finderFor } from "../../agents/given-paths.js";
 import { startOf } from "../../agents/search.js";
 import { isWithin } from "../../repository/paths.js";
+import type { RepositoryView } from "../../repository/view.js";
 import { AgentGraph } from "../agent-graph.js";
 import { codePlaces } from "./code-places.js";
 import { selection } from "./patterns.js";
@@ -16,10 +18,20 @@ export interface FoundAgents {
   readonly complete: ReadonlySet<string>;
 }
 
+/** What is read through `view` before `find` is called, that need not read again. */
+export function agentSearch(paths: readonly string[], workspace: Workspace, view: RepositoryView) {
+  const finder = finderFor(paths, workspace.cwd, view);
+  return { view: finder.sharedView(), find: () => findAgents(finder, paths, workspace) };
+}
+
 /** Finds the agents in files, folders and globs, apart from what the configuration ignores. */
-export async function findAgents(paths: readonly string[], workspace: Workspace): Promise<FoundAgents> {
+async function findAgents(
+  finder: Finder,
+  paths: readonly string[],
+  workspace: Workspace,
+): Promise<FoundAgents> {
   const { cwd, root } = workspace;
-  const finder = finderFor(paths, cwd);
+
   const { ignoresBelow } = selection(workspace);
   const searches = paths.map((path) => {
     const search = finder.search([path], cwd);

@@ -3,12 +3,20 @@ import { resolve } from "node:path";
 import { quote } from "../../base/text/escape.js";
 import { carrierOf, CONTRACT_NAME } from "../../carriers/index.js";
 import { relativeTo } from "../../repository/paths.js";
+import { targetOf } from "../../repository/target.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { Catalogue } from "../catalogue.js";
 import { checkAgents, joined, wantsAgents } from "./agent-checks.js";
 import type { FoundAgents } from "./agent-reader.js";
 import { type Checked, type Checker, createChecker, type Job } from "./checker.js";
-import { type Search, searchPaths, worthParsing, wouldBeLeftOut, wouldBeSearched } from "./discover.js";
+import {
+  type Search,
+  searchPaths,
+  whyNone,
+  worthParsing,
+  wouldBeLeftOut,
+  wouldBeSearched,
+} from "./discover.js";
 
 export interface PathOptions extends Job {
   readonly paths: readonly string[];
@@ -25,8 +33,12 @@ export async function checkPaths(options: PathOptions, catalogue: Catalogue, vie
   const job = { workspace, schemas, fix, validateOnly };
   const check = await createChecker(job, catalogue, view);
   const paths = options.paths.length > 0 || input ? options.paths : ["."];
-  const agents = wantsAgents(catalogue, workspace) ? await agentsIn({ ...options, paths }, view) : undefined;
-  const searches = searchesOf({ ...options, paths }, view, agents);
+  const forAgents = wantsAgents(catalogue, workspace)
+    ? await agentSearchOf({ ...options, paths }, view)
+    : undefined;
+  const candidates = searchesOf({ ...options, paths }, forAgents?.view ?? view);
+  const agents = await forAgents?.find();
+  const searches = candidates.map((search, index) => withAgents(search, paths[index] ?? "", agents));
   const dependents = options.skipUnrelated
     ? await (await import("./tool-readers.js")).dependentsOf(paths, workspace, view)
     : [];
@@ -55,43 +67,43 @@ export async function checkPaths(options: PathOptions, catalogue: Catalogue, vie
   };
 }
 
-async function agentsIn(
-  { paths, workspace, skipUnrelated }: PathOptions,
-  view: RepositoryView,
-): Promise<FoundAgents | undefined> {
+async function agentSearchOf({ paths, workspace, skipUnrelated }: PathOptions, view: RepositoryView) {
   const isLeftOut = skipUnrelated ? wouldBeLeftOut(workspace, view) : () => false;
-  const wanted = paths.filter((path) => {
-    const file = resolve(workspace.cwd, path);
-    return view.kindOf(file) !== "file" || !(CONTRACT_NAME.test(path) || isLeftOut(file));
-  });
+  function mayHoldAgents(path: string): boolean {
+    const start = resolve(workspace.cwd, path);
+    if (view.kindOf(start) === "file") return !CONTRACT_NAME.test(path) && !isLeftOut(start);
+    if (targetOf(path, workspace.cwd, view).kind === "missing") return false;
+    const { files, linkedFolders } = view.list(start);
+    return files.length === 0 || linkedFolders.length > 0 || !files.every((file) => CONTRACT_NAME.test(file));
+  }
+  const wanted = paths.filter(mayHoldAgents);
   // Loading the finder would double the time that one contract takes.
-  return wanted.length > 0 ? (await import("./tool-readers.js")).findAgents(wanted, workspace) : undefined;
+  return wanted.length > 0
+    ? (await import("./tool-readers.js")).agentSearch(wanted, workspace, view)
+    : undefined;
+}
+
+function searchesOf({ paths, workspace, skipUnrelated }: PathOptions, view: RepositoryView): Search[] {
+  if (paths.length === 0) return [];
+  const isWorthParsing = worthParsing(workspace.config.wrappers, view);
+  const isRelated = skipUnrelated ? wouldBeSearched(workspace, view) : undefined;
+  return searchPaths(paths, workspace, view).map((search) => {
+    const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
+    return { ...search, files: files.filter(isWorthParsing), isNamed: search.isNamed && !skipUnrelated };
+  });
 }
 
 /** `hasAgents` is absent if no agents were looked for. */
 type RunSearch = Search & { readonly hasAgents?: boolean };
 
-function searchesOf(
-  { paths, workspace, skipUnrelated }: PathOptions,
-  view: RepositoryView,
-  agents?: FoundAgents,
-): RunSearch[] {
-  if (paths.length === 0) return [];
-  const isWorthParsing = worthParsing(workspace.config.wrappers, view);
+function withAgents(search: Search, path: string, agents: FoundAgents | undefined): RunSearch {
   const holdsAgents = (file: string) => agents?.graph.files.has(file) === true;
-  const isRelated = skipUnrelated ? wouldBeSearched(workspace, view) : undefined;
-  // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
-  const mayBeContract = (file: string) =>
-    (carrierOf(file) !== undefined || !holdsAgents(file)) && isWorthParsing(file);
-  return searchPaths(paths, workspace, view).map((search, index) => {
-    const files = search.isNamed && isRelated ? search.files.filter(isRelated) : search.files;
-    return {
-      ...search,
-      files: files.filter(mayBeContract),
-      isNamed: search.isNamed && !skipUnrelated,
-      hasAgents: agents?.filesByPath.get(paths[index] ?? "")?.some(holdsAgents),
-    };
-  });
+  return {
+    ...search,
+    // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
+    files: search.files.filter((file) => carrierOf(file) !== undefined || !holdsAgents(file)),
+    hasAgents: agents?.filesByPath.get(path)?.some(holdsAgents),
+  };
 }
 
 /** A sentence for each search that gave nothing to check. A file that could not be read has its own. */
@@ -101,13 +113,13 @@ function withoutContracts(
   cwd: string,
 ): string[] {
   const contents = new Map(results.map((result) => [result.path, result.contents]));
-  return searches.flatMap(({ files, isNamed, ifNone, hint, hasAgents }) => {
+  return searches.flatMap((search) => {
+    const { files, isNamed, hasAgents } = search;
     const counts = (file: string) =>
       isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
     if (hasAgents || files.some(counts)) return [];
     const other = files.find((file) => contents.get(file) === "other-format");
-    const why = other === undefined ? hint : `${quote(relativeTo(cwd, other))} is some other format`;
-    const sentence = why === undefined ? ifNone : `${ifNone}: ${why}`;
+    const sentence = whyNone(search, other && `${quote(relativeTo(cwd, other))} is some other format`);
     return hasAgents === false ? `${sentence}; no agent was found there` : sentence;
   });
 }

@@ -23,6 +23,10 @@ export interface Search {
   readonly failures: readonly string[];
 }
 
+/** What to say of a search that gave no contract. */
+export const whyNone = ({ ifNone, hint }: Search, why = hint) =>
+  why === undefined ? ifNone : `${ifNone}: ${why}`;
+
 const USUAL_NAMES = "contract.yaml or *.contract.yaml (or .yml, .json), and no code defines one";
 
 /** Finds the files that may hold contracts. With no paths, it searches `cwd`. */

@@ -1,11 +1,7 @@
-import { contractSearchOf } from "../../check/workspace/discover.js";
-import type { Workspace } from "../../check/workspace/workspace.js";
 import { relativeTo } from "../../repository/paths.js";
 import type { Sides } from "../../repository/sides.js";
-import { Finder } from "../../agents/finder.js";
 import { locator } from "../../agents/listing.js";
 import { filesOf } from "../../agents/model.js";
-import { contractsWithSources } from "../../agents/sources.js";
 import type { Change } from "../change.js";
 import type { Extent } from "../files.js";
 import { newSuppressions } from "../suppressions.js";
@@ -13,7 +9,7 @@ import { AgentComparison } from "./agents.js";
 import { codingAgentChanges } from "./coding-agents.js";
 import { oneForEachCause } from "./node-change.js";
 import { OpenPairs } from "./open-places.js";
-import { type Inventories, ScopedInventory } from "./scopes.js";
+import type { Inventories, ScopedInventory } from "./scopes.js";
 import { ToolPairs } from "./tools.js";
 
 export interface InventoryComparison {
@@ -22,32 +18,13 @@ export interface InventoryComparison {
   readonly changes: readonly (Change & { readonly action?: string })[];
 }
 
-type BothSides<Value> = Readonly<Record<keyof Inventories, Value>>;
-
-/** A finder for each side. The old side's takes what is unchanged from the new side's. */
-export function findersFor({ root, before, after, isUnchanged }: Sides): BothSides<Finder> {
-  const finder = new Finder(after, root);
-  return { before: new Finder(before, root, { finder, isUnchanged }), after: finder };
-}
-
-/** Compares the agents of a whole repository. The contracts of each side say which tools are bound. */
+/** Compares the agents of two sides. Files are named from `cwd`. */
 export async function compareInventories(
-  { root, isUnchanged }: Sides,
-  { before: then, after: now }: BothSides<Finder>,
-  workspaces: BothSides<Workspace>,
+  sides: Inventories,
+  isUnchanged: Sides["isUnchanged"],
+  cwd: string,
 ): Promise<InventoryComparison> {
-  const { cwd } = workspaces.after;
-  function inventoryOf(finder: Finder, workspace: Workspace) {
-    const everything = finder.search(["."], root);
-    const contracts = contractsWithSources(finder, everything.files, contractSearchOf(workspace));
-    return ScopedInventory.of(finder, everything, contracts);
-  }
-  const sides = {
-    after: await inventoryOf(now, workspaces.after),
-    before: await inventoryOf(then, workspaces.before),
-  };
-
-  const [locateNow, locateThen] = [locator(now, cwd), locator(then, cwd)];
+  const [locateNow, locateThen] = [locator(sides.after.finder, cwd), locator(sides.before.finder, cwd)];
   const [tools, open] = [new ToolPairs(sides), new OpenPairs(sides, isUnchanged)];
   const all = [
     ...tools.changes,
@@ -84,6 +61,7 @@ export async function compareInventories(
       agents: most("agents") + most("codingAgents"),
       tools: most("tools"),
       open: most("open"),
+      isPartial: sides.isPartial,
       unread: open.unread.map((file) => relativeTo(cwd, file)),
     },
   };

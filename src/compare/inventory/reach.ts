@@ -1,6 +1,6 @@
 /** What a tool's code can now do that it could not. No line is compared, so moving the code is no change. */
 import { someOf } from "../../base/text/phrases.js";
-import { effectsOfReach } from "../../agents/evidence/reach.js";
+import { effectsOfReach, writesOwnFile } from "../../agents/evidence/reach.js";
 import type { Capability, Language, Reach, Tool } from "../../agents/model.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
@@ -66,8 +66,7 @@ function abilitiesOf(reaches: readonly Reach[]): Ability[] {
 
 /** Many searches are sent as a POST, and many writes clear a temporary file away, so those are left out. */
 function operationsOf(reach: Reach): string[] {
-  const isTidying = reach.capability === "fs-write" && reach.arguments.length === 0;
-  const what = reach.runsGiven || isTidying ? undefined : CHANGED[reach.capability];
+  const what = reach.runsGiven || writesOwnFile(reach) ? undefined : CHANGED[reach.capability];
   return effectsOfReach(reach, true).flatMap(({ effect }) =>
     what && effect !== "unknown" ? `${effect === "write" ? "writes" : "deletes"} ${what}` : [],
   );

@@ -1,7 +1,5 @@
-import { dirname, join } from "node:path";
-import { isWithin } from "../../repository/paths.js";
 import type { Finder } from "../../agents/finder.js";
-import { MANIFESTS } from "../../agents/manifests.js";
+
 import type { Agent, Inventory, OpenPlace, Place, Tool } from "../../agents/model.js";
 import type { Search } from "../../agents/search.js";
 import { actionsOf, type PlacedContract, searchContract } from "../../agents/sources.js";
@@ -22,6 +20,22 @@ export function idOf(node: Agent | Tool | OpenPlace): string {
   return `${node.file}\0${node.span.start}\0${name}`;
 }
 
+/** What there is to read on one side. */
+export interface Plan {
+  readonly finder: Finder;
+  readonly everything: Search;
+  readonly contracts: readonly { readonly placed: PlacedContract; readonly search: Search }[];
+}
+
+export function planOf(finder: Finder, repository: Search, placed: readonly PlacedContract[]): Plan {
+  const contracts = placed.map((one) => ({ placed: one, search: searchContract(finder, one) }));
+  // A contract may name sources that a search of the repository leaves out.
+  const searches = contracts.map(({ search }) => search);
+  const files = [...new Set([repository, ...searches].flatMap((search) => search.files))];
+  const named = new Set(searches.flatMap((search) => [...search.named]));
+  return { finder, everything: { ...repository, files, named }, contracts };
+}
+
 const SETTINGS = /\.(?:ya?ml|toml)$/i;
 
 /** The graph of a whole repository at one moment, with each node in its scope. */
@@ -35,40 +49,34 @@ export class ScopedInventory {
   readonly finder: Finder;
   readonly #files: readonly string[];
   readonly #contracts = new Set<string>();
-  readonly #packages = new Map<string, Scope>();
 
   private constructor(finder: Finder, files: readonly string[]) {
     this.finder = finder;
     this.#files = files;
   }
 
+  /** Reads the files that are wanted. The others still count where a name is looked for. */
   static async of(
-    finder: Finder,
-    everything: Search,
-    contracts: readonly PlacedContract[],
+    { finder, everything, contracts }: Plan,
+    isWanted: (file: string) => boolean,
   ): Promise<ScopedInventory> {
-    const searches = contracts.map((placed) => ({ placed, search: searchContract(finder, placed) }));
-    // A contract may name sources that a search of the repository leaves out.
-    const files = [
-      ...new Set([everything, ...searches.map(({ search }) => search)].flatMap((search) => search.files)),
-    ];
-    const named = new Set(searches.flatMap(({ search }) => [...search.named]));
-    const inventory = new ScopedInventory(finder, files);
-    const whole = await finder.find({ ...everything, files, named }, { withOptions: true });
+    const find = (search: Search) =>
+      finder.find({ ...search, files: search.files.filter(isWanted) }, { withOptions: true });
+    const inventory = new ScopedInventory(finder, everything.files);
+    const whole = await find(everything);
     const claimed = new Set<string>();
     const placeOf = ({ file, span }: Place) => `${file}\0${span.start}`;
 
-    for (const { placed, search } of searches) {
+    for (const { placed, search } of contracts) {
       const scope = { id: `${placed.file}\0${placed.contract.name ?? ""}`, actions: actionsOf(placed) };
-      const found =
-        search.files.length === files.length ? whole : await finder.find(search, { withOptions: true });
+      const found = search.files.length === everything.files.length ? whole : await find(search);
       inventory.#contracts.add(scope.id);
       inventory.#add(found, () => scope);
       for (const place of [...found.tools, ...found.open]) claimed.add(placeOf(place));
     }
 
     const isLeft = (place: Place) => !claimed.has(placeOf(place));
-    const packageOf = (file: string) => inventory.#packageOf(dirname(file));
+    const packageOf = (file: string) => ({ id: finder.project.packageOf(file) });
     inventory.#add({ tools: whole.tools.filter(isLeft), open: whole.open.filter(isLeft) }, packageOf);
     inventory.codingAgents = whole.agents.filter(({ permissions }) => permissions);
     inventory.agents = whole.agents
@@ -95,29 +103,20 @@ export class ScopedInventory {
 
   /** Whether a scope of the other side exists here too. */
   has({ id, actions }: Scope): boolean {
-    return actions ? this.#contracts.has(id) : this.#packageOf(id).id === id;
+    return actions ? this.#contracts.has(id) : this.finder.project.packageAt(id) === id;
   }
 
   #add({ tools, open }: Omit<Inventory, "agents">, scopeOf: (file: string) => Scope): void {
     for (const tool of tools) this.tools.push({ ...tool, scope: scopeOf(tool.file) });
     for (const place of open) this.open.push({ ...place, scope: scopeOf(place.file) });
   }
-
-  #packageOf(folder: string): Scope {
-    const known = this.#packages.get(folder);
-    if (known) return known;
-    const { root, view } = this.finder;
-    const isPackage = () => MANIFESTS.some((name) => view.kindOf(join(folder, name)) === "file");
-    const isTop = folder === root || !isWithin(root, folder);
-    const scope = isTop || isPackage() ? { id: folder } : this.#packageOf(dirname(folder));
-    this.#packages.set(folder, scope);
-    return scope;
-  }
 }
 
 export interface Inventories {
   readonly before: ScopedInventory;
   readonly after: ScopedInventory;
+  /** Whether files that the change cannot affect were passed over. */
+  readonly isPartial: boolean;
 }
 
 /**

@@ -8,7 +8,8 @@ import { openSides, type Sides } from "../../repository/sides.js";
 import { merged, widestFirst } from "../change.js";
 import { type Comparison, hasNodes } from "../files.js";
 import { withBindings } from "../inventory/bindings.js";
-import { compareInventories, findersFor } from "../inventory/compare.js";
+import { compareInventories } from "../inventory/compare.js";
+import { SideReader } from "../inventory/read-sides.js";
 import { compareContracts } from "./contracts.js";
 import { loosenedChecks } from "./loosened-checks.js";
 import { outsideConfigChanges } from "./outside-configs.js";
@@ -26,6 +27,8 @@ export interface BaseDiff {
   readonly config?: string;
   readonly baseline?: string;
   readonly withTools: boolean;
+  /** From how many files of code on, it passes over what the change cannot affect. */
+  readonly largeFrom?: number;
 }
 
 /** Compares the working tree with a commit: its contracts, the settings that they are checked under, and its agents. */
@@ -49,8 +52,8 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     tags: [...old.tags, ...current.tags],
   };
   const before = new Side(sides.before, git.root, oldWorkspace, wrappers);
-  const finders = options.withTools ? findersFor(sides) : undefined;
-  const after = new Side(finders?.after.sharedView() ?? sides.after, git.root, workspace, wrappers);
+  const reader = options.withTools ? new SideReader(sides, options.largeFrom) : undefined;
+  const after = new Side(reader?.view ?? sides.after, git.root, workspace, wrappers);
 
   const scope = scopeOf(paths, before, after, git.root);
   const contracts = compareContracts(scope, before, after, sides.isUnchanged);
@@ -69,10 +72,10 @@ export async function diffAgainstBase(options: BaseDiff, catalogue: Catalogue): 
     candidates.has(file) &&
     (scope.named.has(file) || after.holdsContracts(file) || before.holdsContracts(file));
   const mayHoldMore = sides.isSparse || submodules.mayHoldContracts;
-  const inventory =
-    finders && (await compareInventories(sides, finders, { before: oldWorkspace, after: workspace }));
+  const inventories = await reader?.read({ before: oldWorkspace, after: workspace });
+  const inventory = inventories && (await compareInventories(inventories, sides.isUnchanged, cwd));
   // With agents there is something to compare, so only a path that leads nowhere is still a mistake.
-  const hasAgents = inventory !== undefined && hasNodes(inventory.extent);
+  const hasAgents = inventory !== undefined && (hasNodes(inventory.extent) || inventory.extent.isPartial);
   const exists = (path: string) => [before, after].some(({ view }) => view.kindOf(resolve(cwd, path)));
   // A company may require the diff of every repository, and most have no agent.
   const mayBeEmpty = mayHoldMore || (inventory !== undefined && options.paths.length === 0);

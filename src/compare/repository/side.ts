@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { memoized } from "../../base/memo.js";
 import { quote } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
 import { contentsOf } from "../../carriers/contents.js";
@@ -20,8 +21,7 @@ export class Side {
   readonly isWorthParsing: (file: string) => boolean;
   /** One sentence for each file that could not be read. */
   readonly failures: string[] = [];
-  readonly #worth = new Map<string, boolean>();
-  readonly #opened = new Map<string, ParsedFile | undefined>();
+
   readonly #project: Project;
   readonly #resolver: ScriptResolver;
   #scripts: readonly { readonly file: string; readonly text: string }[] | undefined;
@@ -32,8 +32,7 @@ export class Side {
     readonly workspace: Workspace,
     private readonly wrappers: Wrappers,
   ) {
-    const isWorthParsing = worthParsing(wrappers, view);
-    this.isWorthParsing = (file) => remembered(this.#worth, file, isWorthParsing);
+    this.isWorthParsing = memoized(worthParsing(wrappers, view));
     this.#project = new Project(view, root);
     this.#resolver = new ScriptResolver(this.#project, { takesAnyFile: true });
   }
@@ -60,17 +59,15 @@ export class Side {
     return parsed !== undefined && contentsOf(parsed.source) === "contracts";
   }
 
-  #open(file: string): ParsedFile | undefined {
-    return remembered(this.#opened, file, () => {
-      try {
-        const source = parseSource(this.view.read(file), file, this.wrappers);
-        return { file: this.nameOf(file), source, others: source.script && this.#othersOf(this.#real(file)) };
-      } catch (error) {
-        this.failures.push(`cannot read ${quote(this.nameOf(file))}: ${reasonOf(error)}`);
-        return undefined;
-      }
-    });
-  }
+  readonly #open = memoized((file: string): ParsedFile | undefined => {
+    try {
+      const source = parseSource(this.view.read(file), file, this.wrappers);
+      return { file: this.nameOf(file), source, others: source.script && this.#othersOf(this.#real(file)) };
+    } catch (error) {
+      this.failures.push(`cannot read ${quote(this.nameOf(file))}: ${reasonOf(error)}`);
+      return undefined;
+    }
+  });
 
   #real(file: string): string {
     return this.view.realPath(file) ?? file;
@@ -82,21 +79,18 @@ export class Side {
   }
 
   #othersOf(script: string): OtherFiles {
-    const imported = new Map<string, ReturnType<OtherFiles["imported"]>>();
-    const calls = new Map<string, ReturnType<OtherFiles["callsOf"]>>();
     return {
-      imported: (module) =>
-        remembered(imported, module, () => {
-          const target = this.#resolve(module, script);
-          if (target === undefined) return undefined;
-          const parsed = carrierOf(target) && this.#open(target);
-          return parsed?.source.faults.length === 0 ? parsed : this.read(target);
-        }),
+      imported: memoized((module: string) => {
+        const target = this.#resolve(module, script);
+        if (target === undefined) return undefined;
+        const parsed = carrierOf(target) && this.#open(target);
+        return parsed?.source.faults.length === 0 ? parsed : this.read(target);
+      }),
       loaded: (path) =>
         filesLoadedBy(script, this.root, path)
           .filter(this.#project.isFile)
           .flatMap((file) => this.#open(this.#real(file)) ?? []),
-      callsOf: (name) => remembered(calls, name, () => this.#callsOf(name, script)),
+      callsOf: memoized((name: string) => this.#callsOf(name, script)),
     };
   }
 
@@ -124,9 +118,4 @@ export class Side {
         return parsed ? calls.map(({ args }) => ({ parsed, args })) : [];
       });
   }
-}
-
-function remembered<Value>(answers: Map<string, Value>, key: string, work: (key: string) => Value): Value {
-  if (!answers.has(key)) answers.set(key, work(key));
-  return answers.get(key) as Value;
 }

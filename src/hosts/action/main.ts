@@ -58,7 +58,9 @@ async function lintStage(
       : { ...findings, failures: [...run.failures, "there are agents, but no contracts were found"] };
   }
   if (!run.lacksContracts || !mayLackContracts) return findings;
-  const foundTools = compared ? compared.tools + compared.open > 0 : await hasTools([], process.cwd());
+  const foundTools =
+    (compared !== undefined && compared.tools + compared.open > 0) ||
+    ((compared?.isPartial ?? true) && (await hasTools([], process.cwd())));
   if (foundTools) return noContractStage(catalogue);
   // A base that could not be compared may have had either.
   const sawEverything = compared !== undefined || !hasBase(readEvent(), inputs.diffBase);

@@ -3,15 +3,20 @@ import { quote } from "../../base/text/escape.js";
 import { didYouMean, nearest } from "../../base/text/nearest.js";
 import { listed, reasonOf } from "../../base/text/phrases.js";
 import { print, say } from "./output.js";
+import { clearProgress, showFinderProgress } from "./progress.js";
 
 /** 0: passed. 1: found something. Whatever a command throws is printed on one line, and exits 2. */
 export type ExitStatus = 0 | 1 | 2;
 
-export function sayingErrors(work: () => Promise<ExitStatus>): Promise<ExitStatus> {
-  return work().catch((error: unknown) => {
-    say(reasonOf(error));
-    return 2;
-  });
+/** Shows the progress of a command, and what it throws. */
+export function runCommand(work: () => Promise<ExitStatus>): Promise<ExitStatus> {
+  showFinderProgress();
+  return work()
+    .finally(clearProgress)
+    .catch((error: unknown) => {
+      say(reasonOf(error));
+      return 2;
+    });
 }
 
 interface Flag {

@@ -1,12 +1,12 @@
 import { VERSION } from "../../base/package.js";
 import { listed } from "../../base/text/phrases.js";
 import { commandIn, familyOf, isHelpFlag } from "./command-list.js";
-import { columns, type Command, type ExitStatus, sayingErrors } from "./command.js";
+import { columns, type Command, type ExitStatus, runCommand } from "./command.js";
 import { print } from "./output.js";
 
 /** Runs any command but `lint` and `validate`. Only that command's code is loaded. */
 export const dispatch = (args: string[]): Promise<ExitStatus> =>
-  sayingErrors(async () => {
+  runCommand(async () => {
     const [name, summary = ""] = commandIn(args) ?? [];
     if (name !== undefined) {
       const words = name.split(" ");

@@ -1,16 +1,20 @@
 // The entry of the one bundle that `lint` and `validate` need, in any thread; see code-cache.ts.
 import { COMMAND_GROUPS, commandIn, COMMANDS } from "./command-list.js";
-import { columns, type ExitStatus, sayingErrors } from "./command.js";
+import { columns, type ExitStatus, runCommand } from "./command.js";
 import { lint, validate } from "./lint.js";
+import { whatWasMeant } from "./meant.js";
+import { say } from "./output.js";
 
 export { drainAsWorker } from "./parallel.js";
 
-export function run(args: string[]): Promise<ExitStatus> {
+export async function run(args: string[]): Promise<ExitStatus> {
   const [name, summary] = commandIn(args) ?? [];
-  const command = name === "validate" ? validate : lint;
-  return sayingErrors(() =>
-    summary === undefined ? lint(args, overview()) : command(args.slice(1), summary),
-  );
+  if (summary !== undefined)
+    return runCommand(() => (name === "validate" ? validate : lint)(args.slice(1), summary));
+  const status = await runCommand(() => lint(args, overview()));
+  const meant = status === 2 ? whatWasMeant(args) : undefined;
+  if (meant) say(meant);
+  return status;
 }
 
 /** With no command, `--help` introduces them all. */

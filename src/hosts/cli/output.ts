@@ -1,6 +1,7 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { printable } from "../../base/text/escape.js";
 import { reasonOf } from "../../base/text/phrases.js";
+import { clearProgress } from "./progress.js";
 
 /** The most that POSIX lets a pipe take whole or not at all. */
 const ATOMIC_BYTES = 512;
@@ -12,6 +13,7 @@ export function print(text: string): void {
 
 /** For a command's only output. A short one skips setting up `process.stdout`, a tenth of a one-file run. */
 export function printOnce(text: string): void {
+  clearProgress();
   try {
     if (Buffer.byteLength(text) < ATOMIC_BYTES && !isDevice()) {
       writeFileSync(1, `${text}\n`);
@@ -24,6 +26,7 @@ export function printOnce(text: string): void {
 }
 
 export function standardOutput(): NodeJS.WriteStream {
+  clearProgress();
   return strictStdout().off("error", onOutputError).on("error", onOutputError);
 }
 
@@ -47,6 +50,7 @@ export function strictStdout(): NodeJS.WriteStream {
 
 /** Tells the person something on one line of stderr. */
 export function say(message: string): void {
+  clearProgress();
   // With nobody left to tell, the exit status still speaks.
   if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => undefined);
   process.stderr.write(`aclint: ${printable(message.replace(/\r?\n/g, " "))}\n`);

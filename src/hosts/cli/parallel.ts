@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Checked, type Checker, createChecker, type Job } from "../../check/workspace/checker.js";
 import { WorkingTree } from "../../repository/working-tree.js";
 import { catalogueFor } from "./catalogue.js";
-import { progressBar } from "./progress.js";
+import { showProgress } from "./progress.js";
 
 /** A thread must warm up its own copy of the parser, which pays off only over about this many files. */
 const FILES_PER_THREAD = 500;
@@ -41,9 +41,9 @@ export async function checkInParallel(
   const wanted = Math.floor(files.length / FILES_PER_THREAD);
   const threads =
     wanted > 1 ? Math.min(wanted, process.getBuiltinModule("node:os").availableParallelism()) : 1;
-  const progress = progressBar(files.length);
+  const taking = (index: number) => showProgress(() => `checking ${index} of ${files.length} files`);
   const others = Array.from({ length: threads - 1 }, () => drainInThread(queue));
-  const done = await Promise.all([...others, drain(queue, check, progress.show)]).finally(progress.clear);
+  const done = await Promise.all([...others, drain(queue, check, taking)]);
   return done
     .flat()
     .sort(([a], [b]) => a - b)

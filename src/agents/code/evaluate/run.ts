@@ -1,4 +1,5 @@
 /** The state of one evaluation: what it has seen, what it has yet to run, and what it may still spend. */
+import { workingOn } from "../../../base/progress.js";
 import type { Span } from "../../../base/source/node.js";
 import type { ImportNode, NameNode } from "../ir.js";
 import { type Allowance, LIMITS, tentatively, withBudget } from "./budget.js";
@@ -182,6 +183,7 @@ export class Run {
   }
 
   #bounded(origin: Origin, steps: number, work: () => void, entry = origin): number {
+    workingOn(origin.source.path);
     const [outer, depth] = [this.#entry, this.depth];
     [this.#entry, this.depth] = [entry, 0];
     const left = withBudget(steps, () => along([], work, []));

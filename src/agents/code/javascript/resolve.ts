@@ -43,8 +43,12 @@ function substitute(patterns: unknown, specifier: string): string[] {
 export class ScriptResolver {
   readonly #project: Project;
   readonly #takesAnyFile: boolean;
-  readonly #json = new Map<string, Record<string, unknown>>();
-  readonly #importMaps = new Map<string, string[]>();
+  readonly #read = memoized((file: string): Record<string, unknown> => {
+    const text = this.#project.textOf(file);
+    const parsed: unknown = text && parse(text, [], { allowTrailingComma: true });
+    return isMap(parsed) ? parsed : {};
+  });
+  readonly #importMapsFrom: (folder: string) => readonly string[];
   readonly #workspaces: Workspaces;
   readonly #aliases = memoized((config: string) => this.#aliasesOf(config));
   /** A configuration's references, each with the folders that it includes. */
@@ -62,7 +66,8 @@ export class ScriptResolver {
   constructor(project: Project, { takesAnyFile = false } = {}) {
     this.#project = project;
     this.#takesAnyFile = takesAnyFile;
-    this.#workspaces = new Workspaces(project, (file) => this.#read(file));
+    this.#importMapsFrom = project.upwards((folder) => this.#importMapsIn(folder));
+    this.#workspaces = new Workspaces(project, this.#read);
   }
 
   resolve(specifier: string, importer: string): string | undefined {
@@ -117,7 +122,7 @@ export class ScriptResolver {
 
   /** What Deno's import maps make of a specifier. A member of a workspace also has the map of its root. */
   #mapped(specifier: string, importer: string): { target: string; folder: string } | undefined {
-    for (const config of this.#importMapsAbove(importer)) {
+    for (const config of this.#importMapsFrom(dirname(importer))) {
       const { imports } = this.#read(config);
       const [key, target] =
         Object.entries(isMap(imports) ? imports : {})
@@ -129,19 +134,11 @@ export class ScriptResolver {
     return undefined;
   }
 
-  #importMapsAbove(importer: string): string[] {
-    const maps =
-      this.#importMaps.get(dirname(importer)) ??
-      this.#project
-        .foldersAbove(importer)
-        .flatMap((folder) => [...DENO_CONFIGS, "import_map.json"].map((name) => join(folder, name)))
-        .filter(this.#project.isFile)
-        .flatMap((file) => [
-          file,
-          ...targetsOf(this.#read(file).importMap).map((map) => resolve(dirname(file), map)),
-        ]);
-    this.#importMaps.set(dirname(importer), maps);
-    return maps;
+  #importMapsIn(folder: string): string[] {
+    return [...DENO_CONFIGS, "import_map.json"]
+      .map((name) => join(folder, name))
+      .filter(this.#project.isFile)
+      .flatMap((file) => [file, ...targetsOf(this.#read(file).importMap).map((map) => resolve(folder, map))]);
   }
 
   /** A tsconfig.json, and those among its references that include a file. Others have aliases of their own. */
@@ -218,14 +215,5 @@ export class ScriptResolver {
           : inherited.findLast((parent) => parent.baseUrl)?.baseUrl,
       paths: isMap(paths) ? { patterns: paths, folder } : inherited.findLast((parent) => parent.paths)?.paths,
     };
-  }
-
-  #read(file: string): Record<string, unknown> {
-    let data = this.#json.get(file);
-    if (!data) {
-      const parsed: unknown = parse(this.#project.textOf(file), [], { allowTrailingComma: true });
-      this.#json.set(file, (data = isMap(parsed) ? parsed : {}));
-    }
-    return data;
   }
 }

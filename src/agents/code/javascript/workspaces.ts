@@ -1,5 +1,5 @@
 /** The packages that a workspace of npm, Yarn, pnpm, Bun or Deno links to each other. */
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Data, isMap, valueAt } from "../../../base/data.js";
 import { parseYaml } from "../../../base/source/yaml.js";
 import type { Project } from "../project.js";
@@ -10,34 +10,30 @@ const MANIFESTS = ["package.json", ...DENO_CONFIGS];
 export class Workspaces {
   readonly #project: Project;
   readonly #read: (file: string) => Data;
-  readonly #members = new Map<string, Map<unknown, string>>();
+  /** The members of each workspace in a folder or above it. */
+  readonly #membersFrom: (folder: string) => readonly Map<unknown, string>[];
   #all: Map<unknown, string> | undefined;
 
   constructor(project: Project, read: (file: string) => Data) {
     this.#project = project;
     this.#read = read;
+    this.#membersFrom = project.upwards((folder) => {
+      const members = project.membersOf(folder, this.#globsIn(folder), MANIFESTS);
+      return members.length > 0 ? [this.#byName(members)] : [];
+    });
   }
 
   /** The manifest of a package in a workspace around a file. */
   member(name: string, importer: string): string | undefined {
-    return this.#project
-      .foldersAbove(importer)
-      .map((folder) => this.#membersOf(folder).get(name))
-      .find((manifest) => manifest !== undefined);
+    return this.#membersFrom(dirname(importer))
+      .find((members) => members.has(name))
+      ?.get(name);
   }
 
   /** The manifest of a package anywhere in the repository. */
   named(name: string): string | undefined {
     this.#all ??= this.#byName(this.#project.files().filter((file) => basename(file) === "package.json"));
     return this.#all.get(name);
-  }
-
-  #membersOf(folder: string): Map<unknown, string> {
-    const members =
-      this.#members.get(folder) ??
-      this.#byName(this.#project.membersOf(folder, this.#globsIn(folder), MANIFESTS));
-    this.#members.set(folder, members);
-    return members;
   }
 
   #globsIn(folder: string): unknown[] {

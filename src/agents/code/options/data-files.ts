@@ -8,8 +8,7 @@ import { isWithin } from "../../../repository/paths.js";
 import { isHarmless, isModel } from "../../harmless.js";
 import { type Term, termOfData } from "../../terms.js";
 import type { Project } from "../project.js";
-
-const DATA_FILE = /(?<!package|-lock)\.(?:json|ya?ml|toml|ini|conf|cfg|csv|txt)$/i;
+import { DATA_FILE, folderNameIn } from "./file-names.js";
 
 /** Data without its prompts and the like. A map that holds nothing else is left out too. */
 function withoutHarmless(data: unknown): unknown {
@@ -44,7 +43,7 @@ export class DataFiles {
 
   /** The names of the files in a folder that a path or a module's name ends in. */
   listingOf(path: string, from: string): Term | undefined {
-    const name = path.split(/[/.\\]/).findLast((word) => /^[\w-]+$/.test(word));
+    const name = folderNameIn(path);
     const folder = this.#project
       .foldersAbove(from)
       .map((above) => `${above}/${name ?? ""}`)

@@ -210,6 +210,7 @@ export const claudeCode: Client = {
 /** The skills that several agents load. Some of them take `allowed-tools` as Claude Code does. */
 export const sharedSkills: Client = {
   id: "agent-skills",
+  yieldsTo: claudeCode.id,
   files: /\.(?:agents|github|codex|cursor|gemini|opencode)\/skills?\/.+\/SKILL\.md/,
   read: (project) =>
     project.each("skill", /./, keys({ "allowed-tools": split(claudeRules("allow")), hooks }, "*")),
