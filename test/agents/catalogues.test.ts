@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { withoutCopies } from "../../src/agents/catalogues.js";
 import { merged } from "../../src/agents/model.js";
-import { WorkingTree } from "../../src/repository/working-tree.js";
 import { CLEAN } from "../support/contracts.js";
 import { listed, toolList } from "../support/tools.js";
 
@@ -49,7 +48,7 @@ test("edges lead to the one tool, which has the options and hints of both", () =
   agent.handoffs.push({ to: agent });
 
   const [data, code] = [merged([{ tools: [saved] }]), merged([{ tools: [coded], agents: [agent] }])];
-  const { agents, tools } = withoutCopies(data, code, new WorkingTree(), "/a");
+  const { agents, tools } = withoutCopies(data, code, () => "/a");
   expect(tools).toMatchObject([{ file: "/a/server.py", effect: "write" }]);
   expect([...tools[0].options.keys()]).toEqual(["title", "saved title", "saved hints"]);
   expect(agents[0].tools[0].to).toBe(tools[0]);

@@ -2,7 +2,8 @@ import { join, resolve } from "node:path";
 import { Finder } from "../../src/agents/finder.js";
 import { NO_CONFIG } from "../../src/check/config.js";
 import { needsReview } from "../../src/compare/change.js";
-import { compareInventories, findersFor } from "../../src/compare/inventory/compare.js";
+import { compareInventories } from "../../src/compare/inventory/compare.js";
+import { SideReader } from "../../src/compare/inventory/read-sides.js";
 import { isWithin, relativeTo } from "../../src/repository/paths.js";
 import { EMPTY_LISTING } from "../../src/repository/view.js";
 
@@ -34,10 +35,8 @@ export async function compared(before, after) {
   const isUnchanged = (file) => before[fileOf({ file })] === after[fileOf({ file })];
   const sides = { root: ROOT, before: viewOf(before), after: viewOf(after), isUnchanged };
   const workspace = { cwd: ROOT, root: ROOT, config: NO_CONFIG };
-  const { changes } = await compareInventories(sides, findersFor(sides), {
-    before: workspace,
-    after: workspace,
-  });
+  const inventories = await new SideReader(sides, Infinity).read({ before: workspace, after: workspace });
+  const { changes } = await compareInventories(inventories, isUnchanged, ROOT);
   return { changes, stops: changes.filter(needsReview) };
 }
 

@@ -124,7 +124,9 @@ test("the list puts the broadest first, in a screenful", () => {
     ...Object.fromEntries(skills),
   });
   const lines = aclint(["agents", "list"], { cwd }).stdout.split("\n");
-  expect(lines.slice(0, 3)).toEqual([
+  expect(lines.slice(0, 5)).toEqual([
+    'Most dangerous: Claude Code (critical), as it can run "python:*" without asking',
+    "",
     "Claude Code (claude-code) at .claude/settings.json:1",
     '  unasked      run "python:*", "git:*", "make part0" and 99 more',
     "  unasked      read any file",
