@@ -160,7 +160,7 @@ function checkAlone(name, installArguments) {
   assert.match(aclint("agents"), /AC210[^]*3 files checked/);
   assert.match(aclint("agents", "--schema", "node_modules/aclint/schemas/contract.json"), /3 files/);
   assert.match(aclint("tools", "list", "code"), /destructive +delete_note[^]*read +getNote/);
-  assert.match(aclint("agents", "list", "code"), /^notes .*\n +destructive +delete_note/);
+  assert.match(aclint("agents", "list", "code"), /^notes .*\n +destructive +delete_note/m);
   aclint("init", "code/contract.yaml", "--from", "code");
   assert.match(aclint("code"), /AC810[^]*3 files checked: 1 warning/);
   console.log(`${name}: the CLI lints, and reads the tools in Python and TypeScript`);

@@ -1,9 +1,9 @@
 /** Long work says where it is, for a host that has a person waiting. */
-import { channel } from "node:diagnostics_channel";
+import { channel, subscribe } from "node:diagnostics_channel";
 
 const progress = channel("aclint:progress");
 
 export const workingOn = (file: string): void => progress.publish(file);
 
 export const onProgress = (listener: (file: string) => void): void =>
-  progress.subscribe((file) => listener(String(file)));
+  subscribe(progress.name, (file) => listener(String(file)));

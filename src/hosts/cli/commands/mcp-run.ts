@@ -57,7 +57,7 @@ export default defineCommand({
     const waitMs =
       1000 * wholeNumber("--wait", flags.wait ?? String(DEFAULT_WAIT_SECONDS), 0, MAX_WAIT_SECONDS);
     if (flags.pin && flags["no-pin"]) throw new Error("choose one of --pin and --no-pin");
-    const { observe = false, "audit-args": auditArgs = false } = flags;
+    const { observe, "audit-args": auditArgs } = flags;
     const notify = takeNotifier(say);
     const report = observe ? (message: string) => log(`only observed: ${message}`) : log;
     const vetted = vetContract(flags.contract);
