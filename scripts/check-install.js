@@ -201,6 +201,7 @@ function checkRollout(name) {
   assert.match(aclint(["agents", "list", "--format", "markdown"]), /```mermaid/);
   assert.match(aclint(["agents", "list", "--format", "csv"]), /notes,.*delete_note/);
   aclint(["init", "--from", "agent.py"]);
+  write("contract.yaml", readFileSync(join(cwd, "contract.yaml"), "utf8").replace(/^provisional.*\n/m, ""));
   git("init");
   git("add", "--all");
   git("commit", "--message", "base");
