@@ -7,7 +7,7 @@ import type { Data, Path } from "../base/data.js";
 import { quote } from "../base/text/escape.js";
 import { NO_WRAPPERS, type Wrappers } from "../carriers/index.js";
 import type { Catalogue } from "./catalogue.js";
-import { type Severity, SYNTAX_RULE } from "./rule.js";
+import { readsTable, type Severity, SYNTAX_RULE, TABLE_RULE } from "./rule.js";
 import { optionsSchema, versionFirst } from "./schemas.js";
 import { CONFIG } from "./validators.generated.js";
 
@@ -95,6 +95,7 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
   check(versionFirst(violationsOf(CONFIG, root.value, "the configuration")));
   const written = root.value as WrittenConfig;
   const rules = await settingsOf(written.rules ?? {}, ["rules"]);
+  const lock = (id: string) => rules.set(id, { ...rules.get(id), lockedBy: file });
   for (const [index, name] of (written.locked ?? []).entries()) {
     if (catalogue.isUnknown(name))
       check([
@@ -104,8 +105,10 @@ export async function parseConfig(source: Source, file: string, catalogue: Catal
           help: catalogue.adviceOn(name),
         },
       ]);
-    const id = catalogue.find(name)?.id ?? name;
-    rules.set(id, { ...rules.get(id), lockedBy: file });
+    const rule = catalogue.find(name);
+    lock(rule?.id ?? name);
+    // A malformed table, or a source that matches nothing, blinds such a rule. Only one rule reports those.
+    if (rule && readsTable(rule)) lock(TABLE_RULE);
   }
   const overrides = [];
   for (const [index, override] of (written.overrides ?? []).entries()) {

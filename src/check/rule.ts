@@ -142,11 +142,14 @@ export type AnyRule = Rule | TextRule | CallRule | AgentRule;
 export const readsAgents = (rule: AnyRule): rule is AgentRule =>
   "reads" in rule && rule.reads.some((part) => part === "agents");
 
+export const readsTable = (rule: AnyRule) => "reads" in rule && rule.reads.some((part) => part === "table");
+
 export const needsSources = (rule: AnyRule) => "needsSources" in rule;
 
 export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
 export const SYNTAX_RULE = "AC001";
+export const TABLE_RULE = "AC905";
 
 /**
  * Gives a team's own rule its types. Pass the result to `lintFiles`, `lintText` or `createPlugin`.

@@ -96,6 +96,17 @@ describe("nothing turns a locked rule down", () => {
     }
   });
 
+  const MALFORMED = `${CLEAN}x-aclint: { tools: { get: true }, tests: [{ tool: get, expect: allowed }] }`;
+
+  test.each([
+    ["off", extending("rules: { AC905: off }")],
+    ["suppressed", { "a/contract.yaml": `# aclint-disable-file AC905 -- later\n${MALFORMED}` }],
+    ["ignored", extending("ignore: [a/]")],
+  ])("a malformed table that blinds it, while the rule that reports that is %s", (_, files) => {
+    const repository = { ...REPOSITORY, "policy/base.yaml": "locked: [AC910]", "a/contract.yaml": MALFORMED };
+    expect(found({ ...repository, ...files })).toContain("error AC905 a/contract.yaml");
+  });
+
   test("the repository's configuration, when the company names its own", () => {
     const named = join(project(COMPANY), "policy/base.yaml");
     expect(
