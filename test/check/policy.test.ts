@@ -79,6 +79,16 @@ describe("nothing turns a locked rule down", () => {
     expect(found({ ...REPOSITORY, ...files }).sort()).toEqual(BOTH);
   });
 
+  test("an ignore of everything, which is a failure only where the rule finds nothing", () => {
+    const cwd = project({ ...REPOSITORY, ...extending('ignore: ["*"]') });
+    const stdout = expect.stringContaining("AC201");
+    expect(aclint([], { cwd })).toMatchObject({ status: 1, stdout, stderr: "" });
+    const stderr = 'aclint: "gone" does not exist\n';
+    expect(aclint([".", "gone"], { cwd })).toMatchObject({ status: 2, stdout, stderr });
+    write(cwd, { "a/contract.yaml": CLEAN, "a/.claude/settings.json": "{}" });
+    expect(aclint([], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("no contracts") });
+  });
+
   test("a comment, which is reported", () => {
     const files = { ...REPOSITORY, "a/contract.yaml": `# aclint-disable-file AC201 -- later\n${RISKY}` };
     expect(found(files).sort()).toEqual([...BOTH, "warning AC005 a/contract.yaml"].sort());

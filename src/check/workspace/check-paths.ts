@@ -94,12 +94,13 @@ function searchesOf({ paths, workspace, skipUnrelated }: PathOptions, view: Repo
 }
 
 /** `hasAgents` is absent if no agents were looked for. */
-type RunSearch = Search & { readonly hasAgents?: boolean };
+type RunSearch = Search & { readonly path: string; readonly hasAgents?: boolean };
 
 function withAgents(search: Search, path: string, agents: FoundAgents | undefined): RunSearch {
   const holdsAgents = (file: string) => agents?.graph.files.has(file) === true;
   return {
     ...search,
+    path,
     // A file that no carrier claims is read as YAML, but an agent in Python is no broken contract.
     files: search.files.filter((file) => carrierOf(file) !== undefined || !holdsAgents(file)),
     hasAgents: agents?.filesByPath.get(path)?.some(holdsAgents),
@@ -111,16 +112,16 @@ function withoutContracts(
   searches: readonly RunSearch[],
   results: readonly Checked[],
   cwd: string,
-): string[] {
+): { path: string; why: string }[] {
   const contents = new Map(results.map((result) => [result.path, result.contents]));
   return searches.flatMap((search) => {
-    const { files, isNamed, hasAgents } = search;
+    const { path, files, isNamed, hasAgents } = search;
     const counts = (file: string) =>
       isNamed ? contents.get(file) !== "nothing" : contents.get(file) === "contracts";
     if (hasAgents || files.some(counts)) return [];
     const other = files.find((file) => contents.get(file) === "other-format");
     const sentence = whyNone(search, other && `${quote(relativeTo(cwd, other))} is some other format`);
-    return hasAgents === false ? `${sentence}; no agent was found there` : sentence;
+    return { path, why: hasAgents === false ? `${sentence}; no agent was found there` : sentence };
   });
 }
 

@@ -33,14 +33,19 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
     ? undefined
     : new Baseline(workspace, view, options.baseline, options.baselineChange);
   const found = await checkPaths(options, catalogue, view);
-  const examined = joined(found.examined, await lockedFindings(options, catalogue, view));
+  const locked = await lockedFindings(options, catalogue, view);
+  const examined = joined(found.examined, locked?.results ?? []);
   const checked = examined.filter(({ contents }) => contents !== "nothing");
   const withoutBaseline = () => ({
     findings: examined.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics)),
     known: 0,
     stale: 0,
   });
-  const { passedOver, emptySearches, hasTools } = found;
+  const { passedOver, hasTools } = found;
+  // A path that the configuration empties was still checked, if the locked rules report on it.
+  const emptySearches = found.emptySearches.flatMap(({ path, why }) =>
+    !locked || locked.emptyPaths.includes(path) ? why : [],
+  );
   const failures = [...found.searchFailures, ...emptySearches, ...found.fileFailures];
   const exists = (path: string) => view.kindOf(resolve(workspace.cwd, path)) !== undefined;
   return {
@@ -63,22 +68,26 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
   };
 }
 
-/** What the locked rules find once the configuration leaves nothing out. */
+/** What the locked rules find once the configuration leaves nothing out, if they find anything. */
 async function lockedFindings(
   options: RunOptions,
   { rules }: Catalogue,
   view: RepositoryView,
-): Promise<Checked[]> {
+): Promise<{ results: Checked[]; emptyPaths: string[] } | undefined> {
   const { workspace, paths, schemas, skipUnrelated, validateOnly } = options;
   const { config } = workspace;
   const locked = lockedIn(config);
   const leavesOut = config.ignore.length > 0 || config.include !== undefined;
-  if (locked.length === 0 || !leavesOut || validateOnly || (options.input && paths.length === 0)) return [];
+  if (locked.length === 0 || !leavesOut || validateOnly || (options.input && paths.length === 0))
+    return undefined;
   const include = config.include && [".", ...config.include.filter((glob) => !glob.startsWith("!"))];
   const whole = { ...workspace, config: { ...config, include, ignore: [] } };
   const catalogue = new Catalogue(rules.filter(({ id }) => locked.includes(id)));
-  const { examined } = await checkPaths({ workspace: whole, paths, schemas, skipUnrelated }, catalogue, view);
+  const found = await checkPaths({ workspace: whole, paths, schemas, skipUnrelated }, catalogue, view);
   // The other rules did not run, so their entries in a baseline are not stale.
   const skipped = rules.map(({ id }) => id);
-  return examined.flatMap((result) => (result.diagnostics.length > 0 ? { ...result, skipped } : []));
+  const results = found.examined.flatMap((one) => (one.diagnostics.length > 0 ? { ...one, skipped } : []));
+  return results.length > 0
+    ? { results, emptyPaths: found.emptySearches.map(({ path }) => path) }
+    : undefined;
 }
