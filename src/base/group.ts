@@ -13,3 +13,9 @@ export function groupByKeys<Value, Key = string>(
   }
   return groups;
 }
+
+/** The items of `these` that `those` lacks, in their order. Node 20 has no `Set.prototype.difference`. */
+export function difference<Item>(these: Iterable<Item> = [], those: Iterable<Item> = []): Item[] {
+  const excluded = new Set(those);
+  return [...these].filter((item) => !excluded.has(item));
+}

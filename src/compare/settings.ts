@@ -4,6 +4,7 @@ import type { Catalogue } from "../check/catalogue.js";
 import type { Config, RuleSettings } from "../check/config.js";
 import { layered, lockedIn, STRICTNESS } from "../check/layers.js";
 import { type Data, isList, type Path } from "../base/data.js";
+import { difference } from "../base/group.js";
 import { quote } from "../base/text/escape.js";
 import { keyed } from "./change.js";
 import { named } from "./wording.js";
@@ -28,14 +29,12 @@ export interface FileSettings {
 export const globsOf = ({ files }: { readonly files: readonly string[] }) => files.toSorted().join(", ");
 
 export function* loosenedSelection(before: Config, after: Config): Generator<Loosening> {
-  const only = (these: readonly string[] = [], those: readonly string[] = []) =>
-    these.filter((item) => !those.includes(item));
   const negated = (pattern: string) => pattern.startsWith("!");
 
-  for (const pattern of only(after.ignore, before.ignore).filter((one) => !negated(one))) {
+  for (const pattern of difference(after.ignore, before.ignore).filter((one) => !negated(one))) {
     yield { subject: "ignore", path: ["ignore", pattern], message: `${quote(pattern)} is now ignored` };
   }
-  for (const pattern of only(before.ignore, after.ignore).filter(negated)) {
+  for (const pattern of difference(before.ignore, after.ignore).filter(negated)) {
     yield {
       subject: "ignore",
       path: ["ignore"],
@@ -44,8 +43,8 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
   }
   if (after.include && !before.include)
     yield { subject: "include", path: ["include"], message: "only what `include` lists is now checked" };
-  const dropped = only(before.include, after.include).filter((one) => !negated(one));
-  for (const pattern of [...dropped, ...only(after.include, before.include).filter(negated)]) {
+  const dropped = difference(before.include, after.include).filter((one) => !negated(one));
+  for (const pattern of [...dropped, ...difference(after.include, before.include).filter(negated)]) {
     yield {
       subject: "include",
       path: ["include", pattern],
@@ -53,7 +52,7 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
     };
   }
   for (const kind of ["functions", "tags"] as const) {
-    for (const name of only(before.wrappers[kind], after.wrappers[kind])) {
+    for (const name of difference(before.wrappers[kind], after.wrappers[kind])) {
       yield {
         subject: "wrappers",
         path: ["wrappers"],
@@ -61,10 +60,10 @@ export function* loosenedSelection(before: Config, after: Config): Generator<Loo
       };
     }
   }
-  for (const id of only(lockedIn(before), lockedIn(after))) {
+  for (const id of difference(lockedIn(before), lockedIn(after))) {
     yield { subject: id, path: ["locked"], message: `${named(id)} is no longer locked` };
   }
-  for (const schema of only(before.schemas, after.schemas)) {
+  for (const schema of difference(before.schemas, after.schemas)) {
     yield {
       subject: "schemas",
       path: ["schemas"],

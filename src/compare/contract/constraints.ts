@@ -1,4 +1,4 @@
-import { groupByKeys } from "../../base/group.js";
+import { difference, groupByKeys } from "../../base/group.js";
 import type { Constraint, Contract } from "../../contract/model.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import { type Difference, rising, split, type Topic } from "../change.js";
@@ -81,10 +81,9 @@ function* compareBounds(
   if (!old && current)
     yield { direction: "narrows", ...topic, path, message: `${measure} must now be one of a list of values` };
   if (!old || !current) return;
-  const only = (these: Set<string>, those: Set<string>) => [...these].filter((value) => !those.has(value));
-  for (const value of only(current, old))
+  for (const value of difference(current, old))
     yield { direction: "widens", ...topic, path, message: `${measure} may now be ${quote(value)}` };
-  for (const value of only(old, current))
+  for (const value of difference(old, current))
     yield { direction: "narrows", ...topic, path, message: `${measure} may no longer be ${quote(value)}` };
 }
 
