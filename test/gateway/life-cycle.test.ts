@@ -38,6 +38,18 @@ test.each([
   expect(existsSync(user.path("started"))).toBe(false);
 });
 
+test.each([
+  [{ allow_if: "user() == owner" }, true],
+  [{ measures: { amount: 'user() == "ada" ? 0 : amount' } }, true],
+  [{ allow_if: 'note != "user()"' }, false],
+])("it says at the start whether a tool needs a user: %j", async (row, isSaid) => {
+  const constraints = [{ type: "amount", maximum: 500 }];
+  const user = home({ ...SHOP, constraints, "x-aclint": { tools: { pay: { action: "shop:pay", ...row } } } });
+  const { client, ended } = await playGateway(user);
+  client.output.end();
+  expect((await ended).stderr.includes("the gateway names no user")).toBe(isSaid);
+});
+
 test("a relative contract that is missing is named in full", () => {
   const cwd = project();
   expect(aclint(["mcp", "run", "--contract", "c.yaml", "--", "x"], { cwd }).stderr).toContain(

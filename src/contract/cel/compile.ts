@@ -11,7 +11,7 @@ import { MACROS, settle } from "./macros.js";
 import type { FollowLinks } from "./places.js";
 import { constant, CONSTANTS } from "./standard.js";
 import { spend, spendOnReading, type StepCount } from "./steps.js";
-import { childrenOf, isCallOf, literalsOf, nodesOf, print } from "./tree.js";
+import { callsUser, childrenOf, literalsOf, nodesOf, print } from "./tree.js";
 import {
   asBoolean,
   contains,
@@ -55,7 +55,7 @@ export function compileTree(
   followLinks?: FollowLinks,
 ): (args: Data, user?: string) => unknown {
   const evaluate = compile(tree, { locals: [], literals: literalsOf(tree), followLinks });
-  const needsUser = nodesOf(tree).some((node) => isCallOf("user", node));
+  const needsUser = callsUser(tree);
   return (args, user) => {
     // Before any evaluation, so that no other side of an `||` can answer for a caller who is not known.
     if (needsUser && !user) throw new EvaluationError("it needs user(), and the call names no user");

@@ -31,6 +31,8 @@ export function nodesOf(root: ASTNode): ASTNode[] {
 export const isCallOf = (name: string, node: ASTNode) =>
   (node.op === "call" || node.op === "rcall") && node.args[0] === name;
 
+export const callsUser = (tree: ASTNode) => nodesOf(tree).some((node) => isCallOf("user", node));
+
 /** The text that a node spells out, if it is a string literal. */
 export const literalText = (node: ASTNode | undefined) =>
   node?.op === "value" && typeof node.args === "string" ? node.args : undefined;

@@ -1,4 +1,5 @@
 import { check, type Use } from "../../contract/cel/check.js";
+import { callsUser } from "../../contract/cel/tree.js";
 import type { ToolCalls } from "../../enforce/tool-calls/tool-calls.js";
 import { type ArgumentCheck, argumentCheck } from "./arguments.js";
 import { namesRead } from "./names-read.js";
@@ -7,6 +8,8 @@ import { namesRead } from "./names-read.js";
 export interface GatedTool {
   readonly check: ArgumentCheck;
   readonly mayBeHeld: boolean;
+  /** Whether a condition or a measure calls `user()`, which has no value behind the gateway. */
+  readonly needsUser: boolean;
 }
 
 /** The tools that the table binds to an action, by name. */
@@ -34,6 +37,7 @@ export function gatedTools({
     tools.set(tool, {
       check: argumentCheck({ names: namesRead(expressions), constraints, mayBeHeld }),
       mayBeHeld,
+      needsUser: expressions.some(callsUser),
     });
   }
   return tools;

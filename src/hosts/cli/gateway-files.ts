@@ -8,7 +8,6 @@ import { readBounded } from "../../base/source/file.js";
 import type { Source } from "../../base/source/node.js";
 import { parseFile } from "../../base/source/parse.js";
 import { count, reasonOf } from "../../base/text/phrases.js";
-import type { Contract } from "../../contract/model.js";
 import { aclintHome } from "../../store/home.js";
 import { type Enforceable, loadFile } from "../../enforce/loading/loading.js";
 import type { EnforcerOptions } from "../../enforce/options.js";
@@ -44,14 +43,6 @@ export function requireSameContract(hash: string, vettedHash: string): void {
 
 export const asksForAudit = ({ contract }: Enforceable) =>
   contract.observability.level === "audit" || contract.observability.level === "verbose";
-
-export function needsUser({ approvals, table }: Contract): boolean {
-  const expressions = [
-    ...approvals.map(({ condition }) => condition),
-    ...table.bindings.map(({ allowIf }) => allowIf?.value),
-  ];
-  return expressions.some((expression) => /\buser\s*\(/.test(expression ?? ""));
-}
 
 /** Each revision of a contract has a file of its own, as `aclint trace` takes one contract. */
 export function defaultAuditFile({ contract, hash }: Enforceable): string {

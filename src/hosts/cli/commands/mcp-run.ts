@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import { quote } from "../../../base/text/escape.js";
 import { openAuditFile } from "../../../enforce/audit/audit-file.js";
 import { ContractEnforcer } from "../../../enforce/enforcer.js";
+import { gatedTools } from "../../../gateway/gate/gated-tools.js";
 import { runGateway } from "../../../gateway/gateway.js";
 import { serverName } from "../../../gateway/server-name.js";
 import { defineCommand, wholeNumber } from "../command.js";
 import {
   asksForAudit,
   defaultAuditFile,
-  needsUser,
   readApprovers,
   requireSameContract,
   vetContract,
@@ -93,8 +93,7 @@ export default defineCommand({
       });
       requireSameContract(enforcer.hash, vetted.hash);
       const { tableError } = enforcer.toolCalls;
-
-      if (needsUser(vetted.contract))
+      if ([...gatedTools(enforcer.toolCalls).values()].some(({ needsUser }) => needsUser))
         report("the gateway names no user, so a call that needs user() is denied or held");
       if (tableError) report(`no tool can be used: ${tableError}`);
 
