@@ -1,5 +1,6 @@
 import { quote } from "../../src/base/text/escape.js";
 import { defineRule } from "../../src/check/rule.js";
+import { hasBound } from "../../src/contract/measures.js";
 import page from "./README.md";
 
 export default defineRule({
@@ -13,8 +14,8 @@ export default defineRule({
   *check({ table, constraints }) {
     if (!table.declared || table.violations.length > 0) return;
     const settled = new Set(table.bindings.flatMap(({ measures }) => measures.map(({ type }) => type)));
-    for (const { type, minimum, maximum, allowed, path } of constraints) {
-      if (settled.has(type) || (minimum ?? maximum ?? allowed) === undefined) continue;
+    for (const { type, path } of constraints.filter(hasBound)) {
+      if (settled.has(type)) continue;
       settled.add(type);
       yield {
         path: [...path, "type"],

@@ -1,5 +1,10 @@
 import { isMap } from "../base/data.js";
+import type { Constraint } from "./model.js";
 import { normalise } from "./names.js";
+
+/** A constraint with no bound limits nothing. */
+export const hasBound = ({ minimum, maximum, allowed }: Constraint) =>
+  (minimum ?? maximum ?? allowed) !== undefined;
 
 /** An argument with a constraint's name is that constraint's measure, unless the call is given another. */
 export function argumentsAsMeasures(

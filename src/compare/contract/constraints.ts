@@ -1,4 +1,5 @@
 import { difference, groupByKeys } from "../../base/group.js";
+import { hasBound } from "../../contract/measures.js";
 import type { Constraint, Contract } from "../../contract/model.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import { type Difference, rising, split, type Topic } from "../change.js";
@@ -21,7 +22,7 @@ export function* compareConstraints(before: Contract, after: Contract): Generato
         `the limit on ${named(type)} (${shorten(describeLimit(constraint))})`;
       for (const one of oldLimits) {
         // One with no bound never changed a decision, although a reader may have relied on it.
-        const direction = (one.minimum ?? one.maximum ?? one.allowed) === undefined ? "unclear" : "widens";
+        const direction = hasBound(one) ? "widens" : "unclear";
         yield { direction, ...topic, path: ["constraints"], message: `${limit(one)} is gone` };
       }
       for (const one of newLimits)

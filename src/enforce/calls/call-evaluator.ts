@@ -2,7 +2,7 @@ import type { Data } from "../../base/data.js";
 import { isPlainObject } from "../../base/options/plain-data.js";
 import { printable } from "../../base/text/escape.js";
 import type { FollowLinks } from "../../contract/cel/places.js";
-import { argumentsAsMeasures } from "../../contract/measures.js";
+import { argumentsAsMeasures, hasBound } from "../../contract/measures.js";
 import type { Approval } from "../../contract/model.js";
 import { normalise } from "../../contract/names.js";
 import { type ActionType, Policy, type ToolDenial, type Verdict } from "../../contract/policy.js";
@@ -85,8 +85,7 @@ export class CallEvaluator {
     followLinks?: FollowLinks,
   ) {
     const { constraints } = loaded.contract;
-    const limiting = constraints.filter((one) => (one.minimum ?? one.maximum ?? one.allowed) !== undefined);
-    this.#limited = new Set(limiting.map(({ type }) => type));
+    this.#limited = new Set(constraints.filter(hasBound).map(({ type }) => type));
     this.#measureCheck = warn && new MeasureCheck(new Set(constraints.map(({ type }) => type)), warn);
     this.policy = new Policy(loaded.contract, loaded.mode, followLinks);
     this.scopeOf = scopeFinder(this.policy, loaded.mode);

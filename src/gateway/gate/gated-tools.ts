@@ -1,5 +1,6 @@
 import { check, type Use } from "../../contract/cel/check.js";
 import { callsUser } from "../../contract/cel/tree.js";
+import { hasBound } from "../../contract/measures.js";
 import type { ToolCalls } from "../../enforce/tool-calls/tool-calls.js";
 import { type ArgumentCheck, argumentCheck } from "./arguments.js";
 import { namesRead } from "./names-read.js";
@@ -18,9 +19,7 @@ export function gatedTools({
   contract,
 }: Pick<ToolCalls, "policy" | "contract">): Map<string, GatedTool> {
   const tools = new Map<string, GatedTool>();
-  const limited = contract.constraints
-    .filter(({ minimum, maximum, allowed }) => (minimum ?? maximum ?? allowed) !== undefined)
-    .map(({ type }) => type);
+  const limited = contract.constraints.filter(hasBound).map(({ type }) => type);
   for (const { tool, allowIf, measures } of contract.table.bindings) {
     const bound = policy.bindingOf(tool);
     if ("decision" in bound) continue;
