@@ -1,4 +1,5 @@
 import { type Data, isMap } from "../base/data.js";
+import { memoized } from "../base/memo.js";
 import { quote } from "../base/text/escape.js";
 import type { FollowLinks } from "./cel/places.js";
 import { compileCondition, type Waiver } from "./condition.js";
@@ -71,9 +72,8 @@ export class Policy {
   readonly #constraints: ReadonlyMap<string, Constraint[]>;
   readonly #coverage: Coverage;
   readonly #tools: ToolBindings;
-  readonly #followLinks: FollowLinks | undefined;
   readonly #approvals = new WeakMap<readonly Declaration[], Approval[]>();
-  readonly #waivers = new Map<string, Waiver | undefined>();
+  readonly #waiverOf: (condition: string) => Waiver | undefined;
 
   /** In draft mode an irreversible action needs approval, whatever the contract declares. */
   constructor(contract: Rules, mode: "full" | "draft" = "full", followLinks?: FollowLinks) {
@@ -84,7 +84,7 @@ export class Policy {
     this.#constraints = groupByKeys(contract.constraints, ({ type }) => [type]);
     this.#coverage = new Coverage(contract.approvals);
     this.#tools = new ToolBindings(contract, (action) => this.actionNamed(action), followLinks);
-    this.#followLinks = followLinks;
+    this.#waiverOf = memoized((condition) => compileCondition(condition, followLinks));
   }
 
   /** The declarations that a request may mean. It is typed loosely because JavaScript callers are. */
@@ -125,7 +125,7 @@ export class Policy {
     let conditionError: string | undefined;
     const onError = args === undefined ? undefined : (error: string) => (conditionError ??= error);
     const approvals = this.approvalsOf(declarations).filter(
-      ({ condition }) => !this.#waiverOf(condition)?.(args ?? {}, user, onError),
+      ({ condition }) => condition === undefined || !this.#waiverOf(condition)?.(args ?? {}, user, onError),
     );
     const held =
       approvals.length > 0 || (this.#draft && declarations.some(({ irreversible }) => irreversible));
@@ -153,13 +153,6 @@ export class Policy {
     if (verdict.decision !== "DENIED") return Object.assign(verdict, { action, type, measures });
     const why = verdict.reason === "constraint" ? verdict.message : "its action is not declared";
     return denialOf(bound, "constraint", `breaks a constraint: ${why}`);
-  }
-
-  #waiverOf(condition: string | undefined): Waiver | undefined {
-    if (condition === undefined) return undefined;
-    if (!this.#waivers.has(condition))
-      this.#waivers.set(condition, compileCondition(condition, this.#followLinks));
-    return this.#waivers.get(condition);
   }
 }
 

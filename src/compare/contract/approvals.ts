@@ -1,3 +1,4 @@
+import { memoized } from "../../base/memo.js";
 import { Coverage } from "../../contract/coverage.js";
 import type { Policy, Request } from "../../contract/policy.js";
 import { groupByKeys } from "../../base/group.js";
@@ -18,7 +19,7 @@ export class ApprovalComparer {
   readonly #policies: Sides<Policy>;
   readonly #edited: Coverage;
   readonly #switchedOff: NameIndex<Approval>;
-  readonly #conditions = new Map<string | undefined, Condition>();
+  readonly #condition = memoized(conditionOf);
 
   constructor(policies: Sides<Policy>, { before, after }: Sides<readonly Approval[]>) {
     const identity = ({ action, required, approver, condition }: Approval) =>
@@ -129,12 +130,6 @@ export class ApprovalComparer {
       if (answer(lenient) === "ALLOWED" && answer(strict) === "PENDING") return probe;
     }
     return undefined;
-  }
-
-  #condition(written: string | undefined): Condition {
-    const condition = this.#conditions.get(written) ?? conditionOf(written);
-    this.#conditions.set(written, condition);
-    return condition;
   }
 }
 

@@ -1,7 +1,8 @@
 import { isList } from "../../base/data.js";
+import { memoized } from "../../base/memo.js";
 import { CONVERSIONS } from "./conversions.js";
 import { EvaluationError } from "./errors.js";
-import { compilePattern, type Pattern } from "./patterns.js";
+import { compilePattern } from "./patterns.js";
 import { type FollowLinks, host, within } from "./places.js";
 import { constant, DURATION, standardOperation, TIMESTAMP } from "./standard.js";
 import { TEXT_METHODS } from "./text-methods.js";
@@ -62,12 +63,10 @@ export function functionNamed(
 
 /** A pattern that the caller chose is never cached, or the cache could grow without end. */
 function matcher(literals: ReadonlySet<string>): Implementation {
-  const compiled = new Map<string, Pattern | undefined>();
+  const compileOnce = memoized(compilePattern);
   const patternOf = (source: string) => {
-    if (!literals.has(source))
-      return source.length <= MAX_ARGUMENT_PATTERN_LENGTH ? compilePattern(source) : undefined;
-    if (!compiled.has(source)) compiled.set(source, compilePattern(source));
-    return compiled.get(source);
+    if (literals.has(source)) return compileOnce(source);
+    return source.length <= MAX_ARGUMENT_PATTERN_LENGTH ? compilePattern(source) : undefined;
   };
   return ([text, source]) => {
     const [subject, pattern] = [asText(text), patternOf(asText(source))];

@@ -2,6 +2,7 @@
 import { parse } from "@marcbachmann/cel-js/evaluator";
 import { types } from "node:util";
 import { isList } from "../../base/data.js";
+import { memoized } from "../../base/memo.js";
 import { EvaluationError, FatalError } from "./errors.js";
 
 /** The names that CEL gives a value of its own. */
@@ -18,12 +19,7 @@ const WRONG_TYPES = new Set<unknown>([
   "invalid_list_element_type",
 ]);
 
-const constants = new Map<string, unknown>();
-
-export function constant(name: string): unknown {
-  if (!constants.has(name)) constants.set(name, parse(name)());
-  return constants.get(name);
-}
+export const constant = memoized((name: string): unknown => parse(name)());
 
 /** Whether a value is one such as `int` or `type(x)`. cel-js does not export their class. */
 export function isTypeValue(value: unknown): boolean {

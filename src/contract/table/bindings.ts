@@ -1,4 +1,5 @@
 import type { Data } from "../../base/data.js";
+import { memoized } from "../../base/memo.js";
 import { quote, shorten } from "../../base/text/escape.js";
 import type { Use } from "../cel/check.js";
 import type { FollowLinks } from "../cel/places.js";
@@ -45,16 +46,16 @@ type ActionFinder = (action: string) => DeclaredAction | undefined;
 export class ToolBindings {
   readonly #table: ToolTable | undefined;
   readonly #constrained: ReadonlySet<string>;
-  readonly #followLinks: FollowLinks | undefined;
   readonly #rows = new Map<unknown, BoundTool | ToolDenial>();
-  readonly #programs = { test: new Map<string, Program>(), measure: new Map<string, Program>() };
+  readonly #programOf: Record<Use, (expression: string) => Program>;
 
   constructor(
     { table, constraints }: Pick<Contract, "constraints"> & { readonly table?: ToolTable },
     actionNamed: ActionFinder,
     followLinks?: FollowLinks,
   ) {
-    this.#followLinks = followLinks;
+    const compiler = (use: Use) => memoized((source: string) => compileExpression(source, use, followLinks));
+    this.#programOf = { test: compiler("test"), measure: compiler("measure") };
     this.#table = table;
     this.#constrained = new Set(constraints.map(({ type }) => type));
     for (const binding of table?.bindings ?? [])
@@ -83,7 +84,7 @@ export class ToolBindings {
   admit(bound: BoundTool, args: unknown, user?: string): { readonly measures: Data } | ToolDenial {
     const { allowIf, measures } = bound.binding;
     if (allowIf) {
-      const result = this.#programOf(allowIf.value, "test")(args, user);
+      const result = this.#programOf.test(allowIf.value)(args, user);
       if (!("value" in result && result.value === true)) {
         const detail = "error" in result ? `, which cannot be evaluated: ${result.error}` : "";
         return denialOf(bound, "allow-if", `must meet the condition ${shorten(allowIf.value, 500)}${detail}`);
@@ -94,7 +95,7 @@ export class ToolBindings {
       measures.some((own) => own.type === type),
     );
     for (const { type, value: expression, path } of measures) {
-      const result = this.#programOf(expression, "measure")(args, user);
+      const result = this.#programOf.measure(expression)(args, user);
       if ("error" in result) {
         const why = `has no measure ${quote(type)}, since ${shorten(expression)} cannot be evaluated: ${result.error}`;
         return denialOf(bound, "unmeasurable", why);
@@ -126,13 +127,6 @@ export class ToolBindings {
         `cannot be used, because no constraint has its measure ${quote(stray.type)}`,
       );
     return { ...declared, action, binding };
-  }
-
-  #programOf(expression: string, use: Use): Program {
-    let program = this.#programs[use].get(expression);
-    if (!program)
-      this.#programs[use].set(expression, (program = compileExpression(expression, use, this.#followLinks)));
-    return program;
   }
 }
 
