@@ -4,7 +4,8 @@ import { reasonOf } from "../../base/text/phrases.js";
 import { type AuditEntry, toTraceEntry } from "./audit.js";
 import { ChainCheck, type ChainLink, hashOfLine } from "./chain.js";
 import { MAX_LINE_LENGTH, parseObject, requireFields } from "./json-lines.js";
-import type { LoggedEntry, Replay, ReplayFinding } from "./replay.js";
+import type { LoggedEntry, ReplayFinding } from "./logged-entry.js";
+import type { Replay } from "./replay.js";
 import { asTraceEntry, timeOf } from "./trace.js";
 import { AUDIT_ENTRY, AUDIT_OUTCOME, CHAIN_LINK } from "./validators.generated.js";
 
