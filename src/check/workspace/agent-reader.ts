@@ -18,7 +18,7 @@ export interface FoundAgents {
   readonly complete: ReadonlySet<string>;
 }
 
-/** What is read through `view` before `find` is called, that need not read again. */
+/** `find` does not read a file again that was read through the `view` given back. */
 export function agentSearch(paths: readonly string[], workspace: Workspace, view: RepositoryView) {
   const finder = finderFor(paths, workspace.cwd, view);
   return { view: finder.sharedView(), find: () => findAgents(finder, paths, workspace) };
@@ -31,7 +31,6 @@ async function findAgents(
   workspace: Workspace,
 ): Promise<FoundAgents> {
   const { cwd, root } = workspace;
-
   const { ignoresBelow } = selection(workspace);
   const searches = paths.map((path) => {
     const search = finder.search([path], cwd);
@@ -39,8 +38,9 @@ async function findAgents(
     const files = search.files.filter((file) => search.named.has(file) || !ignores(file));
     return { path, files, named: [...search.named], isWhole: isWithin(resolve(cwd, path), root) };
   });
+  const searched = new Set(searches.flatMap(({ files }) => files));
   const found = await finder.find({
-    files: [...new Set(searches.flatMap(({ files }) => files))],
+    files: [...searched],
     named: new Set(searches.flatMap(({ named }) => named)),
     open: [],
     unmatched: [],
@@ -50,7 +50,6 @@ async function findAgents(
     await codePlaces([...found.agents, ...found.tools, ...found.open], finder, cwd),
   );
   // A tool's code may lead into a file that the configuration ignores.
-  const searched = new Set(searches.flatMap(({ files }) => files));
   for (const file of graph.files.keys())
     if (!searched.has(file) && ignoresBelow(root)(file)) graph.files.delete(file);
   return {
