@@ -20,7 +20,7 @@ import { say } from "./output.js";
  */
 export function vetContract(file: string): Enforceable {
   const path = resolve(file);
-  const bytes = using("contract", path, (bytes) => bytes);
+  const bytes = readAs("contract", path, (bytes) => bytes);
   const errors = lintText(bytes.toString(), { filename: path }).findings.filter(
     ({ severity }) => severity === "error",
   );
@@ -59,8 +59,8 @@ export function defaultAuditFile({ contract, hash }: Enforceable): string {
 
 /** The enforcer's `approvers` as YAML or JSON. The enforcer checks the keys. */
 export function readApprovers(file: string): EnforcerOptions["approvers"] {
-  return using("approvers file", resolve(file), (bytes) => {
-    const [document, ...others] = parsed(bytes, file).documents;
+  return readAs("approvers file", resolve(file), (bytes) => {
+    const [document, ...others] = parseOrThrow(bytes, file).documents;
     if (!isMap(document?.value) || others.length > 0)
       throw new Error("it must map each approver's name to public keys");
     const { version = 1, ...approvers } = document.value;
@@ -69,14 +69,14 @@ export function readApprovers(file: string): EnforcerOptions["approvers"] {
   });
 }
 
-export function parsed(bytes: Buffer, name: string): Source {
+export function parseOrThrow(bytes: Buffer, name: string): Source {
   const source = parseFile(bytes, name);
   const [fault] = source.faults;
   if (fault) throw new Error(fault.message);
   return source;
 }
 
-export function using<Result>(role: string, path: string, use: (bytes: Buffer) => Result): Result {
+export function readAs<Result>(role: string, path: string, use: (bytes: Buffer) => Result): Result {
   try {
     return use(readBounded(path));
   } catch (cause) {

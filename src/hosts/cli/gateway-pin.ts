@@ -9,7 +9,7 @@ import type { Contract } from "../../contract/model.js";
 import { isTool, Pin, type ToolDefinition } from "../../gateway/gate/pin.js";
 import { readJson } from "../../gateway/protocol/json.js";
 import { WorkingTree } from "../../repository/working-tree.js";
-import { parsed, using } from "./gateway-files.js";
+import { parseOrThrow, readAs } from "./gateway-files.js";
 import { say } from "./output.js";
 
 const JSON_FILE = /\.jsonc?$/i;
@@ -19,7 +19,7 @@ const NO_TOOLS = /^\s*(?:\{\s*"tools"\s*:\s*\[\s*\]\s*\}\s*)?$/;
 type Report = (message: string) => void;
 
 export function readPin(files: readonly string[], report: Report): Pin {
-  const tools = files.flatMap((file) => using("pin", resolve(file), toolsIn));
+  const tools = files.flatMap((file) => readAs("pin", resolve(file), toolsIn));
   return new Pin(tools, report);
 }
 
@@ -57,7 +57,7 @@ export async function pinOfSources(
 
 /** Whether the linter finds MCP tools in the file, or cannot tell. */
 async function mayBeSavedList(file: string, isNamed: boolean): Promise<boolean> {
-  const bytes = using("pin", file, (bytes) => bytes);
+  const bytes = readAs("pin", file, (bytes) => bytes);
   if (NO_TOOLS.test(bytes.toString())) return true;
   if (!isNamed && !mayHoldTools(file, bytes)) return false;
   const { tools, open } = await toolsInData(file, bytes);
@@ -66,7 +66,7 @@ async function mayBeSavedList(file: string, isNamed: boolean): Promise<boolean> 
 
 /** Takes what `aclint mcp list` printed, one or more `tools/list` responses, or a bare list of tools. */
 function toolsIn(bytes: Buffer): readonly ToolDefinition[] {
-  const { text } = parsed(bytes, "pin.json");
+  const { text } = parseOrThrow(bytes, "pin.json");
   if (text.trim() === "") throw new Error("it is empty");
   const { value, ambiguity } = readJson(text);
   if (ambiguity) throw new Error(ambiguity);
