@@ -42,7 +42,7 @@ export function searchSources(finder: Finder, sources: readonly string[], folder
   return { ...search, unmatched: [...search.unmatched, ...refused] };
 }
 
-export const sourcesOf = ({ table }: PlacedContract["contract"]) => table.sources.map(({ value }) => value);
+export const sourcesOf = ({ table }: Contract) => table.sources.map(({ value }) => value);
 
 export const searchContract = (finder: Finder, { file, contract }: PlacedContract): Search =>
   searchSources(finder, sourcesOf(contract), dirname(file));

@@ -9,6 +9,7 @@ import {
   has,
   hasUnknownSpread,
   isNamed,
+  type Known,
   NOTHING,
   eachNow,
   type Opening,
@@ -37,8 +38,7 @@ const BUILT_IN = new Map<string, Effect>([
   ),
 ]);
 
-const isLocalServer = (server: Parameters<typeof isNamed>[0]) =>
-  isNamed(server, "createSdkMcpServer", "create_sdk_mcp_server");
+const isLocalServer = (server: Known) => isNamed(server, "createSdkMcpServer", "create_sdk_mcp_server");
 
 /** JavaScript passes its options to `query`. Python makes them with a class. */
 function optionsIn(call: Call) {

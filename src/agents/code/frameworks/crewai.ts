@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { codeAt } from "../evaluate/values.js";
 import {
   agentName,
   type Call,
@@ -41,10 +42,7 @@ function nameForModel(written: string): string {
 }
 
 /** A crew's class loads these files even if it does not name them. */
-const configOf = (call: Call) =>
-  /\bconfig ?= ?self\.(agents|tasks)_config/.exec(
-    call.source.text.slice(call.span.start, call.span.end),
-  )?.[1];
+const configOf = (call: Call) => /\bconfig ?= ?self\.(agents|tasks)_config/.exec(codeAt(call))?.[1];
 
 export const crewai: Framework = {
   id: "crewai",

@@ -1,3 +1,4 @@
+import { codeAt } from "../evaluate/values.js";
 import {
   agentName,
   approvalBy,
@@ -63,8 +64,7 @@ function approvalsOf(agent: Call): Pick<Attachment, "approval" | "approvals" | "
 }
 
 const asksPerson = (known: Known): known is Known & { kind: "function" } =>
-  known.kind === "function" &&
-  /\binterrupt(?:<.*?>)?\(/.test(known.source.text.slice(known.span.start, known.span.end));
+  known.kind === "function" && /\binterrupt(?:<.*?>)?\(/.test(codeAt(known));
 
 function positionalOf({ name, source }: Call): string[] {
   if (!source.isPython) return name.startsWith("initialize") ? ["tools", "llm"] : [];

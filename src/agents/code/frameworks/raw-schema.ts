@@ -16,6 +16,7 @@ import {
   stringsOf,
   textOf,
   union,
+  type Value,
 } from "../framework.js";
 import { serverIn } from "../mcp-servers.js";
 
@@ -59,7 +60,7 @@ const isRequest = (call: Call) =>
   !call.isForwarding && (call.path !== "" || isEndpoint(call) || call.name === "fetch");
 
 /** A request that must use its one tool is asking for an answer of that shape. */
-function isOutputFormat(call: Call, tools: ReturnType<typeof option>): boolean {
+function isOutputFormat(call: Call, tools: Value): boolean {
   const choice = option(requestOf(call), "tool_choice", "function_call");
   const forced = textOf(option(union([choice, option(choice, "function")]), "name"));
   return forced !== undefined && optionsOf(choice).length === 1 && elementsOf(tools, call).length === 1;

@@ -3,7 +3,7 @@ import type { Outcome } from "../../conditions.js";
 import { branchesOf } from "../evaluate/branches.js";
 import { withBudget } from "../evaluate/budget.js";
 import { Solver } from "../evaluate/predicates.js";
-import { type Known, optionsOf, type Test, type Value } from "../evaluate/values.js";
+import { codeAt, type Known, optionsOf, type Test, type Value } from "../evaluate/values.js";
 
 const NEGATED = new Map([
   ["!==", "==="],
@@ -57,12 +57,9 @@ function isAboutShape(value: Value, depth: number): boolean {
 }
 
 /** Such a test says nothing of who gets a tool, and refactors add and drop many of them. */
-function isIncidental({ source, span, value }: Test): boolean {
-  const isShort = span.end - span.start < 100;
-  return (
-    (isShort && STARTS_PROGRAM.test(source.text.slice(span.start, span.end))) ||
-    isAboutShape(value, MAX_DEPTH)
-  );
+function isIncidental(test: Test): boolean {
+  const code = codeAt(test);
+  return (code.length < 100 && STARTS_PROGRAM.test(code)) || isAboutShape(test.value, MAX_DEPTH);
 }
 
 const deciding = new WeakMap<Test, boolean>();

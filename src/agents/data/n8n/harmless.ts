@@ -1,14 +1,14 @@
 /** The parts of an n8n node's parameters that give no authority. */
 import { isList, isMap } from "../../../base/data.js";
+import { wordSet } from "../../../contract/verbs.js";
 import { isAiNode, type WorkflowNode } from "./graph.js";
 
-const setOf = (words: string) => new Set(words.split(/\s+/));
-
 /** Descriptions, retries and the shape of the output. */
-const EVERYWHERE = setOf(`toolDescription descriptionType timeout maxRetries batching simple simplify
+const EVERYWHERE = wordSet(`toolDescription descriptionType timeout maxRetries batching simple simplify
   simplifyOutput appendAttribution includeLinkToWorkflow autoSaveHighlightedData`);
 
-const MESSAGE_TEXTS = setOf(`text message subject title description summary content body html caption comment
+const MESSAGE_TEXTS =
+  wordSet(`text message subject title description summary content body html caption comment
   textBody bodyContent blocksUi emailType emailFormat parse_mode disable_web_page_preview messageButtonLabel
   responseFormTitle responseFormDescription responseFormButtonLabel responseFormCustomCss`);
 
@@ -16,7 +16,7 @@ const MESSAGE_TEXTS = setOf(`text message subject title description summary cont
 const SENDS_DATA = /^(?:httpRequest|toolHttpRequest|graphql|awsS[nq]s|kafka|mqtt|rabbitmq|amqp)(?:Tool)?$/;
 
 /** Prompts, the model, sampling, names, streaming and telemetry. */
-const IN_AI_NODES = setOf(`prompt promptType messages responses input instructions system systemMessage
+const IN_AI_NODES = wordSet(`prompt promptType messages responses input instructions system systemMessage
   customizeSystemMessage humanMessage humanMessageTemplate prefix prefixPrompt suffix suffixChat suffixPrompt
   model modelId modelName modelSource needsFallback numberInputs rules responsesApiEnabled
   temperature topP topK topLogprobs frequencyPenalty presencePenalty frequency_penalty presence_penalty

@@ -2,7 +2,9 @@ import { basename } from "node:path";
 import { groupByKeys } from "../../../base/group.js";
 import type { Node, Span } from "../../../base/source/node.js";
 import { type Agent, type Grant, type Inventory, merged, type Options, UNPARSED } from "../../model.js";
+import { startOfFile } from "../../place.js";
 import { childOf, descendants, optionsOf, textAt } from "../nodes.js";
+import { unreadable } from "../unread.js";
 import {
   isAiNode,
   isApproval,
@@ -17,7 +19,6 @@ import { givenBy } from "./tools.js";
 
 /** Deep enough for a list of exports, and for the API's `{ "data": […] }`. */
 const MAX_DEPTH = 2;
-const START: Span = { start: 0, end: 0 };
 
 const AGENT_TYPE = /^(?:agent|agentTool|openAiAssistant|mcpTrigger)$/;
 /** The settings that turn on a model's own tools. */
@@ -70,13 +71,12 @@ function inventoryOf(workflow: Node, file: string): Inventory {
   }
   // The workflow itself holds the nodes that no model calls.
   const triggers = byHolder.get(title)?.flatMap(({ node }) => graph.controlsOf(node).filter(isTrigger));
-  const itself = triggers ? [agentOf(title, START, optionsFrom([...new Set(triggers)]))] : [];
+  const itself = triggers
+    ? [agentOf(title, startOfFile(file).span, optionsFrom([...new Set(triggers)]))]
+    : [];
 
   const reason = `only ${MAX_CONTROLS} of the workflow's triggers, approvals and guardrails were followed`;
-  const unread =
-    graph.controls.length > MAX_CONTROLS
-      ? [{ file, span: START, reason, key: UNPARSED, isUnread: true }]
-      : [];
+  const unread = graph.controls.length > MAX_CONTROLS ? [unreadable(file, reason, UNPARSED)] : [];
   return merged([{ agents: [...itself, ...byNode.values()], open: unread }, ...given]);
 }
 

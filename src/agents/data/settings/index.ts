@@ -1,6 +1,7 @@
 /** The registry of readers for clients' settings. */
 import type { Node } from "../../../base/source/node.js";
 import { type Inventory, merged } from "../../model.js";
+import { startOfFile } from "../../place.js";
 import { isExample } from "./examples.js";
 import { SERVERS_IN_JSON, serversIn } from "./servers.js";
 
@@ -29,14 +30,7 @@ function client(
     if (servers.length === 0) return merged([]);
     const open =
       mayBeExample && isExample(file) ? servers.map((place) => ({ ...place, isExample: true })) : servers;
-    const agent = {
-      name,
-      framework: "mcp-client",
-      file,
-      span: { start: 0, end: 0 },
-      tools: [],
-      handoffs: [],
-    };
+    const agent = { name, framework: "mcp-client", ...startOfFile(file), tools: [], handoffs: [] };
     return { agents: [{ ...agent, open: open.map((to) => ({ to })) }], tools: [], open };
   }
   return { files, marker, read };
