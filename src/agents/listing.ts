@@ -1,4 +1,5 @@
 import { groupByKeys } from "../base/group.js";
+import { memoized } from "../base/memo.js";
 import { Lines } from "../base/source/lines.js";
 import { relativeTo } from "../repository/paths.js";
 import { type Bound, boundTools } from "./bound-tools.js";
@@ -90,15 +91,9 @@ const namesOf = (named: readonly { readonly name: string }[]) => [...new Set(nam
 
 /** Turns places into a file from `cwd` and a line. */
 export function locator(finder: Finder, cwd: string): (place: Place) => FileAndLine {
-  const files = new Map<string, { name: string; lines: Lines }>();
-  return ({ file, span }) => {
-    const known = files.get(file) ?? {
-      name: relativeTo(cwd, file) || ".",
-      lines: new Lines(finder.textOf(file)),
-    };
-    files.set(file, known);
-    return { file: known.name, line: known.lines.lineAt(span.start) };
-  };
+  const nameOf = memoized((file: string) => relativeTo(cwd, file) || ".");
+  const linesOf = memoized((file: string) => new Lines(finder.textOf(file)));
+  return ({ file, span }) => ({ file: nameOf(file), line: linesOf(file).lineAt(span.start) });
 }
 
 /** An inventory in its public form. */

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { basename, dirname } from "node:path";
 import { isList, isMap, valueAt } from "../../../base/data.js";
 import { groupByKeys } from "../../../base/group.js";
+import { memoized } from "../../../base/memo.js";
 import { parseFile } from "../../../base/source/parse.js";
 import { isWithin } from "../../../repository/paths.js";
 import { isHarmless, isModel } from "../../harmless.js";
@@ -24,7 +25,7 @@ function withoutHarmless(data: unknown): unknown {
 
 export class DataFiles {
   readonly #project: Project;
-  readonly #contents = new Map<string, unknown>();
+  readonly #dataIn = memoized((file: string) => this.#read(file));
   #byName: ReadonlyMap<string, readonly string[]> | undefined;
 
   constructor(project: Project) {
@@ -36,7 +37,7 @@ export class DataFiles {
     const files = DATA_FILE.test(path) ? this.#nearest(path, from) : [];
     if (files.length === 0) return undefined;
     return files.map((file) => {
-      const data = this.#read(file);
+      const data = this.#dataIn(file);
       return termOfData(withoutHarmless(valueAt(data, keys) ?? data));
     });
   }
@@ -67,12 +68,9 @@ export class DataFiles {
   }
 
   #read(file: string): unknown {
-    if (!this.#contents.has(file)) {
-      const text = this.#project.textOf(file).replaceAll("\r\n", "\n");
-      const source = /\.(?:json|ya?ml)$/i.test(file) ? parseFile(text, file) : undefined;
-      const [only, second] = source?.faults.length === 0 ? source.documents : [];
-      this.#contents.set(file, only && !second ? only.value : hash("sha256", text));
-    }
-    return this.#contents.get(file);
+    const text = this.#project.textOf(file).replaceAll("\r\n", "\n");
+    const source = /\.(?:json|ya?ml)$/i.test(file) ? parseFile(text, file) : undefined;
+    const [only, second] = source?.faults.length === 0 ? source.documents : [];
+    return only && !second ? only.value : hash("sha256", text);
   }
 }

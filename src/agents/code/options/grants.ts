@@ -1,5 +1,6 @@
 /** Turns the ways in which an agent is given things into the graph's edges. */
 import { groupByKeys } from "../../../base/group.js";
+import { memoized } from "../../../base/memo.js";
 import { ALWAYS, both, isAlways, simplified, type Ways } from "../../conditions.js";
 import type { Grant, Node, Options } from "../../model.js";
 import type { AgentEntry, Edge } from "../agent-index.js";
@@ -15,7 +16,8 @@ import {
   type Value,
 } from "../evaluate/values.js";
 import { COMPUTED } from "../external.js";
-import { recognise } from "../recognise.js";
+import type { Toolset } from "../framework.js";
+import { type Matched, recognise } from "../recognise.js";
 import type { Route } from "../unpacker.js";
 import { isRun } from "./agent-options.js";
 import type { Describer } from "./describer.js";
@@ -48,9 +50,9 @@ export class GrantWriter {
   readonly #agent: AgentEntry;
   /** What is met on the way to all of the agent's makers. That does not tell its tools apart. */
   readonly #shared: Path;
-  readonly #solvers = new Map<Path, Solver>();
+  readonly #solverOn = memoized((path: Path) => new Solver(isDeciding, path));
   readonly #guards = new Solver(({ kind }) => kind === "guard");
-  readonly #toolsets = new Map<object, Options>();
+  readonly #toolsetOptions = memoized((toolset: Matched<Toolset>) => this.#describeToolset(toolset));
 
   constructor(agent: AgentEntry, describer: Describer) {
     this.#describer = describer;
@@ -107,22 +109,11 @@ export class GrantWriter {
     return maker && !isEverywhere ? both(own, this.#solverOn(this.#shared).waysOf(allOf(maker.madeOn))) : own;
   }
 
-  #solverOn(path: Path): Solver {
-    const solver = this.#solvers.get(path) ?? new Solver(isDeciding, path);
-    this.#solvers.set(path, solver);
-    return solver;
-  }
-
   #optionsOf({ through }: Route): Options {
-    const all = through.flatMap((toolset) => {
-      const options = this.#toolsets.get(toolset) ?? this.#toolsetOptions(toolset);
-      this.#toolsets.set(toolset, options);
-      return [...options];
-    });
-    return new Map(all);
+    return new Map(through.flatMap((toolset) => [...this.#toolsetOptions(toolset)]));
   }
 
-  #toolsetOptions(toolset: Route["through"][number]): Options {
+  #describeToolset(toolset: Matched<Toolset>): Options {
     const { call, framework, settings = call, positional, implied } = toolset;
     // The options of a call that makes or runs the agent are the agent's own.
     const attachment = recognise(call).attachments.find((one) => one === toolset);

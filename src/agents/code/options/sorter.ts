@@ -1,4 +1,5 @@
 /** Sorts what a call or an object is given: what its framework understands, what is harmless, and the rest. */
+import { memoized } from "../../../base/memo.js";
 import { isHarmless, isModel, isSafeguard, keysIn, plainKey } from "../../harmless.js";
 import type { Option } from "../../model.js";
 import { branchesOf, when } from "../evaluate/branches.js";
@@ -26,13 +27,9 @@ export interface Sorting extends OptionKinds {
   readonly isHomeMade?: boolean;
 }
 
-const wordSets = new Map<string | undefined, ReadonlySet<string>>();
+const setOf = memoized<string | undefined, ReadonlySet<string>>(keysIn);
 
-export function isAmong(words: string | undefined, name: string): boolean {
-  const keys = wordSets.get(words) ?? keysIn(words);
-  wordSets.set(words, keys);
-  return keys.has(plainKey(name));
-}
+export const isAmong = (words: string | undefined, name: string) => setOf(words).has(plainKey(name));
 
 /** The values of the options of one call or object, by name. */
 export class Sorter {
