@@ -4,7 +4,7 @@ import { digestOf } from "../digest.js";
 import { compared } from "../keys.js";
 import { ANY, literal } from "../patterns.js";
 import type { Setting } from "../setting.js";
-import { UNKNOWN } from "./flags.js";
+import { UNKNOWN } from "./expressions.js";
 import { linesOf } from "./shell.js";
 import { type Context, filesNamedIn, type Step } from "./step.js";
 import { MODEL_CREDENTIAL, readPrompt, readSecrets } from "./surroundings.js";

@@ -2,12 +2,15 @@
 import { NAMES_A_SECRET } from "../../redact.js";
 import { digestOf } from "../digest.js";
 import type { Setting } from "../setting.js";
-import { unknownOf } from "./flags.js";
 
 /** By how an expression names each: `env.A`, `inputs.b`, `secrets.C`, `matrix.d`. */
 export interface Values {
   readonly values: ReadonlyMap<string, Setting>;
 }
+
+/** Stands for a workflow's expression or a shell's variable, whose value is not known. */
+export const UNKNOWN = /‹[^›]*›/g;
+export const unknownOf = (code: string) => `‹${code.replace(/[^\w.-]+/g, "_").replace(/^_|_$/g, "")}›`;
 
 export const EXPRESSION = /\$\{\{(.*?)\}\}/gs;
 const REFERENCE = /\b(?:env|inputs|secrets|matrix)\.[\w-]+/g;

@@ -12,10 +12,7 @@ import {
 } from "../clients/gemini.js";
 import { all, compared, folders, keys, pluginTarget, type Read, rules, split, started } from "../keys.js";
 import type { Setting } from "../setting.js";
-
-/** Stands for a workflow's expression or a shell's variable, whose value is not known. */
-export const UNKNOWN = /‹[^›]*›/g;
-export const unknownOf = (code: string) => `‹${code.replace(/[^\w.-]+/g, "_").replace(/^_|_$/g, "")}›`;
+import { UNKNOWN } from "./expressions.js";
 
 /** Reads each flag with the words that follow it. `setting` holds the list of words. */
 function flags(table: Readonly<Record<string, Read>>, harmlessFlags: string): Read {

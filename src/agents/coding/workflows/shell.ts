@@ -1,6 +1,6 @@
 /** Finds an agent's CLI in the script of a `run` step. */
 import { forEachChild, parse, type SyntaxNode } from "unbash";
-import { unknownOf } from "./flags.js";
+import { unknownOf } from "./expressions.js";
 
 export type Program = "claude" | "codex" | "gemini";
 
