@@ -28,21 +28,18 @@ export async function codingAgentsIn(
     return owner && (owner.client.marker?.test(files.text(file)) ?? true) ? { ...owner, file } : [];
   });
   const projects = [...groupByKeys(owned, ({ client, home }) => [`${client.id}\0${home}`]).values()].flatMap(
-    (group) =>
-      group[0]
-        ? new Project(
-            group[0].client,
-            group[0].home,
-            group.map(({ file }) => file),
-            files,
-          )
-        : [],
+    (group) => {
+      const [first] = group;
+      const own = group.map(({ file }) => file);
+      return first ? new Project(first.client, first.home, own, files) : [];
+    },
   );
   const found = projects.flatMap((project) =>
     project.client
       .read(project)
       .flatMap((agent) => (saysSomething(agent, project.client) ? { agent, client: project.client } : [])),
   );
+  // A skill that is linked into the folders of two clients is one agent.
   const keyOf = (id: string, { identity }: AgentBuilder) => `${id}\0${view.realPath(identity.at.file) ?? ""}`;
   const read = new Set(found.map(({ agent, client }) => keyOf(client.id, agent)));
   const agents = [
@@ -70,7 +67,8 @@ function saysSomething(
     rules.length + commands.length + options.size + flaws.length > 0
   )
     return true;
-  if (role === "skill" || levels.size > 0) return role !== "skill";
+  if (role === "skill") return false;
+  if (levels.size > 0) return true;
   const keys = client.marker || syntaxOf(at.file) === "front matter" ? [] : files.settings(at.file).entries;
   return keys.length > 0 && keys.every(([key]) => !key.startsWith("mcp"));
 }

@@ -156,13 +156,16 @@ export const split =
   (setting, into) =>
     setting.words.forEach((word) => read(word, into));
 
+/** Later than any rule whose order is that of its decision, so that what a list names is matched first. */
+const AFTER_THE_LIST = 4;
+
 /** A list that limits: with no list everything is there, and with one only what it names. */
 export const only =
   (action: Action, parse: Parse = parserOf(action)): Read =>
   (setting, into) => {
     if (!setting.isSet) return;
     split(rules("unset", parse))(setting, into);
-    into.rule("deny", everything(action), setting, 4);
+    into.rule("deny", everything(action), setting, AFTER_THE_LIST);
   };
 
 /** A setting that names a command to run. */

@@ -85,11 +85,15 @@ export class Setting {
 
 function splitOutsideBrackets(text: string): string[] {
   const words: string[] = [];
-  let [word, depth] = ["", 0];
+  let word = "";
+  let depth = 0;
   for (const character of text) {
     depth = Math.max(0, depth + Number(character === "(") - Number(character === ")"));
     if (depth > 0 || !/[\s,[\]"']/.test(character)) word += character;
-    else [words[words.length], word] = [word, ""];
+    else {
+      words.push(word);
+      word = "";
+    }
   }
   return [...words, word].filter(Boolean);
 }

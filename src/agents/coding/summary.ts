@@ -18,7 +18,7 @@ import { type Exposure, exposureOf } from "./workflows/exposure.js";
 
 /** `any` is all of its kind. For a command, `code` is a program that runs whatever it is given, such as `python`. */
 export type Breadth = "any" | "code" | "some" | "one";
-export const BREADTHS: readonly Breadth[] = ["any", "code", "some", "one"];
+const BREADTHS: readonly Breadth[] = ["any", "code", "some", "one"];
 
 /** Something that the agent may do without asking, or that its workflow gives it. */
 export interface Allowance<Place> {

@@ -12,8 +12,11 @@ type Ways = readonly (readonly Condition[])[];
 /** The ways of both sides, with one term for each test that they share. */
 function waysOf(...sides: (readonly Grant<Node>[])[]): Ways[] {
   const tests: Term[] = [];
-  const shared = (test: Term) =>
-    tests.find((known) => isSame(known, test)) ?? tests[tests.push(test) - 1] ?? test;
+  function shared(test: Term): Term {
+    const known = tests.find((other) => isSame(other, test));
+    if (known === undefined) tests.push(test);
+    return known ?? test;
+  }
   return sides.map((grants) =>
     simplified(
       grants.flatMap(({ when = [[]] }) =>

@@ -72,25 +72,12 @@ function ruleChanges(
       targetsOf(rule).every((one) => known.some((other) => coversTarget(other, one)));
     return [...new Set(rules.filter((rule) => !isCovered(rule)).map((rule) => rule.replace(/\(.*/s, "")))];
   };
-  const [gained, lost] = [beyond(before, after), beyond(after, before)];
+  const row = (widens: boolean, how: string, tools: readonly string[]) =>
+    tools.length > 0
+      ? [changeIn(widens ? "widens" : "narrows", subject, `${how} for ${someOf(tools)} in ${named(name)}`)]
+      : [];
   return [
-    ...(gained.length > 0
-      ? [
-          changeIn(
-            allows ? "widens" : "narrows",
-            subject,
-            `has a new rule for ${someOf(gained)} in ${named(name)}`,
-          ),
-        ]
-      : []),
-    ...(lost.length > 0
-      ? [
-          changeIn(
-            allows ? "narrows" : "widens",
-            subject,
-            `has lost a rule for ${someOf(lost)} in ${named(name)}`,
-          ),
-        ]
-      : []),
+    ...row(allows, "has a new rule", beyond(before, after)),
+    ...row(!allows, "has lost a rule", beyond(after, before)),
   ];
 }

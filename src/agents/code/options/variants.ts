@@ -17,6 +17,10 @@ export function variantsOf<Item>(
     const place = values[0] && "span" in values[0] ? values[0].span : undefined;
     const contents = byPlace.get(place) ?? new Set();
     byPlace.set(place, contents);
-    return contents.size < MAX_VARIANTS && contents.size < contents.add(contentOf(values)).size;
+    if (contents.size >= MAX_VARIANTS) return false;
+    const content = contentOf(values);
+    const isNew = !contents.has(content);
+    contents.add(content);
+    return isNew;
   });
 }

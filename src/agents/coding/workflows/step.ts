@@ -7,7 +7,7 @@ import { expanded, type Values } from "./expressions.js";
 export interface Context extends Values {
   /** The folder that holds `.github`. */
   readonly home: string;
-  /** The job that was started, and its file: `triage in issues.yml`. */
+  /** The job that was started, and its file: `the job triage of issues.yml`. */
   readonly job: string;
   readonly on?: Setting;
   readonly permissions?: Setting;
