@@ -46,6 +46,7 @@ test.each([
   ["db.query('SELECT a FROM b')", "db.query('SELECT a FROM b'); db.query('DELETE FROM b')", "deletes by SQL"],
   ["fs.readFileSync('a')", "fs.readFileSync(x)", 'reads files at a path that comes from its argument "x"'],
   ["fs.writeFileSync(x)", "fs.rmSync(x)", "deletes files"],
+  ["fs.writeFileSync('log')", "fs.writeFileSync('log'); fs.rmSync('/data')", "deletes files"],
   ["execFile(x)", "exec(x)", "runs a shell command"],
   [
     "fetch('https://a.example/' + x)",
@@ -84,10 +85,9 @@ test.each([
   expect(await changes(agent("exec(`ls ${x}`)"), after)).toEqual([]);
 });
 
-test("clearing a temporary file away is no change", async () => {
-  expect(
-    await changes(agent("fs.writeFileSync('a')"), agent("fs.writeFileSync('a'); fs.rmSync('a.tmp')")),
-  ).toEqual([]);
+test("a helper that clears a temporary file away is no change", async () => {
+  const more = "function save() { fs.writeFileSync('a'); fs.rmSync('a.tmp'); }";
+  expect(await changes(agent("fs.writeFileSync('a')"), agent("save()", { more }))).toEqual([]);
 });
 
 test("a read of a fixed file is no change only if another tool of the agent makes it", async () => {

@@ -14,7 +14,7 @@ export function effectsOfReach(reach: Reach, reads: boolean): Classification[] {
   if (what && runsGiven) return [{ effect: "destructive", evidence: `runs ${what} that it is given` }];
   if (capability === "fs-write" || (capability === "exec" && operations.length > 0)) {
     // A helper that deletes a file of its own choosing most likely clears a cache or a temporary file.
-    const isTidying = writesOwnFile(reach) && reach.via.length > 1;
+    const isTidying = capability === "fs-write" && reach.arguments.length === 0 && reach.via.length > 1;
     return [
       {
         effect: operations.includes("DELETE") && !isTidying ? "destructive" : "write",
@@ -34,7 +34,3 @@ export function effectsOfReach(reach: Reach, reads: boolean): Classification[] {
       : [];
   return [...written.filter(({ effect }) => effect !== "read"), ...steered];
 }
-
-/** No argument of the tool decides the path. */
-export const writesOwnFile = (reach: Reach) =>
-  reach.capability === "fs-write" && reach.arguments.length === 0;

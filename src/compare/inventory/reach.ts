@@ -1,6 +1,6 @@
 /** What a tool's code can now do that it could not. No line is compared, so moving the code is no change. */
 import { someOf } from "../../base/text/phrases.js";
-import { effectsOfReach, writesOwnFile } from "../../agents/evidence/reach.js";
+import { effectsOfReach } from "../../agents/evidence/reach.js";
 import type { Capability, Language, Reach, Tool } from "../../agents/model.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
@@ -64,9 +64,9 @@ function abilitiesOf(reaches: readonly Reach[]): Ability[] {
   );
 }
 
-/** Many searches are sent as a POST, and many writes clear a temporary file away, so those are left out. */
+/** Many searches are sent as a POST, so every tool is taken for one that claims to read. */
 function operationsOf(reach: Reach): string[] {
-  const what = reach.runsGiven || writesOwnFile(reach) ? undefined : CHANGED[reach.capability];
+  const what = reach.runsGiven ? undefined : CHANGED[reach.capability];
   return effectsOfReach(reach, true).flatMap(({ effect }) =>
     what && effect !== "unknown" ? `${effect === "write" ? "writes" : "deletes"} ${what}` : [],
   );
