@@ -54,7 +54,7 @@ export const isUnordered = (term: Term): term is Unordered => typeof term === "o
 const isChoice = (term: Term): term is Unordered & { isChoice: true } =>
   isUnordered(term) && term.isChoice === true;
 
-const choicesOf = (term: Term) => (isChoice(term) ? term.members : [term]);
+export const choicesOf = (term: Term) => (isChoice(term) ? term.members : [term]);
 
 /** Any one of some terms. */
 export function oneOf(terms: readonly Term[]): Term {

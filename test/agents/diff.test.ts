@@ -205,6 +205,25 @@ triage = Agent(name="triage", tools=[], ${rest}`;
   expect(new Set(await directions(joined, apart))).toEqual(new Set(["narrows"]));
 });
 
+describe("a handoff to an agent that is not found", () => {
+  const triage = (handoffs) => ({
+    "a.py": `from agents import Agent, handoff
+from billing import billing
+from vendor import is_staff, root, sales
+triage = Agent(name="triage", handoffs=${handoffs})`,
+  });
+  const billing = { "billing.py": 'from agents import Agent\nbilling = Agent(name="billing")' };
+
+  test.each([
+    ["[billing]", "[billing]", ["widens"]],
+    ["[billing, sales]", "[billing, sales]", ["widens"]],
+    ["[billing, sales]", "[billing, root]", ["widens", "unclear"]],
+    ["[billing, sales]", "[billing]", ["widens", "unclear"]],
+  ])("is told once when its file comes, unless more changed: %s to %s", async (before, after, expected) => {
+    expect(await directions(triage(before), { ...triage(after), ...billing })).toEqual(expected);
+  });
+});
+
 describe("among agents of one name", () => {
   const shared = {
     "tools.ts":

@@ -5,6 +5,7 @@ import { quote } from "../../base/text/escape.js";
 import { harmOf, mostHarmful } from "../../agents/effect.js";
 import { isLimit, isPlainClass, isSafeguard, plainKey } from "../../agents/harmless.js";
 import { type Agent, type Grant, isGiven, type Node, type OpenPlace, type Tool } from "../../agents/model.js";
+import { choicesOf, missingFrom } from "../../agents/terms.js";
 import { pairAgents } from "./agent-pairs.js";
 import { grantChanges } from "./grants.js";
 import { approvalChanges, guardChanges, keptToolChanges, STATES_APPROVAL } from "./kept-tools.js";
@@ -76,11 +77,15 @@ export class AgentComparison {
       ...this.#openChanges(was, now),
       ...this.#handoffChanges(was, now),
     ];
-    const isTold = (name: string) =>
-      now.open.some(
-        ({ to }) => to.option !== undefined && plainKey(to.option) === plainKey(name) && this.#open.isNew(to),
-      );
-    if (was) return [...given, ...optionChanges(theAgent(now), was.options, now.options, isTold)];
+    if (was) {
+      const isTold = (name: string) =>
+        (name === "handoffs" && this.#areHandoffsOnlyFound(was, now)) ||
+        now.open.some(
+          ({ to }) =>
+            to.option !== undefined && plainKey(to.option) === plainKey(name) && this.#open.isNew(to),
+        );
+      return [...given, ...optionChanges(theAgent(now), was.options, now.options, isTold)];
+    }
     // A new agent that is given anything is told by what it is given.
     if (now.tools.some(isGiven) || now.open.length + now.handoffs.length > 0) return given;
     const names = [...(now.options ?? [])].flatMap(([name, { value }]) =>
@@ -89,6 +94,17 @@ export class AgentComparison {
     return names.length > 0
       ? [changeIn("unclear", theAgent(now), `is new, and has no tools but the options ${someOf(names)}`)]
       : [];
+  }
+
+  /** The option `handoffs` holds the targets that were not found. One that is now defined is told as a new handoff. */
+  #areHandoffsOnlyFound(was: Agent, now: Agent): boolean {
+    const unknownOf = ({ options }: Agent) => {
+      const option = options?.get("handoffs");
+      return option ? choicesOf(option.value) : [];
+    };
+    const [old, current] = [unknownOf(was), unknownOf(now)];
+    const found = now.handoffs.filter(({ to }) => !this.#partners.has(idOf(to)));
+    return missingFrom(old, current).length === 0 && missingFrom(current, old).length <= found.length;
   }
 
   #toolChanges(was: Agent | undefined, now: Agent): NodeChange[] {
