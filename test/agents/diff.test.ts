@@ -222,6 +222,13 @@ triage = Agent(name="triage", handoffs=${handoffs})`,
   ])("is told once when its file comes, unless more changed: %s to %s", async (before, after, expected) => {
     expect(await directions(triage(before), { ...triage(after), ...billing })).toEqual(expected);
   });
+
+  test.each([
+    ["[handoff(root, is_enabled=is_staff)]", "[handoff(root)]"],
+    ["[root] if is_staff() else []", "[root]"],
+  ])("is unclear when it loses its condition: %s", async (before, after) => {
+    expect(await directions(triage(before), triage(after))).toEqual(["unclear"]);
+  });
 });
 
 describe("among agents of one name", () => {

@@ -1,6 +1,6 @@
 /** Turns what the evaluator saw into agents, tools and open places: first what agents are given, then what is only defined. */
 import { type AgentEntry, AgentIndex } from "./agent-index.js";
-import { branchesOf } from "./evaluate/branches.js";
+import { branchesOf, when } from "./evaluate/branches.js";
 import { elementsOf, option } from "./evaluate/members.js";
 import { allOf, and, beyond, TRUE } from "./evaluate/predicates.js";
 import type { Run } from "./evaluate/run.js";
@@ -216,7 +216,7 @@ export class GraphBuilder {
       for (const known of wrapper ? optionsOf(argument(wrapper, 0, "agent")) : [element]) {
         const target = this.agents.find(known)?.agent;
         if (target) agent.handoffs.push({ target, maker, met, through });
-        else agent.strangers.push(known);
+        else agent.strangers.push(when(met, wrapper ?? known));
       }
     }
   }
