@@ -15,11 +15,23 @@ export const hooks: Read = eachEntry((event, setting, into) => {
   if (LABEL.test(event)) return;
   for (const item of setting.items) {
     if (!isMap(item.value)) compared(item, into);
-    else if (!item.get("hooks").isSet) add(event, item, item.value, into);
-    else
-      for (const hook of item.get("hooks").items) add(event, hook, { ...item.value, hooks: undefined }, into);
+    else if (item.get("hooks").isSet) addGroup(event, item, { ...item.value, hooks: undefined }, into);
+    else add(event, item, {}, into);
   }
 });
+
+function addGroup(event: string, group: Setting, around: Data, into: AgentBuilder): void {
+  // An agent that knows no groups runs the entry's own command.
+  if (Object.keys(around).some((key) => CODE.test(key))) add(event, group.with(around), {}, into);
+  for (const hook of group.get("hooks").items) {
+    if (!isMap(hook.value) || !("matcher" in hook.value)) add(event, hook, around, into);
+    else {
+      // The group's matcher decides, so one that stands in the hook must not hide it.
+      const { matcher, ...rest } = hook.value;
+      add(event, hook.with({ ...rest, innerMatcher: matcher }), around, into);
+    }
+  }
+}
 
 function add(event: string, hook: Setting, around: Data, into: AgentBuilder): void {
   const blocks = BLOCKS.test(event);

@@ -162,6 +162,12 @@ const CASES = {
     ["another command in a hook", "unclear", hook("Stop", "make"), hook("Stop", "make all")],
     ["a guard's matcher", "unclear", hook("PreToolUse", "check"), hook("PreToolUse", "check", {}, "Edit")],
     [
+      "a matcher that stays only in the hook, where it is ignored",
+      "unclear",
+      hook("PreToolUse", "check"),
+      hook("PreToolUse", "check", { matcher: "Bash" }, "Edit"),
+    ],
+    [
       "a guard that no longer waits",
       "unclear",
       hook("PreToolUse", "check"),
@@ -406,6 +412,11 @@ describe.each(Object.entries(CASES))("%s", (_, cases) => {
 test("a guard widens both as it comes and as it goes", async () => {
   const guard = hook("PreToolUse", "check");
   expect([await verdictOn({}, guard), await verdictOn(guard, claude({}))]).toEqual(["widens", "widens"]);
+});
+
+test("an empty group does not hide the command beside it", async () => {
+  const hooks = { stop: [{ command: "make", hooks: [] }] };
+  expect(await verdictOn({}, { ".cursor/hooks.json": { hooks } })).toBe("widens");
 });
 
 test("a new sub-agent with no more than its parent is no change, and nor is its new name", async () => {
