@@ -261,6 +261,13 @@ const CASES = {
     ["a read-only sandbox goes", "widens", codex('sandbox_mode = "read-only"'), codex("")],
     ["the network", "widens", codex(""), codex("[sandbox_workspace_write]\nnetwork_access = true")],
     ["a feature's former name", "same", codex("features.codex_hooks = true"), codex("features.hooks = true")],
+    ["a plugin", "widens", codex("plugins.a.enabled = false"), codex("plugins.a.enabled = true")],
+    [
+      "a plugin's own settings",
+      "unclear",
+      codex("[plugins.a]"),
+      codex('[plugins.a]\nmcp_servers.db.default_tools_approval_mode = "approve"'),
+    ],
     ["a trusted folder", "widens", codex(""), codex('[projects."/work"]\ntrust_level = "trusted"')],
     [
       "a rule with no decision",

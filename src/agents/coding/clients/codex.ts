@@ -12,6 +12,7 @@ import {
   level,
   narrowsIfOff,
   narrowsIfOn,
+  pluginTarget,
   prefixTarget,
   type Read,
   rules,
@@ -22,7 +23,7 @@ import {
 import type { Decision } from "../permissions.js";
 import type { Client } from "../project.js";
 import type { Setting } from "../setting.js";
-import { plugins, variables } from "./shared.js";
+import { variables } from "./shared.js";
 
 /** With nothing set, the folder's trust decides between the first two. */
 export const sandboxMode = as(
@@ -86,13 +87,10 @@ export const codexConfig = keys(
     }),
     hooks,
     notify: command,
-    plugins: (setting, into) =>
-      plugins(
-        setting.with(
-          Object.fromEntries(setting.entries.map(([name, one]) => [name, one.get("enabled").value])),
-        ),
-        into,
-      ),
+    plugins: eachEntry((name, plugin, into) => {
+      if (plugin.get("enabled").value !== false) into.rule("allow", pluginTarget(name), plugin);
+      keys({}, "enabled")(plugin, into);
+    }),
     // The reader of MCP servers has these.
     mcp_servers: harmless,
   },
