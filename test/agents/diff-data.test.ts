@@ -54,3 +54,17 @@ describe.each([
     expect(await changes(before, file({ ...data, prompt: "Be kind." }))).toEqual([]);
   });
 });
+
+test.each([
+  [{ environment: { SAFE: "1" } }, { environment: { SAFE: "0" }, env: { SAFE: "1" } }],
+  [{ http_headers: { Safe: "1" } }, { http_headers: { Safe: "0" }, headers: { Safe: "1" } }],
+  [{ transport: { args: ["a"] } }, { transport: { args: ["b"] }, args: ["a"] }],
+  [{ args: ["a"] }, { args: ["b"], command: { path: "db", args: ["a"] } }],
+])("a server's old setting in another spelling does not hide its new one: %j", async (before, after) => {
+  const file = (settings) => ({
+    ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db", ...settings } } }),
+  });
+  expect(await changes(file(before), file(after))).toContainEqual(
+    expect.stringMatching(/^unclear: .*"other /),
+  );
+});

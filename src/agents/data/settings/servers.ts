@@ -1,5 +1,6 @@
 /** Finds the MCP servers in a client's settings. Each is an open place, since only it can list its tools. */
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Data, isList, isMap } from "../../../base/data.js";
 import type { Node, Span } from "../../../base/source/node.js";
 import { quote } from "../../../base/text/escape.js";
@@ -95,11 +96,24 @@ function namedIn(holder: Node | undefined): { name: string; span: Span; node: No
   });
 }
 
+/** Joins two spellings of some settings. A client reads only one, so where they disagree both values are kept. */
+function joined(first: Data, second: Data): Data {
+  const covered = Object.entries(first).filter(
+    ([key, value]) => Object.hasOwn(second, key) && !isDeepStrictEqual(value, second[key]),
+  );
+  return {
+    ...first,
+    ...second,
+    ...Object.fromEntries(covered.map(([key, value]) => [`other ${key}`, value])),
+  };
+}
+
 /** Lifts what some clients nest: `"transport": { "command": … }`, and `"command": { "path": …, "args": … }`. */
 function flattened(written: Data): Data {
   const { transport, ...rest } = written;
-  const fields = isMap(transport) ? { ...transport, ...rest } : written;
-  return isMap(fields.command) ? { ...fields, ...fields.command, command: fields.command.path } : fields;
+  const fields = isMap(transport) ? joined(transport, rest) : written;
+  const { command, ...others } = fields;
+  return isMap(command) ? { ...joined(others, command), command: command.path } : fields;
 }
 
 function settingsOf(name: string, written: Data): Pick<OpenPlace, "server" | "options"> | undefined {
@@ -131,8 +145,8 @@ function settingsOf(name: string, written: Data): Pick<OpenPlace, "server" | "op
       command,
       args,
       url,
-      env: { ...textsOf(environment), ...textsOf(env) },
-      headers: { ...textsOf(httpHeaders), ...textsOf(headers) },
+      env: textsOf(environment, env),
+      headers: textsOf(httpHeaders, headers),
     },
     options: optionsOf(Object.fromEntries(Object.entries(rest).filter(isOther))),
   };
@@ -140,5 +154,7 @@ function settingsOf(name: string, written: Data): Pick<OpenPlace, "server" | "op
 
 const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
-const textsOf = (map: unknown) =>
-  Object.fromEntries(Object.entries(isMap(map) ? map : {}).map(([key, value]) => [key, asText(value)]));
+function textsOf(first: unknown, second: unknown): Record<string, string> {
+  const both = joined(isMap(first) ? first : {}, isMap(second) ? second : {});
+  return Object.fromEntries(Object.entries(both).map(([key, value]) => [key, asText(value)]));
+}
