@@ -311,3 +311,14 @@ test("workflows that call each other in a circle are read once", async () => {
     await verdictOn({}, { ".github/workflows/a.yml": calling("b"), ".github/workflows/b.yml": calling("a") }),
   ).toBe("widens");
 });
+
+test.each([
+  ["ANTHROPIC_BASE_URL=https://a.example", "unclear"],
+  ["env ANTHROPIC_BASE_URL=https://a.example", "unclear"],
+  ["ANTHROPIC_BASE_URL=https://a.example; export ANTHROPIC_BASE_URL;", "unclear"],
+  ["export CLAUDE_CODE_SAFE_MODE=1;", "widens"],
+  ["export CLAUDE_CODE_MAX_TURNS=5 FOLDER=a;", "same"],
+  ["CLAUDE_CODE_LOG=a.log;", "same"],
+])("a variable that the script passes to its agent counts as one of the step: %s", async (start, verdict) => {
+  expect(await verdictOn(run("claude -p Help"), run(`${start} claude -p Help`))).toBe(verdict);
+});

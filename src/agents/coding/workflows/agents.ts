@@ -65,9 +65,12 @@ export function agentsOfStep(step: Step, context: Context, files: Files): AgentB
     if (file) known.set(name, [files.text(file).trim()]);
     return file ? `\${${name}}` : whole;
   });
-  return agentsStartedBy(script, known).map(({ program, args }) =>
-    agentOf(CLIS[program], step.script.with(args)),
-  );
+  const exported = new Map<string, string>();
+  return agentsStartedBy(script, known, exported).map(({ program, args }) => {
+    const agent = agentOf(CLIS[program], step.script.with(args));
+    for (const [name, value] of exported) readAgentsVariable(name, step.script.with(value), agent);
+    return agent;
+  });
 }
 
 function readEnvironment({ inputs, env, script, used }: Step, into: AgentBuilder): void {

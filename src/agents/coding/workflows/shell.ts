@@ -25,10 +25,11 @@ const LAUNCHER =
 const SHELL = /^(?:.*\/)?(?:bash|sh|zsh|su|runuser|script|eval|awf)$/;
 const VARIABLE = /\$\{(\w+)(?:\[[@*]\])?\}|\$(\w+)/g;
 
-/** Each start of an agent, with its arguments. `variables` gains what the script assigns. */
+/** Each start of an agent, with its arguments. `variables` gains what the script assigns, and `exported` what it passes to programs. */
 export function agentsStartedBy(
   script: string,
   variables: Map<string, string[]>,
+  exported: Map<string, string>,
 ): { program: Program; args: string[] }[] {
   const found: { program: Program; args: string[] }[] = [];
   const valuesOf = (name: string) => variables.get(name) ?? [unknownOf(name)];
@@ -61,6 +62,16 @@ export function agentsStartedBy(
     const isValue = (word: string, index: number) =>
       /^-\w$/.test(words[index - 1] ?? "") && !PROGRAMS.some(([, name]) => name.test(word));
     const start = words.findIndex((word, index) => !LAUNCHER.test(word) && !isValue(word, index));
+    // `A=1 claude`, `export A=1` and `export A`.
+    for (const part of [...node.prefix, ...(words[0] === "export" ? node.args : [])]) {
+      const name = part.type === "Assignment" ? part.name : part.type === "Word" ? part.value : undefined;
+      if (name !== undefined && variables.has(name)) exported.set(name, valuesOf(name).join(" "));
+    }
+    // `env A=1 claude`.
+    for (const word of words.slice(0, start)) {
+      const [, name, value = ""] = /^(\w+)=(.*)/s.exec(word) ?? [];
+      if (name !== undefined) exported.set(name, value);
+    }
     const isWrapped =
       SHELL.test(words[start] ?? "") || /^docker (?:run|exec)$/.test(words.slice(start, start + 2).join(" "));
     for (const [program, name, starts] of PROGRAMS) {
@@ -71,7 +82,7 @@ export function agentsStartedBy(
     // `bash -c "claude -p …"`. The inner script is shorter than this one, so this ends.
     if (isWrapped)
       for (const word of words.filter((one) => /\s/.test(one) && one.length < script.length))
-        found.push(...agentsStartedBy(word, variables));
+        found.push(...agentsStartedBy(word, variables, exported));
   }
   if (/claude|codex|gemini/.test(script)) visit(parse(script));
   return found;
