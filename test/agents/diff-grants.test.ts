@@ -125,3 +125,13 @@ export const chat = () => streamText({ tools: ${tools} });`;
     expect(await directions(gateway("--observe "), gateway(""))).toEqual(["narrows"]);
   });
 });
+
+test("a built-in tool widens as it is offered, though a rule already allowed it", async () => {
+  const agent = (tools) => ({
+    "a.ts": `import { query } from "@anthropic-ai/claude-agent-sdk";
+export const ask = () => query({ options: { tools: [${tools}], allowedTools: ["Bash(ls:*)"] } });`,
+  });
+  expect(await changes(agent('"Read"'), agent('"Read", "Bash"'))).toEqual([
+    expect.stringMatching(/^widens: the tool "Bash" is new/),
+  ]);
+});

@@ -18,6 +18,7 @@ import {
   stringsOf,
   textOf,
   union,
+  type Value,
 } from "../framework.js";
 import { serversIn } from "../mcp-servers.js";
 
@@ -50,9 +51,16 @@ function optionsIn(call: Call) {
       : undefined;
 }
 
-/** `Bash(git log:*)` is a rule for the tool `Bash`. `mcp__mail__*` is no single tool. */
+/** `Bash(git log:*)` is a rule for the tool `Bash`. */
+const toolOf = (rule: string) => rule.replace(/\(.*/s, "");
+
+/** With no list in `tools`, every built-in tool is offered. `allowedTools` only waives approval. */
+const isRestricted = (options: Value) =>
+  has(options, "tools") && optionsOf(option(options, "tools")).every(({ kind }) => kind === "list");
+
+/** `mcp__mail__*` is no single tool. */
 function builtIn(rule: string) {
-  const name = rule.replace(/\(.*/s, "");
+  const name = toolOf(rule);
   const isTool = /^[\w-]+$/.test(name) && !/^mcp__(?!.+__)/.test(name);
   return isTool ? { effect: BUILT_IN.get(name), isGuess: true } : undefined;
 }
@@ -105,6 +113,11 @@ export const claudeAgentSdk: Framework = {
     const denied = stringsOf(
       union(elementsOf(option(options, "disallowedTools", "disallowed_tools"), call)),
     ).map((rule) => rule.value);
+    const offered = optionsOf(union(elementsOf(union([option(options, "tools"), ...helpers]), call)));
+    const isLeftOut = (rule: string) =>
+      isRestricted(options) &&
+      !rule.startsWith("mcp__") &&
+      offered.every((one) => one.kind === "literal" && toolOf(String(one.value)) !== toolOf(rule));
     const tools = eachNow(union(lists), (list) => (list.kind === "dict" ? NOTHING : list));
     return [
       ...servers,
@@ -112,10 +125,12 @@ export const claudeAgentSdk: Framework = {
         ...common,
         tools,
         builtIn: (rule) =>
-          denied.includes(rule) || servers.some(({ rename }) => rule.startsWith(rename("")))
+          denied.includes(rule) ||
+          isLeftOut(rule) ||
+          servers.some(({ rename }) => rule.startsWith(rename("")))
             ? undefined
             : builtIn(rule),
-        rename: (rule) => rule.replace(/\(.*/s, ""),
+        rename: toolOf,
       },
     ];
   },
@@ -129,12 +144,9 @@ export const claudeAgentSdk: Framework = {
       /^(bypassPermissions|acceptEdits)$/.test(value),
     );
     const sources = option(options, "settingSources", "setting_sources");
-    const isRestricted =
-      has(options, "tools") && optionsOf(option(options, "tools")).every(({ kind }) => kind === "list");
     return [
       ...open,
-      // `allowedTools` only waives approval.
-      !isRestricted && {
+      !isRestricted(options) && {
         reason: "with no list in `tools`, every built-in tool is offered",
         key: "built-in tools",
       },
