@@ -124,6 +124,41 @@ test("a coding agent is one agent with its servers, and hands off to its sub-age
   ]);
 });
 
+const page = (frontMatter) => `---\n${frontMatter}\n---\n`;
+const claude = (permissions, own) => ({
+  ".claude/settings.json": JSON.stringify({ permissions }),
+  ".claude/agents/aide.md": page(own),
+});
+const codex = (own) => ({
+  ".codex/config.toml": 'sandbox_mode = "danger-full-access"',
+  ".codex/agents/aide.toml": own,
+});
+const gemini = (tools) => ({
+  ".gemini/settings.json": '{ "tools": { "allowed": ["run_shell_command"] } }',
+  ".gemini/agents/aide.md": page(`tools: [${tools}]`),
+});
+const opencode = (permission) => ({ "opencode.json": JSON.stringify({ agent: { aide: { permission } } }) });
+const [SHELL, BYPASS] = [{ allow: ["Bash"] }, { defaultMode: "bypassPermissions" }];
+
+test.each([
+  ["its parent's rule", "critical", claude(SHELL, "name: aide")],
+  ["the tool for that rule", "critical", claude(SHELL, "tools: Read, Bash")],
+  ["no tool for that rule", "low", claude(SHELL, "tools: Read, Write")],
+  ["a rule against it", "low", claude(SHELL, "disallowedTools: Bash")],
+  ["a mode that its own cannot narrow", "critical", claude(BYPASS, "permissionMode: plan")],
+  ["that mode, and a tool that writes", "high", claude(BYPASS, "tools: Write")],
+  ["that mode, and its parent's denial", "high", claude({ ...BYPASS, deny: ["Bash"] }, "name: aide")],
+  ["its own mode, and tools that read", "low", claude({}, "permissionMode: bypassPermissions\ntools: Grep")],
+  ["its parent's lack of a sandbox", "critical", codex('name = "aide"')],
+  ["a sandbox of its own", "low", codex('sandbox_mode = "read-only"')],
+  ["Gemini's shell", "critical", gemini("run_shell_command")],
+  ["Gemini's reader", "low", gemini("read_file")],
+  ["opencode's defaults", "critical", opencode({})],
+  ["opencode's defaults but the shell", "high", opencode({ bash: "ask" })],
+])("a sub-agent with %s is %s", async (_, danger, files) => {
+  expect(await ranking(files)).toContain(`${danger} aide`);
+});
+
 test.each([
   ["contract.yaml", [], "approvals: [shop:drop]", "low"],
   ["${workspaceFolder}/contract.yaml", [], "", "high"],

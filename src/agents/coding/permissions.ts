@@ -45,6 +45,8 @@ export interface Target {
   readonly patterns: readonly string[];
   /** As much of it as can be printed. None if it matches everything. */
   readonly text?: string;
+  /** For an entry in a list of tools, the kinds of call that it makes. If absent, it may make any. */
+  readonly calls?: readonly Action[];
 }
 
 export interface Rule extends Target {
@@ -62,6 +64,8 @@ export interface Level {
   readonly value: string;
   /** What it lets the agent do unasked, where no rule speaks. */
   readonly allows: readonly Action[];
+  /** It holds for a sub-agent even if that sets its own. */
+  readonly bindsSubAgents?: boolean;
   readonly at: Place;
 }
 

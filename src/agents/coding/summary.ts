@@ -6,7 +6,9 @@ import { ANY, isExact } from "./patterns.js";
 import {
   type Action,
   ACTIONS,
+  CALLS,
   type Inherited,
+  type Level,
   type Permissions,
   phraseOf,
   type Role,
@@ -35,6 +37,8 @@ export interface PermissionsSummary<Place> {
   readonly role: Role;
   /** The broadest first. A sub-agent or a skill has only what it adds to its parent's. */
   readonly allowed: readonly Allowance<Place>[];
+  /** Only for a sub-agent: its own and what it inherits, as far as it has the tools for them. */
+  readonly inEffect?: readonly Allowance<Place>[];
   /** How many of its rules deny or ask. */
   readonly limits: number;
   readonly isSandboxed: boolean;
@@ -61,22 +65,15 @@ function breadthOf({ action, patterns, text }: Rule): Breadth {
 }
 
 /** A mode acts as a rule that comes after all others. */
-const rulesOfModes = ({ levels }: Inherited): Rule[] =>
-  [...levels.values()].flatMap(({ allows, at }) =>
+const rulesOfModes = (levels: Iterable<Level>): Rule[] =>
+  [...levels].flatMap(({ allows, at }) =>
     allows.map((action) => ({ ...everything(action), decision: "allow", order: Infinity, at })),
   );
 
-export function summaryOfPermissions<Place>(
-  permissions: Permissions,
-  agent: Written,
-  placeOf: (place: Written) => Place,
-): PermissionsSummary<Place> {
-  const { role, rules, commands, flaws, isSandboxed } = permissions;
-  const modes = rulesOfModes(permissions);
-  const ordered = [...inOrder(permissions), ...modes];
-  const own = new Set(role === "settings" ? ordered : [...rules, ...modes]);
+/** The wanted rules that allow something, without those that another overrules or covers. The broadest come first. */
+function allowedAmong(ordered: readonly Rule[], isWanted: (rule: Rule) => boolean = () => true): Rule[] {
   const allowing = ordered.filter(
-    (rule) => rule.decision === "allow" && own.has(rule) && !isOverruled(rule, ordered),
+    (rule) => rule.decision === "allow" && isWanted(rule) && !isOverruled(rule, ordered),
   );
   const actions = Object.keys(ACTIONS);
   const weightOf = (rule: Rule) => [
@@ -84,7 +81,7 @@ export function summaryOfPermissions<Place>(
     BREADTHS.indexOf(breadthOf(rule)),
     rule.text?.split(/[\s/]/).length ?? 0,
   ];
-  const allowed = allowing
+  return allowing
     .filter(
       (rule, index) =>
         !allowing.some(
@@ -93,17 +90,61 @@ export function summaryOfPermissions<Place>(
     )
     .map((rule) => ({ rule, weight: weightOf(rule).reduce((sum, part) => sum * 1000 + part) }))
     .sort((a, b) => a.weight - b.weight)
-    .map(({ rule }) => ({
-      action: rule.action,
-      ...(rule.text !== undefined && { target: rule.text }),
-      breadth: breadthOf(rule),
-      isDefault: rule.at === undefined,
-      place: placeOf(rule.at ?? agent),
-    }));
+    .map(({ rule }) => rule);
+}
+
+/** A parent may have hundreds of both rules and sub-agents, so its rules are weighed once. */
+const allowedByParent = new WeakMap<Inherited, Rule[]>();
+
+function inheritedBy({ base, rules, levels }: Permissions): Rule[] {
+  if (!base) return [];
+  const ofParent = inOrder(base);
+  const byRules = allowedByParent.get(base) ?? allowedAmong(ofParent);
+  allowedByParent.set(base, byRules);
+  const modes = [...base.levels].flatMap(([name, level]) =>
+    level.bindsSubAgents || !levels.has(name) ? level : [],
+  );
+  const byModes = rulesOfModes(modes).filter((rule) => !isOverruled(rule, ofParent));
+  const own = inOrder({ rules });
+  // Where its own rule allows as much, that one stands for the parent's.
+  return [...byModes, ...byRules].filter((rule) => shadowOf(rule, own) === undefined);
+}
+
+function inEffectFor(permissions: Permissions, own: readonly Rule[]): Rule[] {
+  const list = permissions.rules.filter(({ action }) => action === "have");
+  const isLimited = list.some(({ decision }) => decision === "deny");
+  const kinds = isLimited
+    ? list.flatMap(({ decision, calls = CALLS }) => (decision === "deny" ? [] : calls))
+    : CALLS;
+  const hasTool = ({ action }: Rule) => kinds.includes(action === "escape" ? "run" : action);
+  return [
+    ...own.filter((rule) => hasTool(rule) || !CALLS.includes(rule.action)),
+    ...inheritedBy(permissions).filter(hasTool),
+  ];
+}
+
+export function summaryOfPermissions<Place>(
+  permissions: Permissions,
+  agent: Written,
+  placeOf: (place: Written) => Place,
+): PermissionsSummary<Place> {
+  const { role, rules, commands, flaws, isSandboxed } = permissions;
+  const modes = rulesOfModes(permissions.levels.values());
+  const ordered = [...inOrder(permissions), ...modes];
+  const own = new Set(role === "settings" ? ordered : [...rules, ...modes]);
+  const allowed = allowedAmong(ordered, (rule) => own.has(rule));
+  const allowanceOf = (rule: Rule): Allowance<Place> => ({
+    action: rule.action,
+    ...(rule.text !== undefined && { target: rule.text }),
+    breadth: breadthOf(rule),
+    isDefault: rule.at === undefined,
+    place: placeOf(rule.at ?? agent),
+  });
   const limits = rules.filter(({ decision }) => decision === "deny" || decision === "ask");
   return {
     role,
-    allowed,
+    allowed: allowed.map(allowanceOf),
+    ...(role === "sub-agent" && { inEffect: inEffectFor(permissions, allowed).map(allowanceOf) }),
     limits: new Set(limits.map(({ at }) => at)).size,
     isSandboxed,
     commands: commands.map(({ trigger, at }) => ({ trigger, place: placeOf(at) })),

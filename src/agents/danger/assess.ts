@@ -10,7 +10,7 @@ type Agent = AgentSummary<FileAndLine>;
 
 export interface Assessment {
   readonly agent: Agent;
-  /** Its own, the worst first. */
+  /** The worst first. Those behind a handoff are not among them. */
   readonly powers: readonly Power[];
   readonly danger: Danger;
   /** A clause about its worst power, or that of an agent that it hands off to. */

@@ -151,10 +151,11 @@ export function powersOf(
   ];
 }
 
-function powersOfRules({ allowed, commands, isSandboxed }: PermissionsSummary<FileAndLine>): Power[] {
+function powersOfRules(permissions: PermissionsSummary<FileAndLine>): Power[] {
+  const { allowed, inEffect = allowed, commands, isSandboxed } = permissions;
   const none = { reaches: [], steering: [], held: "never" } as const;
   // Hundreds of narrow rules are one power, as they are one line of the list.
-  const groups = groupByKeys(allowed, (one) => [`${one.action} ${dangerOfRule(one)}`]);
+  const groups = groupByKeys(inEffect, (one) => [`${one.action} ${dangerOfRule(one)}`]);
   const rules = [...groups.values()].flatMap((group): Power | [] => {
     const [first] = group;
     if (!first) return [];

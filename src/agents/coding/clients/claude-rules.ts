@@ -20,6 +20,9 @@ const ACTION_OF = new Map<string, Action>([
   ["WebFetch", "fetch"],
 ]);
 
+/** The tools for which the rules of `Edit` hold. */
+export const LIKE_EDIT = /^(?:Write|MultiEdit|NotebookEdit)$/;
+
 /** `Tool`, or `Tool(specifier)`. */
 export function partsOf(rule: string): { tool: string; specifier?: string } {
   const [, name = rule, inside] = /^([^(]*)\((.*)\)$/s.exec(rule) ?? [];
@@ -44,7 +47,7 @@ export function pathPatterns(path: string, isLimit: boolean): string[] {
 }
 
 /** A tool by its name, or some of its calls. */
-export function toolTarget(action: Action, rule: string): Target {
+function toolTarget(action: Action, rule: string): Target {
   const { tool, specifier } = partsOf(rule);
   const name = starred(/^mcp__(?!.*(?:__|\*))/.test(tool) ? `${tool}__*` : tool);
   const calls = specifier === undefined ? [ANY] : commandPatterns(specifier);
@@ -69,13 +72,21 @@ export function claudeTargets(rule: string, decision: Decision): Target[] {
   return [target(action, specifier, pathPatterns(specifier, isLimit))];
 }
 
+/** An entry in a list of tools. */
+export function listedTool(rule: string): Target {
+  const ruledAs = partsOf(rule)
+    .tool.replace(LIKE_EDIT, "Edit")
+    .replace(/^(?:Glob|Grep|LS)$/, "Read");
+  return { ...toolTarget("have", rule), calls: claudeTargets(ruledAs, "deny").map(({ action }) => action) };
+}
+
 /** Why Claude Code never consults a rule, and what to write in its place. */
 export function whyIgnored(rule: string): [why: string, help: string] | undefined {
   const { tool, specifier } = partsOf(rule);
   const proper = [...ACTION_OF.keys(), "Write"].find((name) => name.toLowerCase() === tool.toLowerCase());
   if (proper && proper !== tool) return ["a tool's name is case-sensitive", `write ${proper}`];
   if (specifier === undefined) return undefined;
-  if (/^(?:Write|MultiEdit|NotebookEdit)$/.test(tool))
+  if (LIKE_EDIT.test(tool))
     return [
       `a path is never consulted for ${tool}`,
       "write Edit(…), which holds for every tool that writes files",

@@ -26,7 +26,7 @@ import {
 import { CALLS, type Decision } from "../permissions.js";
 import { coversTarget } from "../policy.js";
 import type { Client } from "../project.js";
-import { claudeTargets, partsOf, toolTarget, whyIgnored } from "./claude-rules.js";
+import { claudeTargets, LIKE_EDIT, listedTool, partsOf, whyIgnored } from "./claude-rules.js";
 import { DESCRIPTIVE, inlineCommands, plugins, variables } from "./shared.js";
 
 export const claudeRules =
@@ -38,7 +38,7 @@ export const claudeRules =
       const [why, help = ""] = whyIgnored(item.text) ?? [];
       // People often write both forms, and then the limit holds.
       const { tool, specifier = "*" } = partsOf(item.text);
-      const proper = tool === "Glob" ? "Read" : tool.replace(/^(?:Write|MultiEdit|NotebookEdit)$/, "Edit");
+      const proper = tool === "Glob" ? "Read" : tool.replace(LIKE_EDIT, "Edit");
       const meant = claudeTargets(`${proper}(${specifier})`, decision);
       if (
         meant.every((one) => into.rules.some((rule) => rule.decision !== "allow" && coversTarget(rule, one)))
@@ -52,8 +52,10 @@ export const claudeRules =
     }
   };
 
+const MODE = "the permission mode";
+
 export const permissionMode = as(
-  "the permission mode",
+  MODE,
   level("plan|dontAsk =default|manual acceptEdits auto bypassPermissions", {
     acceptEdits: ["edit"],
     bypassPermissions: CALLS,
@@ -158,7 +160,7 @@ export function settleSandbox(agent: AgentBuilder): void {
     agent.levels.set(name, { ...enabled, rank: 1, allows: ["run"] });
 }
 
-export const toolList = only("have", (rule) => toolTarget("have", rule));
+export const toolList = only("have", listedTool);
 
 const subAgent = keys(
   {
@@ -168,8 +170,7 @@ const subAgent = keys(
     hooks,
     mcpServers: started("MCP server"),
     // It comes with the tools that keep it.
-    memory: (setting, into) =>
-      split(rules("unset", (tool) => toolTarget("have", tool)))(setting.with("Read Write Edit"), into),
+    memory: (setting, into) => split(rules("unset", listedTool))(setting.with("Read Write Edit"), into),
     "allowed-tools allowedTools allowed_tools": (setting, into) =>
       into.flaw(
         setting,
@@ -199,6 +200,8 @@ export const claudeCode: Client = {
       [/^\.claude\/settings\.local\.json$/, all(outrank, claudeSettings)],
     ]);
     settleSandbox(main);
+    const mode = main.levels.get(MODE);
+    if (mode) main.levels.set(MODE, { ...mode, bindsSubAgents: true });
     return [
       main,
       ...project.each("sub-agent", /^\.claude\/agents\//, subAgent, main),

@@ -213,8 +213,17 @@ const policy: Read = (rule, into) => {
 
 const policies = keys({ rule: (list, into) => list.items.forEach((rule) => policy(rule, into)) });
 
+function listedTool(name: string): Target {
+  const listed = target("have", name);
+  if (name === "*") return listed;
+  if (NEVER_ASKED.test(name)) return { ...listed, calls: ["read"] };
+  // A mode lets these edit, and a rule names them as any other tool.
+  const edits = /^(?:write_file|replace)$/.test(name);
+  return { ...listed, calls: edits ? ["edit", "use"] : [geminiTarget(name).action] };
+}
+
 const subAgent = keys(
-  { tools: only("have"), "mcpServers mcp_servers": started("MCP server") },
+  { tools: only("have", listedTool), "mcpServers mcp_servers": started("MCP server") },
   `${DESCRIPTIVE} temperature max_turns timeout_mins`,
 );
 
