@@ -1,15 +1,13 @@
-// Builds lib/: the library and the commands as ES modules, and the linting CLI as one file that starts fast.
+// Builds lib/: the library as ES modules, and the CLI as a few bundles that start fast.
 import { build } from "esbuild";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { hash } from "node:crypto";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { COMMON_OPTIONS, ENTRY_POINTS, MANIFEST } from "./esbuild-options.js";
 import "./generate.js";
 import { licencesOf } from "./licences.js";
 import { copyPythonGrammar } from "./python-grammar.js";
 
 const { dependencies, optionalDependencies, peerDependencies } = MANIFEST;
-
-const LAZY_BABEL = { "@babel/parser": "./scripts/lazy/babel.js" };
 
 const external = Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
 
@@ -22,7 +20,7 @@ const library = await build({
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[hash]",
-  alias: { ...COMMON_OPTIONS.alias, ...LAZY_BABEL },
+  alias: { ...COMMON_OPTIONS.alias, "@babel/parser": "./scripts/lazy/babel.js" },
   // `yaml` is bundled too: its Node build calls `require`, which fails in an app bundled as ES modules.
   external,
 });
@@ -46,56 +44,67 @@ writeFileSync(
   'export * from "../types/src/hosts/adapters/openai-agents.js";\n',
 );
 
-const LINTER_OPTIONS = {
-  ...COMMON_OPTIONS,
-  outdir: "lib/cli",
-  outExtension: { ".js": ".cjs" },
+const CLI_OPTIONS = { ...COMMON_OPTIONS, outdir: "lib/cli", outExtension: { ".js": ".cjs" } };
+
+const BUNDLE_OPTIONS = {
+  ...CLI_OPTIONS,
   minify: true,
-  alias: {
-    ...COMMON_OPTIONS.alias,
-    ...LAZY_BABEL,
-    "@marcbachmann/cel-js/evaluator": "./scripts/lazy/cel.cjs",
-    re2js: "./scripts/lazy/re2.cjs",
-    unbash: "./scripts/lazy/unbash.cjs",
-    picomatch: "./scripts/lazy/picomatch.cjs",
-    ignore: "./scripts/lazy/ignore.cjs",
-  },
-  // Only some runs need these. A script that is compiled from a cache can `require` but not `import`.
-  external: ["ajv", "write-file-atomic", "web-tree-sitter", "./cel.cjs", "./re2.cjs", "./unbash.cjs"],
-  define: { ...COMMON_OPTIONS.define, "import.meta.dirname": "__dirname" },
-  supported: { "dynamic-import": false },
+  // Each is written as the function that bundles.ts calls, since wrapping it on each start would copy it.
+  banner: { js: "(function (exports, module, require, __dirname) {" },
+  footer: { js: "})" },
 };
 
-/** The readers of tools would add a third to the linter's bundle, and only `sources` and rules on agents need them. */
+/** Libraries that only some runs need. scripts/lazy has a stand-in for each. */
+const LIBRARIES = {
+  babel: "@babel/parser",
+  cel: "@marcbachmann/cel-js/evaluator",
+  re2: "re2js",
+  unbash: "unbash",
+};
+const libraries = await build({ ...BUNDLE_OPTIONS, entryPoints: LIBRARIES });
+
+/** The readers of tools would double the linter's bundle, and only `sources` and rules on agents need them. */
 const toolsApart = {
   name: "tools-apart",
   setup: ({ onResolve }) =>
     onResolve({ filter: /\/tool-readers\.js$/ }, () => ({ path: "./tool-readers.cjs", external: true })),
 };
-const tools = await build({ ...LINTER_OPTIONS, entryPoints: ["src/check/workspace/tool-readers.ts"] });
 
-const linter = await build({
-  ...LINTER_OPTIONS,
-  entryPoints: ["src/hosts/cli/linter.ts"],
-  entryNames: "[name]-[hash]",
-  plugins: [...COMMON_OPTIONS.plugins, toolsApart],
-  // It is written as the function that code-cache.ts calls, since wrapping it on each start would copy it.
-  banner: { js: "(function (module, require, __dirname) {" },
-  footer: { js: "})" },
-});
+const lazy = Object.entries({ ...LIBRARIES, picomatch: "picomatch", ignore: "ignore" });
+const bundle = (entry, plugins = []) =>
+  build({
+    ...BUNDLE_OPTIONS,
+    entryPoints: [entry],
+    plugins: [...COMMON_OPTIONS.plugins, ...plugins],
+    alias: {
+      ...COMMON_OPTIONS.alias,
+      ...Object.fromEntries(lazy.map(([name, library]) => [library, `./scripts/lazy/${name}.cjs`])),
+    },
+    external: [
+      "ajv",
+      "write-file-atomic",
+      "web-tree-sitter",
+      ...Object.keys(LIBRARIES).map((name) => `./${name}.cjs`),
+    ],
+    define: { ...COMMON_OPTIONS.define, "import.meta.dirname": "__dirname" },
+    // A script that is compiled from a cache can `require` but not `import`.
+    supported: { "dynamic-import": false },
+  });
 
-const rest = await build({
-  ...COMMON_OPTIONS,
-  entryPoints: {
-    main: "src/hosts/cli/main.ts",
-    worker: "src/hosts/cli/worker.ts",
-    cel: "@marcbachmann/cel-js/evaluator",
-    re2: "re2js",
-    unbash: "unbash",
-  },
-  outdir: "lib/cli",
-  outExtension: { ".js": ".cjs" },
-  define: { LINTER_BUNDLE: JSON.stringify(basename(Object.keys(linter.metafile.outputs)[0])) },
+const bundles = [
+  libraries,
+  await bundle("src/hosts/cli/linter.ts", [toolsApart]),
+  await bundle("src/check/workspace/tool-readers.ts"),
+  await bundle("src/hosts/cli/dispatch.ts"),
+];
+
+const code = bundles
+  .flatMap(({ metafile }) => Object.keys(metafile.outputs))
+  .map((file) => readFileSync(file));
+await build({
+  ...CLI_OPTIONS,
+  entryPoints: ["src/hosts/cli/main.ts", "src/hosts/cli/worker.ts"],
+  define: { BUILD_ID: JSON.stringify(hash("sha256", Buffer.concat(code)).slice(0, 8)) },
 });
 chmodSync("lib/cli/main.cjs", 0o755);
-writeFileSync("lib/licenses.txt", licencesOf(copyPythonGrammar("lib"), library, tools, linter, rest));
+writeFileSync("lib/licenses.txt", licencesOf(copyPythonGrammar("lib"), library, ...bundles));

@@ -1,9 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 
 export const MANIFEST = JSON.parse(readFileSync("package.json", "utf8"));
-
-const COMMANDS = "src/hosts/cli/commands";
 
 /** The ES modules in lib/, and the source of each. */
 export const ENTRY_POINTS = {
@@ -13,11 +11,8 @@ export const ENTRY_POINTS = {
   "beacon/index": "src/beacon/index.ts",
   "ai-sdk/index": "src/hosts/adapters/ai-sdk.ts",
   "openai-agents/index": "src/hosts/adapters/openai-agents.ts",
-  "cli/dispatch": "src/hosts/cli/dispatch.ts",
+  "cli/falsify": "src/hosts/cli/falsify.ts",
   "store/index": "src/store/index.ts",
-  ...Object.fromEntries(
-    readdirSync(COMMANDS).map((file) => [`cli/commands/${basename(file, ".ts")}`, `${COMMANDS}/${file}`]),
-  ),
 };
 
 /** Keeps the rest of package.json out of the bundles, so that a new script does not change the Action's. */

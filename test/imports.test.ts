@@ -82,6 +82,7 @@ const whole = await graphOf(
   "src/hosts/cli/main.ts",
   "src/hosts/cli/worker.ts",
   "src/hosts/cli/linter.ts",
+  "src/hosts/cli/dispatch.ts",
 );
 
 test("imports run one way", () => {

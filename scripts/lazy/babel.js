@@ -1,4 +1,4 @@
-// Stands for Babel's parser in lib/. Loading it takes 40 ms, and most runs never need it.
+// Stands for Babel's parser in the library. Loading it takes 40 ms, and most runs never need it.
 import { createRequire } from "node:module";
 import { join } from "node:path";
 

@@ -138,10 +138,11 @@ test("the linter loads CEL and RE2 only for an expression that needs them", () =
         ...contractWith({ tools: { read: { action: "files:read", allow_if } } }),
         approvals: [],
       }),
-      "spy.cjs": 'process.on("exit", () => console.error(Object.keys(require.cache).join()));',
+      "spy.cjs": `const fs = require("fs"), { readFileSync } = fs;
+        fs.readFileSync = (file, ...rest) => (console.error(file), readFileSync(file, ...rest));`,
     });
     const { stderr } = aclint(["contract.json"], { cwd, env: { NODE_OPTIONS: "--require ./spy.cjs" } });
-    return stderr.match(/\b(?:cel|re2)(?=\.cjs)/g) ?? [];
+    return stderr.match(/\b(?:cel|re2)(?=\.cjs$)/gm) ?? [];
   };
   expect(loadedFor('within(file.path, "/srv/invoices")')).toEqual([]);
   expect(loadedFor('env == "test"')).toEqual(["cel"]);

@@ -8,6 +8,7 @@ import { reasonOf } from "../../base/text/phrases.js";
 import { type LintRun, runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 import type { Comparison } from "../../compare/files.js";
+import { tuneForLongSearch } from "../long-search.js";
 import { authorityStage } from "./authority.js";
 import { hasBase } from "./base.js";
 import { enterCheckout } from "./checkout.js";
@@ -20,6 +21,7 @@ import { NO_CONTRACT_ADVICE } from "../../report/result.js";
 import type { Stage } from "./stage.js";
 
 async function runStages(): Promise<Stage[]> {
+  tuneForLongSearch();
   const inputs = enterCheckout(readInputs());
   const catalogue = new Catalogue(RULES);
   const workspace = await openWorkspace(process.cwd(), catalogue, inputs.config);

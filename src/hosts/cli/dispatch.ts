@@ -4,14 +4,13 @@ import { commandIn, familyOf, isHelpFlag } from "./command-list.js";
 import { columns, type Command, type ExitStatus, runCommand } from "./command.js";
 import { print } from "./output.js";
 
-/** Runs any command but `lint` and `validate`. Only that command's code is loaded. */
-export const dispatch = (args: string[]): Promise<ExitStatus> =>
+/** Runs any command but `lint`, `validate` and `falsify`. Only that command's modules are set up. */
+export const run = (args: string[]): Promise<ExitStatus> =>
   runCommand(async () => {
     const [name, summary = ""] = commandIn(args) ?? [];
     if (name !== undefined) {
       const words = name.split(" ");
-      const file = `./commands/${words.join("-")}.js`;
-      const { default: command } = (await import(file)) as { default: Command };
+      const { default: command } = (await import(`./commands/${words.join("-")}.ts`)) as { default: Command };
       return command(args.slice(words.length), summary);
     }
     const family = familyOf(args[0] ?? "");

@@ -1,4 +1,4 @@
-// The entry of the one bundle that `lint` and `validate` need, in any thread; see code-cache.ts.
+// The entry of the one bundle that `lint` and `validate` need, in any thread; see bundles.ts.
 import { COMMAND_GROUPS, commandIn, COMMANDS } from "./command-list.js";
 import { columns, type ExitStatus, runCommand } from "./command.js";
 import { lint, validate } from "./lint.js";

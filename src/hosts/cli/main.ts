@@ -1,9 +1,13 @@
 #!/usr/bin/env node
 // Node compiles this file anew on every run, so it only chooses what to load.
 import { existsSync } from "node:fs";
-import { loadLinter } from "./code-cache.js";
+import { tuneForLongSearch } from "../long-search.js";
+import { bundlesFor } from "./bundles.js";
 import { commandIn, familyOf, isHelpFlag } from "./command-list.js";
-import type * as Dispatch from "./dispatch.js";
+
+interface Entry {
+  run(args: string[]): Promise<number>;
+}
 
 /** These first words are usual names for a folder. Where no command follows, such a folder is linted. */
 const FOLDER_NAMES = ["agents", "tools", "mcp", "approvals"];
@@ -19,13 +23,16 @@ function isForLinter(args: readonly string[]): boolean {
 
 async function main(args: string[]): Promise<number> {
   if (args[0] === "help") return main([...args.slice(1), "--help"]);
-  if (!isForLinter(args)) {
-    const file = "./dispatch.js";
-    return ((await import(file)) as typeof Dispatch).dispatch(args);
+  const [command] = commandIn(args) ?? [];
+  if (command === "falsify") {
+    const file = "./falsify.js";
+    return ((await import(file)) as Entry).run(args);
   }
-  const { linter, saveCache } = loadLinter();
-  const status = await linter.run(args);
-  if (!args.some(isHelpFlag) && status !== 2) saveCache();
+  const { load, saveCaches } = bundlesFor(command?.replace(" ", "-") ?? "lint");
+  tuneForLongSearch(saveCaches);
+  const status = await (load(isForLinter(args) ? "./linter.cjs" : "./dispatch.cjs") as Entry).run(args);
+  // A run that did none of the command's work would leave a cache of little use.
+  if (!args.some(isHelpFlag) && status !== 2) saveCaches();
   return status;
 }
 

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { loadLinter } from "./code-cache.js";
+import { bundlesFor } from "./bundles.js";
+import type * as Linter from "./linter.js";
 import type { Queue } from "./parallel.js";
 
-void loadLinter()
-  .linter.drainAsWorker(workerData as Queue)
-  .then((done) => parentPort?.postMessage(done));
+const linter = bundlesFor("lint").load("./linter.cjs") as typeof Linter;
+void linter.drainAsWorker(workerData as Queue).then((done) => parentPort?.postMessage(done));

@@ -1,18 +1,20 @@
-import type { Check } from "../../../harness/check.js";
-import { falsify } from "../../../harness/falsify.js";
-import { checksAsAnnotations, checksAsRules, checksAsText } from "../../../report/checks.js";
-import { asJson } from "../../../report/json.js";
-import { asSarif } from "../../../report/sarif.js";
-import { findContractFiles } from "../../../check/workspace/contract-files.js";
-import { fromRepositoryRoot, relativeTo } from "../../../repository/paths.js";
-import { openWorkspace } from "../../../check/workspace/workspace.js";
-import { catalogueFor } from "../catalogue.js";
-import { defineCommand } from "../command.js";
-import { hostingUserCode } from "../user-code.js";
-import { print, say, wantsColour } from "../output.js";
-import { identityPassword } from "../password.js";
+// The one command that is an ES module: it imports a user's gate, which must share the library's classes.
+import type { Check } from "../../harness/check.js";
+import { falsify } from "../../harness/falsify.js";
+import { checksAsAnnotations, checksAsRules, checksAsText } from "../../report/checks.js";
+import { asJson } from "../../report/json.js";
+import { asSarif } from "../../report/sarif.js";
+import { findContractFiles } from "../../check/workspace/contract-files.js";
+import { fromRepositoryRoot, relativeTo } from "../../repository/paths.js";
+import { openWorkspace } from "../../check/workspace/workspace.js";
+import { catalogueFor } from "./catalogue.js";
+import { commandIn } from "./command-list.js";
+import { defineCommand, type ExitStatus, runCommand } from "./command.js";
+import { hostingUserCode } from "./user-code.js";
+import { print, say, wantsColour } from "./output.js";
+import { identityPassword } from "./password.js";
 
-export default defineCommand({
+const command = defineCommand({
   usage: "falsify [options] [files, folders or globs...]",
   operands: [0, Infinity],
   flags: {
@@ -35,6 +37,9 @@ export default defineCommand({
     return failures.length > 0 ? 2 : checks.every(({ passed }) => passed) ? 0 : 1;
   },
 });
+
+export const run = (args: string[]): Promise<ExitStatus> =>
+  runCommand(() => command(args.slice(1), commandIn(args)?.[1] ?? ""));
 
 async function discover(paths: string[], config: string | undefined) {
   const cwd = process.cwd();
