@@ -44,3 +44,12 @@ export function underLink(listing: Listing, real: string, link: string): Listing
     ? listing
     : withPaths(listing, (paths) => paths.map((path) => link + path.slice(real.length)));
 }
+
+/** Empty if the file is missing or cannot be read. It is read whole, so no view keeps its content. */
+export function textIn(view: RepositoryView, file: string): string {
+  try {
+    return view.read(file, "whole").toString();
+  } catch {
+    return "";
+  }
+}

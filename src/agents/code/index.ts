@@ -8,7 +8,7 @@ import type { ScriptResolver } from "./javascript/resolve.js";
 import type { Project } from "./project.js";
 import { readerFor } from "./scripts.js";
 import { specifiersIn } from "./specifiers.js";
-import { hasSchemaKeys, makesAgents, TOOL_WORDS } from "./words.js";
+import { hasSchemaKeys, hasToolWords, makesAgents } from "./words.js";
 
 /** What a quick look at a file's whole text shows. */
 export interface Look {
@@ -22,10 +22,7 @@ export function lookAtCode(file: string, content: Buffer): Look {
   const text = content.toString("latin1");
   return {
     mayHoldTools:
-      text.search(TOOL_WORDS) >= 0 ||
-      hasSchemaKeys(text) ||
-      makesAgents(text) ||
-      /tool/i.test(basename(file)),
+      hasToolWords(text) || hasSchemaKeys(text) || makesAgents(text) || /tool/i.test(basename(file)),
     specifiers: specifiersIn(file, text),
   };
 }

@@ -1,7 +1,9 @@
 /** Finds the files that use an agent, or a function that declares one or a tool, without ever saying "tool". */
 import { basename, dirname } from "node:path";
 import { groupByKeys } from "../../base/group.js";
-import type { RepositoryView } from "../../repository/view.js";
+import { memoized } from "../../base/memo.js";
+import type { Span } from "../../base/source/node.js";
+import { type RepositoryView, textIn } from "../../repository/view.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import type { Class, Closure } from "./evaluate/values.js";
 import { recogniseCall } from "./recognise.js";
@@ -17,19 +19,13 @@ export interface Export {
 export function exportsBehind(sightings: readonly Sighting[], run: Run): Export[] {
   const found = new Map<string, Export>();
   const add = (file: string, name?: string) => name && found.set(`${file}\0${name}`, { file, name });
-  const seen = new Set<string>();
+  const entriesAt = memoized<Span, Set<Span | undefined>>(() => new Set());
   for (const { value, entry } of sightings) {
-    if (
-      seen.size ===
-      seen.add(`${value.source.id}:${value.span.start}:${value.span.end}:${entry?.span.start ?? 0}`).size
-    )
-      continue;
-    if (
-      value.kind !== "call" ||
-      !value.source.isSearched ||
-      (value.path === "" && !value.source.mentionsTools(value.span))
-    )
-      continue;
+    if (value.kind !== "call" || !value.source.isSearched) continue;
+    if (value.path === "" && !value.source.mentionsTools(value.span)) continue;
+    const entries = entriesAt(value.span);
+    if (entries.has(entry?.span)) continue;
+    entries.add(entry?.span);
     run.inspect(value, () => {
       const { tools, attachments } = recogniseCall(value);
       const isDeclaration = attachments.length > 0 || tools.some(({ owner }) => owner);
@@ -65,7 +61,7 @@ export function usersOf(
     "g",
   );
   return files.filter((file) => {
-    const text = textOf(file, view);
+    const text = textIn(view, file);
     const imports = () => text.match(/^.*\b(?:import|from|require)\b.*$/gm)?.join("\n") ?? "";
     const used = [...new Set(text.match(names))].flatMap((name) => byName.get(name) ?? []);
     const lines = used.length > 0 ? imports() : "";
@@ -76,14 +72,4 @@ export function usersOf(
         (words.has(moduleNameOf(one.file)) || words.has(basename(dirname(one.file)))),
     );
   });
-}
-
-function textOf(file: string, view: RepositoryView): string {
-  try {
-    // Read whole, its content is not kept.
-    return view.read(file, "whole").toString("latin1");
-  } catch {
-    // The search has already reported it.
-    return "";
-  }
 }

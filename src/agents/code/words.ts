@@ -3,12 +3,17 @@ import { FRAMEWORKS } from "./frameworks/index.js";
 
 /** "tool", but not as in `tooltip`, `toolbar`, `functools` or `devtools`, nor as in `toolCall`, which is code that runs tools. */
 const TOOL =
-  /tool(?<!functool|itertool|setuptool|devtool|dev-tool|reduxjs\/tool)(?!tip|bar|ing|chain|[ _-]?(?:call|result|return|fail|use\b|output|invocation|part|message|error))|mcp|input_?schema|guardrail/;
+  /tool(?<!functool|itertool|setuptool|devtool|dev-tool|reduxjs\/tool)(?!tip|bar|ing|chain|[ _-]?(?:call|result|return|fail|use\b|output|invocation|part|message|error))|mcp/;
 
-export const TOOL_WORDS = new RegExp(
-  [TOOL, ...FRAMEWORKS.flatMap(({ words }) => words ?? [])].map((words) => words.source).join("|"),
-  "gi",
-);
+const LONG_WORDS = [/input_?schema|guardrail/, ...FRAMEWORKS.flatMap(({ words }) => words ?? [])];
+const anyOf = (patterns: readonly RegExp[], flags: string) =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), flags);
+
+export const TOOL_WORDS = anyOf([TOOL, ...LONG_WORDS], "gi");
+
+/** A search skips ahead by the length of its shortest word, so two are quicker than one. */
+const SEARCHES = [anyOf([TOOL], "i"), anyOf(LONG_WORDS, "i")];
+export const hasToolWords = (text: string) => SEARCHES.some((words) => words.test(text));
 
 /** The keys of a home-made tool, in a file that may never say "tool". */
 export const hasSchemaKeys = (text: string) =>

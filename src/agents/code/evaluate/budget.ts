@@ -36,7 +36,6 @@ export const PATIENT = new Allowance(() => LIMITS.patientSteps);
 export const BRIEF = new Allowance(() => LIMITS.briefSteps);
 /** Unlike the others, it is renewed only when something is declared. */
 export const SKIMMING = new Allowance(() => LIMITS.skimmingSteps);
-const ALLOWANCES = [BUDGET, SKIMMING, PATIENT, BRIEF];
 
 export function spend(steps = 1): void {
   if ((BUDGET.left -= steps) < 0) throw BUDGET;
@@ -47,8 +46,9 @@ export function spend(steps = 1): void {
 
 /** Does some work with a budget of its own, and gives the steps that are left: fewer than none if it did not end. */
 export function withBudget(steps: number, work: () => void): number {
-  const outer = ALLOWANCES.map(({ left }) => left);
-  for (const allowance of ALLOWANCES) allowance.left = allowance === BUDGET ? steps : Infinity;
+  const outer = [BUDGET.left, SKIMMING.left, PATIENT.left, BRIEF.left] as const;
+  BUDGET.left = steps;
+  SKIMMING.left = PATIENT.left = BRIEF.left = Infinity;
   try {
     work();
     return BUDGET.left;
@@ -57,7 +57,7 @@ export function withBudget(steps: number, work: () => void): number {
     if (error === BUDGET || error instanceof RangeError) return -1;
     throw error;
   } finally {
-    for (const [index, allowance] of ALLOWANCES.entries()) allowance.left = outer[index] ?? Infinity;
+    [BUDGET.left, SKIMMING.left, PATIENT.left, BRIEF.left] = outer;
   }
 }
 

@@ -5,14 +5,22 @@ import { type BuiltinCall, callMethod, FUNCTIONS, MUTATING } from "./builtins.js
 import { memberOf } from "./members.js";
 import { DECLARES, mayBeTool } from "./progress.js";
 import type { Frame } from "./run.js";
-import { atHand, defer, derived, isExternal, NOTHING, opaque, optionsOf, running, union } from "./values.js";
+import {
+  atHand,
+  defer,
+  derived,
+  isExternal,
+  NOTHING,
+  opaque,
+  optionsOf,
+  running,
+  union,
+  valuesOf,
+} from "./values.js";
 import type { Arguments, Call, Known, Opaque, Site, Value } from "./values.js";
 
-export const inputsOf = ({ args, keywords }: Arguments) => [
-  ...args,
-  ...Array.from(keywords?.fields.values() ?? [], ({ value }) => value),
-  ...(keywords?.spreads ?? []),
-];
+export const inputsOf = ({ args, keywords }: Arguments) =>
+  keywords ? [...args, ...valuesOf(keywords)] : args;
 
 /** A method may know all that it needs from how its instance was made. */
 export const madeFrom = (self: Value | undefined) =>

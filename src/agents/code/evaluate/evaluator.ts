@@ -13,7 +13,7 @@ import { callSuper, type Interpreter, makeClass, makeFunction } from "./function
 import { evaluateLoop } from "./loops.js";
 import { assignField, elementsOf, indexOf, memberOf, removeMember, setField, setMember } from "./members.js";
 import { anyOf, beyond, not, testAt, TRUE } from "./predicates.js";
-import { type Frame, innerScope, lookup, scopeOf } from "./run.js";
+import { type Frame, inBlock, lookup, scopeOf } from "./run.js";
 import {
   along,
   atHand,
@@ -75,7 +75,7 @@ export function evaluate(frame: Frame, node: Node, variable?: NameNode): Value {
       return union(node.parts.map((part) => evaluate(frame, part, variable)));
     case "block":
     case "sequence": {
-      const inner = node.op === "block" ? { ...frame, scope: innerScope(frame.scope, "block") } : frame;
+      const inner = node.op === "block" ? inBlock(frame) : frame;
       let last: Value = NOTHING;
       for (const part of node.parts) last = evaluate(inner, part, variable);
       return last;
@@ -189,11 +189,13 @@ function evaluateRecord(frame: Frame, node: RecordNode, site: Site, isObject: bo
 }
 
 function argumentsOf(frame: Frame, node: CallNode, site: Site): Arguments {
-  const args = node.args.flatMap((argument) => {
+  const args: Value[] = [];
+  for (const argument of node.args) {
     // In `const peek = withAuth(tool({}))`, the tool goes by the variable.
     const value = evaluate(frame, argument, argument.op === "function" ? undefined : site.variable);
-    return argument.op === "spread" ? elementsOf(value, site) : [value];
-  });
+    if (argument.op !== "spread") args.push(value);
+    else for (const element of elementsOf(value, site)) args.push(element);
+  }
   return { args, keywords: node.keywords && evaluateRecord(frame, node.keywords, site, false) };
 }
 

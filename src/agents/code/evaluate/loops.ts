@@ -5,7 +5,7 @@ import { BRIEF, PATIENT, tentatively } from "./budget.js";
 import { MUTATING } from "./builtins.js";
 import type { Interpreter } from "./functions.js";
 import { setField, turnsOver } from "./members.js";
-import { type Frame, innerScope, lookup } from "./run.js";
+import { type Frame, inBlock, lookup } from "./run.js";
 import { along, atHand, defer, force, listOf, NOTHING, opaque, running, spreadOf } from "./values.js";
 import type { Deferred, List, Site, Value } from "./values.js";
 
@@ -52,7 +52,7 @@ function runTurns(interpreter: Interpreter, frame: Frame, node: LoopNode, source
       defer(() => runTurns(interpreter, frame, node, listOf(list()), site)),
     );
   const turns = (elements ?? [opaque(site)]).map((element) => {
-    const inner = { ...frame, scope: innerScope(frame.scope, "block") };
+    const inner = inBlock(frame);
     const turn = (one: Value) => {
       interpreter.declare(inner, node.target, one);
       const value = interpreter.evaluate(inner, node.body);

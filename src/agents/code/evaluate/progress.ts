@@ -4,7 +4,7 @@
  */
 import type { Span } from "../../../base/source/node.js";
 import { LIMITS, renew, spend } from "./budget.js";
-import { type Closure, NOTHING, optionsOf, type Value } from "./values.js";
+import { type Closure, NOTHING, optionsOf, type Value, valuesOf } from "./values.js";
 
 /** The name of a call that makes or registers a tool or an agent. It does not merely run one, ask about one, or make an HTTP agent. */
 export const DECLARES =
@@ -49,8 +49,7 @@ function sketch(value: Value | undefined, depth: number, breadth: number): strin
   if (value.kind === "opaque")
     return value.path || (breadth === Infinity && value.parent?.name === "env" ? value.name : "");
   spend();
-  const all = (values: readonly (Value | undefined)[], by = 1) =>
-    [...new Set(values.slice(0, breadth).map((item) => sketch(item, depth - by, breadth)))].join();
+  const all = (values: readonly (Value | undefined)[], by = 1) => sketchAll(values, depth - by, breadth);
   switch (value.kind) {
     case "deferred":
       if (!value.value) return breadth === Infinity ? idOf(value) : "";
@@ -66,7 +65,7 @@ function sketch(value: Value | undefined, depth: number, breadth: number): strin
       const isWhole = breadth === Infinity && (value.instanceOf ?? value.fallback) !== undefined;
       const parts = isWhole
         ? [value.fields.get("name")?.value, value.given?.keywords, ...(value.given?.args ?? [])]
-        : [...Array.from(value.fields.values(), (field) => field.value), ...value.spreads];
+        : valuesOf(value);
       return `${sketch(value.instanceOf, 1, breadth)}${value.source.id}:${value.span.start}{${all(parts)}}`;
     }
     case "call":
@@ -75,6 +74,12 @@ function sketch(value: Value | undefined, depth: number, breadth: number): strin
     default:
       return `${value.source.id}:${value.span.start}${value.kind === "function" ? all(value.renamed) : ""}`;
   }
+}
+
+function sketchAll(values: readonly (Value | undefined)[], depth: number, breadth: number): string {
+  if (depth === 0) return "";
+  if (values.length < 2) return sketch(values[0], depth, breadth);
+  return [...new Set(values.slice(0, breadth).map((item) => sketch(item, depth, breadth)))].join();
 }
 
 /** Equal for values that hold the same constants and code. Closures of one function differ in what they see. */

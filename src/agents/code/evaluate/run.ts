@@ -197,6 +197,13 @@ export function innerScope(parent: Scope, kind: Scope["kind"]): Scope {
   return { variables: dictAt(parent.variables), parent, kind };
 }
 
+/** A frame with variables of its own. Its fields are spelt out, as a spread is slow. */
+export function inBlock(frame: Frame): Frame {
+  const { run, source, within, isForwarding, mentionsTools, entry, returned, yielded } = frame;
+  const scope = innerScope(frame.scope, "block");
+  return { run, source, scope, within, isForwarding, mentionsTools, entry, returned, yielded };
+}
+
 /** The nearest scope that has a variable. With `isLocal`, the search ends at the function. */
 export function scopeOf(start: Scope, name: string, isLocal = false): Scope | undefined {
   for (let scope: Scope | undefined = start; scope; scope = scope.parent) {

@@ -18,8 +18,18 @@ import {
   undecorated,
 } from "./values.js";
 
-const CALLED = /(?<![\w$])[\w$]+(?=[(<[])/g;
-const WORD = /[A-Za-z_$][\w$]*/g;
+/** Finds each different match in a piece of code. One piece is met many times, so it is read only once. */
+function matcher(pattern: RegExp): (at: Origin) => readonly string[] {
+  const known = new WeakMap<Span, readonly string[]>();
+  return (at) => {
+    const matches = known.get(at.span) ?? [...new Set(codeAt(at).match(pattern))];
+    known.set(at.span, matches);
+    return matches;
+  };
+}
+
+const calleesIn = matcher(/(?<![\w$])[\w$]+(?=[(<[])/g);
+const wordsIn = matcher(/[A-Za-z_$][\w$]*/g);
 
 /** Work that waits until a name that it uses turns out to concern tools. */
 interface Waiting {
@@ -33,7 +43,7 @@ function begin(waiting: Waiting): void {
   waiting.start();
 }
 
-function wait(byName: Map<string, Waiting[]>, waiting: Waiting, names: readonly string[] | null): void {
+function wait(byName: Map<string, Waiting[]>, waiting: Waiting, names: readonly string[]): void {
   for (const name of new Set(names)) {
     const others = byName.get(name);
     if (others) others.push(waiting);
@@ -91,21 +101,12 @@ export class Scheduler {
       if (!item.at.source.isSearched && !item.entry?.source.isSearched)
         return void this.#unsearched.push(item);
       const waiting = { start: () => this.#resume(item) };
-      const text = codeAt(item.at);
-      if (
-        text
-          .match(CALLED)
-          ?.some(
-            (name) =>
-              DECLARES.test(name) || (MUTATING.test(name) && item.at.source.mentionsTools(item.at.span)),
-          )
-      )
-        begin(waiting);
+      const { at } = item;
+      const mayDeclare = (name: string) =>
+        DECLARES.test(name) || (MUTATING.test(name) && at.source.mentionsTools(at.span));
+      if (calleesIn(at).some(mayDeclare)) begin(waiting);
       else
-        wait(this.#byWord, waiting, [
-          ...(text.match(WORD) ?? []),
-          ...item.inputs.flatMap((input) => namesBehind(input)),
-        ]);
+        wait(this.#byWord, waiting, [...wordsIn(at), ...item.inputs.flatMap((input) => namesBehind(input))]);
     } else if (!item.source.isSearched) this.#unsearched.push(item);
     else if (item.kind === "function") this.#considerFunction(item);
     else if (this.#classes.size < this.#classes.add(item.node).size)
@@ -131,7 +132,7 @@ export class Scheduler {
   /** A function declares what its calls do, even those that were put off. So its callers are worth running. */
   #credit(call: Origin, inputs: Postponed["inputs"]): void {
     const { fruitful, declaring } = this.#run.progress;
-    const callees = [...(codeAt(call).match(CALLED) ?? []), ...inputs.flatMap((input) => namesBehind(input))];
+    const callees = [...calleesIn(call), ...inputs.flatMap((input) => namesBehind(input))];
     if (!call.within || !callees.some((name) => declaring.has(name))) return;
     fruitful.add(call.within.name);
     declaring.add(call.within.name);
@@ -168,9 +169,9 @@ export class Scheduler {
       return;
     }
     const text = codeAt(code);
-    const callees = text.match(CALLED);
+    const callees = calleesIn(code);
     const isDescribed = text.includes("description") && /parameters|schema/i.test(text);
-    if (isDescribed || callees?.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code)) {
+    if (isDescribed || callees.some((name) => isFrameworks(code, name, run)) || this.#usesWanted(code)) {
       begin(waiting);
       return;
     }
@@ -178,12 +179,12 @@ export class Scheduler {
     wait(
       this.#byCallee,
       waiting,
-      (callees ?? []).flatMap((name) => [name, ...namesBehind(code.lookup(name))]),
+      callees.flatMap((name) => [name, ...namesBehind(code.lookup(name))]),
     );
   }
 
   #usesWanted(code: Closure): boolean {
-    return this.#wanted.size > 0 && (codeAt(code).match(WORD) ?? []).some((word) => this.#wanted.has(word));
+    return this.#wanted.size > 0 && wordsIn(code).some((word) => this.#wanted.has(word));
   }
 }
 
@@ -192,7 +193,7 @@ function namesBehind(value: Value | undefined, seen = new Set<Value>()): string[
   return optionsOf(value ?? NOTHING, (deferred) => deferred.value !== undefined).flatMap((known) => {
     if (known.kind !== "function" || seen.size === seen.add(known).size) return [];
     const name = (known.node.name ?? known.variable)?.name;
-    const callees = known.node.name ? [] : (codeAt(known).match(CALLED) ?? []);
+    const callees = known.node.name ? [] : calleesIn(known);
     return [...(name ? [name] : []), ...callees.flatMap((callee) => namesBehind(known.lookup(callee), seen))];
   });
 }

@@ -235,6 +235,13 @@ export const dictAt = ({ source, span, variable, within }: Site, instanceOf?: Cl
   instanceOf,
 });
 
+/** What is written in an object, and then what it spreads. */
+export function valuesOf({ fields, spreads }: Dict): Value[] {
+  const values = [];
+  for (const { value } of fields.values()) values.push(value);
+  return values.concat(spreads);
+}
+
 export const isExternal = (value: Value): value is Opaque | Call =>
   value.kind === "opaque" || value.kind === "call";
 

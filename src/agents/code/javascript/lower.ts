@@ -219,7 +219,10 @@ function lowerOther(node: Babel.Node): Node {
       : node.type === "RegExpLiteral"
         ? `/${node.pattern}/${node.flags}`
         : node.type;
-  return operation(node as Span, operator, all(Object.values(node).flat().filter(isSyntax)));
+  const parts: Node[] = [];
+  for (const value of Object.values(node))
+    for (const part of Array.isArray(value) ? value : [value]) if (isSyntax(part)) parts.push(lower(part));
+  return operation(node as Span, operator, parts);
 }
 
 /** Becomes a chain of branches. A case with no statements falls through, and so shares the next one's. */
