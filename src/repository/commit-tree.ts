@@ -65,8 +65,7 @@ export class CommitTree implements RepositoryView {
     if (!entries.has(path) && this.#folders.has(dirname(path)) && /[^./\\]$/.test(path)) return undefined;
 
     // Segment by segment, as the system does it: `..` after a link leaves the link's target.
-    const folder = dirname(path);
-    let current = this.#folders.has(folder) ? folder : parse(path).root;
+    let current = parse(path).root;
     const remaining = path.slice(current.length).split(sep);
     let links = 0;
     for (let segment = remaining.shift(); segment !== undefined; segment = remaining.shift()) {

@@ -20,6 +20,11 @@ const PARTS = {
     "packages/relay/index.ts": code,
   })),
   relayName: ["relay", "renamed"].map((name) => ({ "packages/relay/package.json": manifest(name) })),
+  doorway: ["./none.ts", "../other/set.ts"].map((exports) => ({
+    "packages/door/package.json": manifest("door", { exports }),
+    "packages/guest/package.json": manifest("guest"),
+    "packages/guest/agent.ts": `${IMPORTS}\nimport { all } from "door";\nexport const visit = () => generateText({ tools: all });`,
+  })),
   kit: [["look"], ["look", "wipe"], []].map((names) => ({
     "packages/kit/package.json": manifest("kit"),
     "packages/kit/index.ts": [
@@ -60,6 +65,15 @@ const PARTS = {
     "packages/loader/package.json": manifest("loader"),
     "packages/loader/agent.ts": `${IMPORTS}\nimport { readdirSync } from "node:fs";
       export const load = () => generateText({ tools: fromFiles(readdirSync("plugins")) });`,
+  })),
+  skills: [["a"], ["a", "b"]].map((names) => ({
+    ...Object.fromEntries(names.map((name) => [`skills/${name}.md`, name])),
+    "packages/disk/package.json": manifest("disk"),
+    "packages/disk/index.ts":
+      'import fs from "node:fs";\nexport const namesIn = (folder) => fs.readdirSync(folder);',
+    "packages/skilled/package.json": manifest("skilled"),
+    "packages/skilled/agent.ts": `${IMPORTS}\nimport { namesIn } from "disk";
+      export const learn = () => generateText({ tools: fromFiles(namesIn("skills")) });`,
   })),
   pythonKit: ["return text", "return os.system(text)"].map((body) => ({
     "py/kit/pyproject.toml": '[project]\nname = "pykit"',
@@ -128,6 +142,7 @@ test.each([
   ["other", { app: 1 }],
   ["policy", {}],
   ["plugins", {}],
+  ["skills", {}],
   ["pythonKit", {}],
   ["servers", {}],
   ["settings", {}],
@@ -139,6 +154,7 @@ test.each([
 
 test.each([
   ["relayName", { helper: 1 }],
+  ["doorway", {}],
   ["linked", { app: 3 }],
   ["alias", { app: 2, other: 1 }],
   ["pythonPath", { pythonKit: 1 }],
@@ -150,4 +166,17 @@ test.each([
 
 test("an edit to the README reads no code", async () => {
   expect((await bothWays({}, ["readme"])).compared).toMatchObject({ tools: 0, isPartial: true });
+});
+
+test("a new page does not affect code that only names its folder", async () => {
+  const cwd = repository({
+    "app/package.json": manifest("app"),
+    "app/agent.ts": `${IMPORTS}\n${toolNamed("look", '"docs"')}`,
+  });
+  const base = git(cwd, "rev-parse", "HEAD");
+  commit(cwd, { "docs/new.md": "a" });
+  expect((await compareWith(cwd, base, { largeFrom: 0 })).compared).toMatchObject({
+    tools: 0,
+    isPartial: true,
+  });
 });

@@ -7,7 +7,7 @@ import type { Project } from "./project.js";
 import { resolvePython } from "./python/resolve.js";
 import { isPython } from "./scripts.js";
 
-const MAY_BE_TEST = /test|spec|__mocks__|__fixtures__|e2e|cypress/i;
+const MAY_BE_TEST = /(?<![a-z])(?:(?:conf)?test|spec)|__mocks__|__fixtures__|e2e|cypress/i;
 
 /** The files that look like tests, and that some of `files` import at any remove. */
 export function importedTests(
@@ -17,7 +17,7 @@ export function importedTests(
   resolver: ScriptResolver,
 ): string[] {
   const all = new Set(files);
-  const found: string[] = [];
+  const found = new Set<string>();
 
   function targetsOf(specifier: string, importer: string): (string | undefined)[] {
     if (!isPython(importer)) return [resolver.resolve(specifier, importer)];
@@ -31,14 +31,14 @@ export function importedTests(
   }
 
   for (const importer of all) {
-    const isFound = found.includes(importer);
+    const isFound = found.has(importer);
     for (const specifier of specifiersOf(importer).filter((one) => isFound || MAY_BE_TEST.test(one))) {
       for (const target of targetsOf(specifier, importer)) {
         if (target === undefined || all.has(target) || !isTest(relativeTo(project.root, target))) continue;
         all.add(target);
-        found.push(target);
+        found.add(target);
       }
     }
   }
-  return found;
+  return [...found];
 }

@@ -27,20 +27,27 @@ export function affectedBy(touched: Touched, before: Plan, after: Plan): (file: 
   const sides = [old, current];
   const packagesOf = (file: string) => sides.map(({ packageOf }) => packageOf(file));
 
+  /** The packages of some files, those that import them, and all that must be compared with any of these. */
+  function around(files: readonly string[]): Set<string> {
+    const found = new Set(files.flatMap(packagesOf));
+    for (const { graph } of sides) for (const one of graph.withImporters(found)) found.add(one);
+    const waiting = new Set([...old.together, ...current.together]);
+    for (const one of found)
+      for (const group of waiting)
+        if (group.has(one) && waiting.delete(group)) for (const member of group) found.add(member);
+    return found;
+  }
+
   // The configuration, or a link, can change what is read of files that are themselves the same.
   const rebound = inOneOnly([...old.ofContracts.keys()], [...current.ofContracts.keys()]);
-  const affected = new Set(
-    [
-      ...touched.files,
-      ...inOneOnly(old.code.files, current.code.files),
-      ...inOneOnly(old.code.others, current.code.others),
-      ...sides.flatMap(({ ofContracts }) => rebound.flatMap((key) => ofContracts.get(key) ?? [])),
-    ].flatMap(packagesOf),
-  );
-  for (const { graph } of sides) for (const one of graph.withImporters(affected)) affected.add(one);
-  const waiting = new Set([...old.together, ...current.together]);
-  for (const one of affected)
-    for (const group of waiting)
-      if (group.has(one) && waiting.delete(group)) for (const member of group) affected.add(member);
+  const affected = around([
+    ...touched.files,
+    ...inOneOnly(old.code.files, current.code.files),
+    ...inOneOnly(old.code.others, current.code.others),
+    ...sides.flatMap(({ ofContracts }) => rebound.flatMap((key) => ofContracts.get(key) ?? [])),
+  ]);
+  // A folder's files count only where its name can meet a call that lists one.
+  const mayList = around(touched.folderListers);
+  for (const one of around(touched.folderNamers)) if (mayList.has(one)) affected.add(one);
   return (file) => packagesOf(file).some((one) => affected.has(one));
 }

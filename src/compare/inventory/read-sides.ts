@@ -37,7 +37,7 @@ export class SideReader {
       ...touched,
       files: [...touched.files, ...inOneOnly(old.files, current.files)],
     };
-    this.#readsCode = this.#touched?.files.length !== 0;
+    this.#readsCode = !this.#touched || this.#touched.files.length + this.#touched.folderNamers.length > 0;
     this.view = this.#readsCode ? finder.sharedView() : after;
   }
 

@@ -1,30 +1,30 @@
 /** Which files a change touches, as far as the search for agents can tell. It parses nothing. */
 import { basename, dirname, extname } from "node:path";
-import { DATA_FILE, folderNameIn } from "../../agents/code/options/file-names.js";
+import { redirectsScripts } from "../../agents/code/javascript/manifests.js";
+import { DATA_FILE, folderNameIn, mayListFolder } from "../../agents/code/options/file-names.js";
 import { isDataFile } from "../../agents/data/index.js";
 import { MANIFESTS } from "../../agents/manifests.js";
 import { isCode } from "../../agents/search.js";
-import { groupByKeys } from "../../base/group.js";
+import { difference, groupByKeys } from "../../base/group.js";
 import { ancestry, isWithin } from "../../repository/paths.js";
 import type { Sides } from "../../repository/sides.js";
-import type { RepositoryView } from "../../repository/view.js";
-
-/** These say where imports lead, also in folders that are not below them. */
-const RESOLVER_FILE = /^(?:[tj]sconfig.*\.json|deno\.jsonc?|import_map\.json|pnpm-workspace\.yaml)$/;
-const RESOLVER_KEY = /"(?:compilerOptions|extends|references|imports|importMap)"\s*:/;
+import { textIn } from "../../repository/view.js";
 
 /** Where a string, or a part of a template, begins or ends. */
 const STRING_EDGE = /["'`{}$\n]/;
 
 /** What only one of two lists has. */
-export function inOneOnly(before: readonly string[], after: readonly string[]): string[] {
-  const [old, current] = [new Set(before), new Set(after)];
-  return [...before.filter((one) => !current.has(one)), ...after.filter((one) => !old.has(one))];
-}
+export const inOneOnly = (before: readonly string[], after: readonly string[]) => [
+  ...difference(before, after),
+  ...difference(after, before),
+];
 
 export interface Touched {
   /** Those whose meaning for an agent may have changed. */
   readonly files: readonly string[];
+  /** The code that names a folder which gained or lost a file, and the code that may list a folder. */
+  readonly folderNamers: readonly string[];
+  readonly folderListers: readonly string[];
   /** Files were only edited, so a search finds the same ones on both sides, and each import leads where it did. */
   readonly keepsLayout: boolean;
 }
@@ -46,11 +46,12 @@ export function touchedBy(sides: Sides): Touched | undefined {
   const files = [
     ...changed.filter((file) => isCode(file) || isDataFile(file) || DATA_FILE.test(file)),
     ...current.files.filter((file) => manifests.some((folder) => isWithin(folder, file))),
-    ...filesThatName(changed, cameOrWent, sides),
+    ...dataNamers(changed, sides),
   ];
   const isInPlace = (file: string) => before.realPath(file) === after.realPath(file);
   return {
     files,
+    ...folderUsers(cameOrWent, sides),
     keepsLayout:
       cameOrWent.length + manifests.length + current.unreadable.length === 0 && changed.every(isInPlace),
   };
@@ -58,45 +59,43 @@ export function touchedBy(sides: Sides): Touched | undefined {
 
 function redirectsImports(file: string, { before, after }: Sides): boolean {
   const name = basename(file);
-  const texts = () => [before, after].map((view) => textOf(file, view));
-  // Under its old name, a package is still found by all that import it.
-  if (name === "package.json") return new Set(texts().map(nameOfPackage)).size > 1;
-  if (MANIFESTS.includes(name) || RESOLVER_FILE.test(name)) return true;
-  return /\.jsonc?$/i.test(name) && texts().some((text) => RESOLVER_KEY.test(text));
+  if (name !== "package.json" && MANIFESTS.includes(name)) return true;
+  return redirectsScripts(name, () => [before, after].map((view) => textIn(view, file)));
 }
 
-const nameOfPackage = (text: string) => text && text.match(/"name"\s*:\s*"[^"]*"/g)?.join();
+/** Whether code has a string, or a part of one, that passes a test. Only code with one of the clues is taken apart. */
+const hasString = (code: string, clues: readonly string[], test: (text: string) => boolean) =>
+  clues.some((clue) => code.includes(clue)) && code.split(STRING_EDGE).some(test);
 
-/** The code that may read a changed data file, or list a folder that gained or lost a file. */
-function filesThatName(changed: readonly string[], cameOrWent: readonly string[], { root, after }: Sides) {
-  const dataNames = new Set(changed.filter((file) => DATA_FILE.test(file)).map((file) => basename(file)));
-  const stems = new Set(Array.from(dataNames, (name) => name.replace(DATA_FILE, "")));
+/** The code that may read a changed data file. */
+function dataNamers(changed: readonly string[], { root, after }: Sides): string[] {
+  const names = [...new Set(changed.filter((file) => DATA_FILE.test(file)).map((file) => basename(file)))];
+  if (names.length === 0) return [];
+  const stems = new Set(names.map((name) => name.replace(DATA_FILE, "")));
+  const clues = [...new Set([...stems, ...names.map((name) => extname(name))])];
+  // A path may be put together, as in `policy_${stage}.yaml`.
+  const namesData = (name: string) =>
+    stems.has(name) || (DATA_FILE.test(name) && names.some((whole) => whole.endsWith(name)));
+  return after
+    .list(root)
+    .files.filter(
+      (file) => isCode(file) && hasString(textIn(after, file), clues, (text) => namesData(basename(text))),
+    );
+}
+
+function folderUsers(cameOrWent: readonly string[], { root, after }: Sides) {
   const folders = groupByKeys(new Set(cameOrWent.flatMap((file) => ancestry(dirname(file)))), (folder) =>
     folder !== root && isWithin(root, folder) ? [basename(folder)] : [],
   );
-  if (dataNames.size + folders.size === 0) return [];
-
-  // A path may be put together, as in `policy_${stage}.yaml`.
-  const namesData = (name: string) =>
-    stems.has(name) || (DATA_FILE.test(name) && [...dataNames].some((whole) => whole.endsWith(name)));
-  const namesFolder = (path: string, file: string) =>
-    folders.get(folderNameIn(path) ?? "")?.some((folder) => isWithin(dirname(folder), file)) ?? false;
-  const endings = Array.from(dataNames, (name) => extname(name));
-  const clues = [...new Set([...stems, ...endings, ...folders.keys()])];
-  return after.list(root).files.filter((file) => {
-    const text = isCode(file) ? textOf(file, after) : "";
-    return (
-      clues.some((clue) => text.includes(clue)) &&
-      text.split(STRING_EDGE).some((part) => namesData(basename(part)) || namesFolder(part, file))
+  const [folderNamers, folderListers]: [string[], string[]] = [[], []];
+  for (const file of folders.size > 0 ? after.list(root).files.filter(isCode) : []) {
+    const code = textIn(after, file);
+    const inSight = [...folders].flatMap(([name, paths]) =>
+      paths.some((folder) => isWithin(dirname(folder), file)) ? name : [],
     );
-  });
-}
-
-/** Empty if the file is missing or cannot be read. Read whole, its content is not kept. */
-function textOf(file: string, view: RepositoryView): string {
-  try {
-    return view.read(file, "whole").toString();
-  } catch {
-    return "";
+    if (hasString(code, inSight, (text) => inSight.includes(folderNameIn(text) ?? "")))
+      folderNamers.push(file);
+    if (mayListFolder(code)) folderListers.push(file);
   }
+  return { folderNamers, folderListers };
 }

@@ -1,13 +1,14 @@
 /** Finds the file that an import means, as TypeScript and bundlers do. Packages are never entered. */
 import { dirname, join, resolve } from "node:path";
-import { parse } from "jsonc-parser";
+
 import picomatch from "picomatch";
 import { isMap, valueAt } from "../../../base/data.js";
 import { memoized } from "../../../base/memo.js";
 import { isWithin } from "../../../repository/paths.js";
 import type { Project } from "../project.js";
+import { IMPORT_MAPS, parseManifest } from "./manifests.js";
 import { plainName, splitSpecifier } from "./specifiers.js";
-import { DENO_CONFIGS, Workspaces } from "./workspaces.js";
+import { Workspaces } from "./workspaces.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 const DEPENDENCIES = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
@@ -27,28 +28,26 @@ const targetsOf = (value: unknown): string[] =>
       ? Object.values(value).flatMap(targetsOf)
       : [];
 
+const longestFirst = (patterns: unknown) =>
+  Object.entries(isMap(patterns) ? patterns : {}).sort(([left], [right]) => right.length - left.length);
+
 /** The targets of the patterns that match, the longest pattern first. */
 function substitute(patterns: unknown, specifier: string): string[] {
-  return Object.entries(isMap(patterns) ? patterns : {})
-    .sort(([left], [right]) => right.length - left.length)
-    .flatMap(([pattern, targets]) => {
-      const [prefix = "", suffix] = pattern.split("*");
-      if (suffix === undefined) return pattern === specifier ? targetsOf(targets) : [];
-      if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) return [];
-      const middle = specifier.slice(prefix.length, specifier.length - suffix.length);
-      return targetsOf(targets).map((target) => target.replace("*", () => middle));
-    });
+  return longestFirst(patterns).flatMap(([pattern, targets]) => {
+    const [prefix = "", suffix] = pattern.split("*");
+    if (suffix === undefined) return pattern === specifier ? targetsOf(targets) : [];
+    if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) return [];
+    const middle = specifier.slice(prefix.length, specifier.length - suffix.length);
+    return targetsOf(targets).map((target) => target.replace("*", () => middle));
+  });
 }
 
 export class ScriptResolver {
   readonly #project: Project;
   readonly #takesAnyFile: boolean;
-  readonly #read = memoized((file: string): Record<string, unknown> => {
-    const text = this.#project.textOf(file);
-    const parsed: unknown = text && parse(text, [], { allowTrailingComma: true });
-    return isMap(parsed) ? parsed : {};
-  });
+  readonly #read = memoized((file: string) => parseManifest(this.#project.textOf(file)));
   readonly #importMapsFrom: (folder: string) => readonly string[];
+  readonly #importsOf = memoized((config: string) => longestFirst(this.#read(config).imports));
   readonly #workspaces: Workspaces;
   readonly #aliases = memoized((config: string) => this.#aliasesOf(config));
   /** A configuration's references, each with the folders that it includes. */
@@ -123,11 +122,12 @@ export class ScriptResolver {
   /** What Deno's import maps make of a specifier. A member of a workspace also has the map of its root. */
   #mapped(specifier: string, importer: string): { target: string; folder: string } | undefined {
     for (const config of this.#importMapsFrom(dirname(importer))) {
-      const { imports } = this.#read(config);
       const [key, target] =
-        Object.entries(isMap(imports) ? imports : {})
-          .filter(([prefix]) => specifier === prefix || specifier.startsWith(prefix.replace(/\/?$/, "/")))
-          .sort(([left], [right]) => right.length - left.length)[0] ?? [];
+        this.#importsOf(config).find(
+          ([prefix]) =>
+            specifier.startsWith(prefix) &&
+            (prefix.endsWith("/") || (specifier[prefix.length] ?? "/") === "/"),
+        ) ?? [];
       if (key && typeof target === "string")
         return { target: target + specifier.slice(key.length), folder: dirname(config) };
     }
@@ -135,8 +135,7 @@ export class ScriptResolver {
   }
 
   #importMapsIn(folder: string): string[] {
-    return [...DENO_CONFIGS, "import_map.json"]
-      .map((name) => join(folder, name))
+    return IMPORT_MAPS.map((name) => join(folder, name))
       .filter(this.#project.isFile)
       .flatMap((file) => [file, ...targetsOf(this.#read(file).importMap).map((map) => resolve(folder, map))]);
   }
@@ -155,8 +154,8 @@ export class ScriptResolver {
   #dependency(name: string, importer: string): { version: string; manifest: string } | undefined {
     const manifest = this.#project.nearest(dirname(importer), "package.json");
     if (!manifest) return undefined;
-    const [version] = DEPENDENCIES.flatMap((list) => targetsOf(valueAt(this.#read(manifest), [list, name])));
-    return version === undefined ? undefined : { version, manifest };
+    const version = DEPENDENCIES.map((list) => valueAt(this.#read(manifest), [list, name])).find(Boolean);
+    return typeof version === "string" ? { version, manifest } : undefined;
   }
 
   /** The manifest of a package of the same repository. A workspace links its members, whatever range asks for one. */

@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { type Data, isMap, valueAt } from "../../../base/data.js";
 import { parseYaml } from "../../../base/source/yaml.js";
 import type { Project } from "../project.js";
+import { DENO_CONFIGS, PNPM_WORKSPACE } from "./manifests.js";
 
-export const DENO_CONFIGS = ["deno.json", "deno.jsonc"];
 const MANIFESTS = ["package.json", ...DENO_CONFIGS];
 
 export class Workspaces {
@@ -37,7 +37,7 @@ export class Workspaces {
   }
 
   #globsIn(folder: string): unknown[] {
-    const pnpm = this.#project.textOf(join(folder, "pnpm-workspace.yaml"));
+    const pnpm = this.#project.textOf(join(folder, PNPM_WORKSPACE));
     return [
       pnpm ? valueAt(parseYaml(pnpm).documents[0]?.value, ["packages"]) : [],
       this.#read(join(folder, "package.json")).workspaces,

@@ -26,6 +26,7 @@ import type {
 import { recognise } from "../recognise.js";
 import { itemsIn, membersAboutTools, used } from "./code-parts.js";
 import type { DataFiles } from "./data-files.js";
+import { LISTS_FOLDER } from "./file-names.js";
 import { isModelCall, modelSettingsOf } from "./model-settings.js";
 import { digestOf, outlineOf } from "./outline.js";
 import { isDeciding, withoutNegation } from "./tests.js";
@@ -50,7 +51,6 @@ const DEPTHS = { option: [5, 2.5, 1, 0.2], test: [2.5, 1, 0.3] } as const;
 const STEPS = 30_000;
 /** What each part costs that is no literal. So a long list of names is cheap, and 300 other parts are too many. */
 const STEPS_PER_PART = 100;
-const LISTS_FOLDER = /readdir|listdir|iterdir|scandir|glob|iter_modules|import_module|ImportExpression/;
 
 const COMPARES =
   /^(?:[=!]==?|[<>]=?|in|not in|is|is not|not|!|includes|has|some|every|indexOf|find(?:Index)?|test|match|(?:starts|ends)[wW]ith)$/;
