@@ -9,6 +9,7 @@ import type { Call, Class, Closure, Dict, Opaque, Origin, Value } from "../evalu
 import type { Node } from "../ir.js";
 import { isPlainPattern } from "../plain-pattern.js";
 import type { Describer } from "./describer.js";
+import { nameAt } from "./names.js";
 
 const MAX_DEPTH = 6;
 
@@ -36,14 +37,7 @@ const holdsPlainPattern = (value: Value) =>
     )
     .every((text) => isPlainPattern(text)) && value !== NOTHING;
 
-const isNamed = (node: Node, name: RegExp) =>
-  name.test(
-    node.op === "name"
-      ? node.name
-      : node.op === "member" && node.key.op === "literal"
-        ? String(node.key.value)
-        : "",
-  );
+const isNamed = (node: Node, name: RegExp) => node.op !== "call" && name.test(nameAt(node));
 
 export class ParameterReader {
   readonly #describer: Describer;

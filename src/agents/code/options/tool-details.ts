@@ -14,12 +14,12 @@ import {
   union,
 } from "../evaluate/values.js";
 import type { Approval } from "../framework.js";
-import type { Node } from "../ir.js";
 import { type Match, recognise } from "../recognise.js";
 import type { ToolEntry } from "../tool-index.js";
 import type { Member } from "../unpacker.js";
 import { namesInSchema, namesInSignature } from "./argument-names.js";
 import type { Describer } from "./describer.js";
+import { nameAt } from "./names.js";
 import { digestOf } from "./outline.js";
 import { ParameterReader } from "./parameters.js";
 import { mergedOptions } from "../../merged-options.js";
@@ -46,18 +46,9 @@ const HARMLESS = "type desc meta idempotent_hint open_world_hint input_examples 
 /** The decorators that may be what keeps a caller from a tool. */
 const PROTECTS = /requir|restrict|protect|access|admin|role|scope|check|limit|safe|read_?only/i;
 
-function decoratorName(node: Node): string {
-  if (node.op === "call") return decoratorName(node.callee);
-  return node.op === "name"
-    ? node.name
-    : node.op === "member" && node.key.op === "literal"
-      ? String(node.key.value)
-      : "";
-}
-
 function addDecorators(options: Map<string, Option>, { node, source }: Closure): void {
   for (const decorator of node.decorators ?? []) {
-    const name = decoratorName(decorator);
+    const name = nameAt(decorator);
     if (!isSafeguard(name) && !PROTECTS.test(name)) continue;
     options.set(`@${name}`, { value: digestOf(decorator), at: placeOf({ source, span: decorator }) });
   }

@@ -156,8 +156,14 @@ export const foreign = (from: string, name = "default", owner = ""): Foreign => 
 export const stringsIn = (value: Abstract): string[] =>
   value.map((atom) => atom.kind === "constant" && atom.value).filter((text) => typeof text === "string");
 
+/** Whether a variable holds nothing yet, as `let db` does. */
+export const isUnset = (value: Abstract) =>
+  value.every((atom) => atom.kind === "constant" && atom.value === null);
+
+export const present = (value: Abstract) => value.filter((atom) => !isUnset([atom]));
+
 /** As `flat`, which on Node 20 takes several times as long. */
-export function joined<Item>(lists: readonly (readonly Item[])[]): Item[] {
+export function flattened<Item>(lists: readonly (readonly Item[])[]): Item[] {
   const items: Item[] = [];
   for (const list of lists) for (const item of list) items.push(item);
   return items;
@@ -169,9 +175,9 @@ export function partsOf(atom: Atom): readonly Atom[] {
     case "text":
       return atom.pieces.filter((piece) => typeof piece !== "string");
     case "list":
-      return joined([...atom.items, atom.rest]);
+      return flattened([...atom.items, atom.rest]);
     case "object":
-      return joined([...atom.fields.values(), atom.spreads, atom.others]);
+      return flattened([...atom.fields.values(), atom.spreads, atom.others]);
     case "function":
       return atom.self ?? NEVER;
     case "foreign":

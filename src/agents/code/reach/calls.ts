@@ -1,6 +1,7 @@
 /** Finds what a call may be: one of the repository's functions, a method of some data, a sink, or something unknown. */
 import { externalBasesOf, lineageOf } from "../evaluate/members.js";
 import type { CallNode, Node } from "../ir.js";
+import { nameAt } from "../options/names.js";
 import {
   type Abstract,
   type Arguments,
@@ -11,6 +12,7 @@ import {
   holdsBehaviour,
   holdsInput,
   inputsIn,
+  isUnset,
   listOf,
   NEVER,
   objectOf,
@@ -19,11 +21,11 @@ import {
 import { withChecks } from "./checks.js";
 import { stored } from "./decide.js";
 import { valuesIn } from "./facts.js";
-import { type Frame, type Interpreter, nameAt, originOf } from "./frame.js";
+import { type Frame, type Interpreter, originOf } from "./frame.js";
 import { accessPathsOf, libraryCall, modelOf, PLAIN_WORD, resultOf, STATEMENT } from "./functions.js";
 import { LOGS, methodsNamed, noteLooseSink } from "./guesses.js";
-import { bounded, isUnset } from "./known.js";
 import { ANY_ITEM, chained, memberOf } from "./members.js";
+import { bounded } from "./meter.js";
 import { derivedFrom, METHODS, MUTATORS } from "./methods.js";
 import { RUNS_SQL, sinksAt } from "./sinks.js";
 import { add, note, type Site, stepAt } from "./site.js";
@@ -177,14 +179,14 @@ function callMethod(site: Site, self: Atom, name: string): Abstract {
   const guessed = isPlain ? [] : methodsNamed(site, name);
   if (guessed.length > 0)
     return union(guessed.map((method) => callFunction({ ...site, onChange: undefined }, method)));
-  const isSink = noteLooseSink(site, [self], name);
+  const isNoted = noteLooseSink(site, [self], name);
   const [mutator, method] = [MUTATORS.get(name), METHODS.get(name)];
   if (mutator && self.kind !== "unknown") site.onChange?.("this", mutator([self], asLibraryCall(site)));
   if (method) return method([self], asLibraryCall(site));
   const isHarmless = LOGS.test(name) || self.kind === "text" || (isPlain && REMOVES.test(name));
-  if (!isSink && !mutator && !isHarmless) note(site, "unknown callee", [self]);
+  if (!isNoted && !mutator && !isHarmless) note(site, "unknown callee", [self]);
   return union([
-    isSink || mutator ? UNKNOWN : derivedFrom(self.kind === "class" ? UNKNOWN : [self]),
+    isNoted || mutator ? UNKNOWN : derivedFrom(self.kind === "class" ? UNKNOWN : [self]),
     runCallbacks(site, UNKNOWN),
   ]);
 }
@@ -232,8 +234,8 @@ function callForeign(site: Site, callee: Foreign): Abstract {
   const model = modelOf(callee);
   if (model) return model(asLibraryCall(site));
   if (PARSES.test(callee.name)) return parsedBy(callee.name, site.given, callee.settings === PLAIN_WORD);
-  const isSink = site.receiver !== undefined && noteLooseSink(site, [callee], callee.name);
-  const result = isSink || callee.package === "global" ? UNKNOWN : [resultOf(callee)];
+  const isNoted = site.receiver !== undefined && noteLooseSink(site, [callee], callee.name);
+  const result = isNoted || callee.package === "global" ? UNKNOWN : [resultOf(callee)];
   return union([result, runCallbacks(site, result)]);
 }
 

@@ -10,7 +10,7 @@ import type { Sink } from "./sinks.js";
 import { hostPartOf, isInput, optionOf, type Pieces, type Target, targetsOf } from "./targets.js";
 import { JOINED } from "./text.js";
 
-const STATEMENT =
+const QUERY_START =
   /^\s*\(?(?:select\s|insert\s+(?:or\s|into\s)|update\s+\S+\s+set\s|delete\s+from\s|(?:create|drop|alter|truncate)\s+(?:\w+\s+){0,3}(?:table|database|schema|index|view)\b|with\s+\w+\s+as\s|(?:optional\s+)?match\s*\(|merge\s*\(|pragma\s|(?:describe|explain|show)\s)/i;
 
 /** An argument of such a name is meant to be a command, a query or code. */
@@ -173,7 +173,7 @@ const inputsOf = (text: Pieces, language: Language): Input[] =>
   });
 
 function isPlainly({ capability, texts }: Target, { at, self }: Fact): boolean {
-  if (capability === "sql") return texts.some((text) => STATEMENT.test(shown(text)));
+  if (capability === "sql") return texts.some((text) => QUERY_START.test(shown(text)));
   return (
     at.source.isPython &&
     self.some((atom) => (atom.kind === "foreign" ? atom.package === "pathlib" : atom.kind !== "unknown"))

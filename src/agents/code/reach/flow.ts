@@ -1,10 +1,9 @@
 /** Follows branches and loops, and joins the states in which they end. */
 import { type BranchNode, childrenOf, type LoopNode, type Node } from "../ir.js";
-import { type Abstract, listOf, NEVER, UNKNOWN } from "./atoms.js";
+import { type Abstract, listOf, NEVER, present, UNKNOWN } from "./atoms.js";
 import { passedIf, withChecks } from "./checks.js";
 import { isCheck, isToolName, negated, stored, truthOf } from "./decide.js";
 import type { Frame, Interpreter } from "./frame.js";
-import { present } from "./known.js";
 import { ANY_ITEM, memberOf, turnsOf } from "./members.js";
 import { Scope } from "./scope.js";
 import { union } from "./union.js";

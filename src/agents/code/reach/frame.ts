@@ -64,11 +64,4 @@ export interface Interpreter {
 
 export const originOf = ({ source }: Frame, span: Node): Origin => ({ source, span });
 
-/** The last name in an expression: `db` in `this.db`, and `getDb` in `getDb()`. */
-export function nameAt(node: Node): string {
-  if (node.op === "name") return node.name;
-  if (node.op === "call") return nameAt(node.callee);
-  return node.op === "member" && node.key.op === "literal" ? String(node.key.value) : "";
-}
-
 export const checkedIn = ({ ending, checkedHere }: Frame): Abstract => [...ending.checked, ...checkedHere];

@@ -1,7 +1,7 @@
 /** What a method on an object of unknown origin may be, by the names around its call. */
 import { splitCamelCase } from "../../../contract/names.js";
+import { nameAt } from "../options/names.js";
 import { type Abstract, type Callable, NEVER, objectOf } from "./atoms.js";
-import { nameAt } from "./frame.js";
 import { METHODS, MUTATORS } from "./methods.js";
 import { ANY, HTTP_PACKAGES, type Sink, sinksAt } from "./sinks.js";
 import { note, type Site } from "./site.js";

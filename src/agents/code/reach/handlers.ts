@@ -18,7 +18,7 @@ import {
 import { recognise } from "../recognise.js";
 import type { Seen } from "../sightings.js";
 import type { ToolEntry } from "../tool-index.js";
-import { bounded } from "./known.js";
+import { bounded } from "./meter.js";
 
 /** `own` runs only this tool. A `router` is given any call, and a `chooser` looks for the call by itself. */
 export interface Handler {
@@ -26,7 +26,16 @@ export interface Handler {
   readonly role: "own" | "router" | "chooser";
 }
 
-const RUN_KEYS = [...BODY_KEYS, "on_invoke_tool", "generate", "_execute", "__call__", "handle", "response"];
+/** More than the keys that show an object to be a tool, since this one is known to be. */
+const HANDLER_KEYS = [
+  ...BODY_KEYS,
+  "on_invoke_tool",
+  "generate",
+  "_execute",
+  "__call__",
+  "handle",
+  "response",
+];
 /** `case "wipe":`, `name === "wipe"`. */
 const COMPARED = /(?:\bcase|===?)\s*["']([\w.-]+)["']/g;
 
@@ -38,7 +47,7 @@ const functionsIn = (value: Value) =>
 function ownCodeOf(definition: Known): Closure[] {
   const code = implementationOf(definition);
   if (code?.kind === "function") return [code];
-  return functionsIn(option(code ? code.instantiate(undefined, code) : definition, ...RUN_KEYS));
+  return functionsIn(option(code ? code.instantiate(undefined, code) : definition, ...HANDLER_KEYS));
 }
 
 const routersOf = ({ calls, makers }: AgentEntry) =>

@@ -1,14 +1,14 @@
 /** Follows the body of one function over abstract values. It takes every branch that is not surely ruled out. */
 import type { AssignNode, GroupNode, MemberNode, Node, RecordNode } from "../ir.js";
+import { nameAt } from "../options/names.js";
 import { type Abstract, type Arguments, type Callable, constant, foreign, listOf } from "./atoms.js";
-import { MISSING, NEVER, objectOf, UNKNOWN } from "./atoms.js";
+import { isUnset, MISSING, NEVER, objectOf, present, UNKNOWN } from "./atoms.js";
 import { callAt, callValue } from "./calls.js";
 import { eitherOf, withChecks } from "./checks.js";
 import { stored } from "./decide.js";
 import { Facts } from "./facts.js";
 import { evaluateBranch, evaluateLoop } from "./flow.js";
-import { type Dispatch, type Frame, type Interpreter, nameAt, originOf, type Program } from "./frame.js";
-import { isUnset, present } from "./known.js";
+import { type Dispatch, type Frame, type Interpreter, originOf, type Program } from "./frame.js";
 import { ANY_ITEM, chained, indexOf, memberOf, spread, withMember } from "./members.js";
 import { spend } from "./meter.js";
 import { evaluateOperation } from "./operators.js";

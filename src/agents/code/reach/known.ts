@@ -1,5 +1,5 @@
 /** Turns what the evaluator knows of a name into the reach pass's own values. */
-import { withBudget } from "../evaluate/budget.js";
+import { memoized } from "../../../base/memo.js";
 import {
   classMember,
   elementsOf,
@@ -21,29 +21,16 @@ import type {
   Value,
 } from "../evaluate/values.js";
 import { type Abstract, type Callable, constant, type Constructor, type Foreign, foreign } from "./atoms.js";
-import { listOf, type Members, NEVER, objectOf, UNKNOWN, type Variables } from "./atoms.js";
+import { isUnset, listOf, type Members, NEVER, objectOf, UNKNOWN, type Variables } from "./atoms.js";
 import { libraryCall, modelOf, pathOf, resultOf, STATEMENT } from "./functions.js";
 import { memberOf } from "./members.js";
+import { bounded } from "./meter.js";
 import { concatenated } from "./text.js";
 import { each, union } from "./union.js";
 
-/** What the evaluator may spend to work out one value. */
-const STEPS = 200_000;
 const MAX_ITEMS = 2000;
 /** These leave what matters of a text, such as the host of a URL. */
 const TRIMS = /^(?:[lr]?strip|trim(?:End)?|removesuffix|replace)$/;
-
-export function bounded<Result>(work: () => Result[]): Result[] {
-  let results: Result[] = [];
-  withBudget(STEPS, () => (results = work()));
-  return results;
-}
-
-/** Whether a variable holds nothing yet, as `let db` does. */
-export const isUnset = (value: Abstract) =>
-  value.every((atom) => atom.kind === "constant" && atom.value === null);
-
-export const present = (value: Abstract) => value.filter((atom) => !isUnset([atom]));
 
 /** `node:fs/promises.readFile` is the `readFile` of the package `fs`. */
 function foreignAt(path: string): Foreign {
@@ -107,7 +94,7 @@ export class KnownValues {
   functionOf(code: Closure): Callable {
     const { node, source, lookup, variable, self } = code;
     const outer = this.#variables.get(lookup) ?? {
-      read: remembered((name) => {
+      read: memoized((name: string) => {
         const value = lookup(name);
         return value && this.#withLater(this.convert(value, code), source, name);
       }),
@@ -122,7 +109,7 @@ export class KnownValues {
   }
 
   classOf(made: Class): Constructor {
-    const get = remembered((name) => {
+    const get = memoized((name: string) => {
       const member = classMember(made, name);
       return member && this.convert(member, made);
     });
@@ -131,7 +118,7 @@ export class KnownValues {
 
   #membersOf(dict: Dict): Members {
     const isModule = dict.fallback !== undefined;
-    const get = remembered((name) => {
+    const get = memoized((name: string) => {
       // A method is left unbound, so that it sees what this pass has set on its object.
       const found = bounded(() => {
         const own = written(dict, name).filter((value) => optionsOf(value).length > 0);
@@ -186,12 +173,4 @@ export class KnownValues {
     });
     return union([results, ...wrapped.map((code) => this.convert(code, call))]);
   }
-}
-
-function remembered(get: (name: string) => Abstract | undefined): (name: string) => Abstract | undefined {
-  const answers = new Map<string, Abstract | undefined>();
-  return (name) => {
-    if (!answers.has(name)) answers.set(name, get(name));
-    return answers.get(name);
-  };
 }

@@ -1,4 +1,5 @@
 /** One run of the reach pass over a program: its summaries, its limits, and the names that it has resolved. */
+import { escapeRegExp } from "../../../base/text/escape.js";
 import { lineageOf } from "../evaluate/members.js";
 import type { Run } from "../evaluate/run.js";
 import { type Class, codeAt, NOTHING, type SourceFile } from "../evaluate/values.js";
@@ -11,13 +12,13 @@ import {
   holdsLocalFunction,
   localFunctionsIn,
 } from "./atoms.js";
-import { constant, NEVER, objectOf, type Step, stringsIn, UNKNOWN } from "./atoms.js";
+import { constant, isUnset, NEVER, objectOf, type Step, stringsIn, UNKNOWN } from "./atoms.js";
 import { type Fact, Facts, valuesIn } from "./facts.js";
 import type { Dispatch, Program } from "./frame.js";
 import { follow, nameOfParameter } from "./interpreter.js";
-import { bounded, isUnset, KnownValues } from "./known.js";
+import { KnownValues } from "./known.js";
 import { memberOf } from "./members.js";
-import { spend, stepsTaken } from "./meter.js";
+import { bounded, spend, stepsTaken } from "./meter.js";
 import { Journal, type Scope } from "./scope.js";
 import { EMPTY, Summaries, type Summary } from "./summaries.js";
 import { idOf, union } from "./union.js";
@@ -42,8 +43,6 @@ const ANY_ARGUMENTS: Arguments = { args: [], rest: UNKNOWN, keywords: UNKNOWN };
 export const TOOL_NAME = /^_*(?:(?:tool|function|func|fn)_?)?name$|^tool$/i;
 const FIELD_TYPE = /(?<=^[ \t]+(?:\w+ )*\w+[?!]?: ).*/gm;
 const CLASS_NAME = /(?<![\w$.])[A-Z]\w*[a-z]\w*/g;
-
-const escaped = (name: string) => name.replace(/[^\w#]/g, "\\$&");
 
 export class ReachPass implements Program {
   readonly known = new KnownValues((source, name) => this.#assignedToVariable(source, name));
@@ -134,7 +133,7 @@ export class ReachPass implements Program {
 
   /** `let db`, which some function sets when the program starts. */
   #assignedToVariable(source: SourceFile, name: string): Abstract {
-    const assigns = new RegExp(`(?<![\\w$.])${escaped(name)}\\s*(?:\\?\\?|\\|\\|)?=(?!=)`);
+    const assigns = new RegExp(`(?<![\\w$.])${escapeRegExp(name)}\\s*(?:\\?\\?|\\|\\|)?=(?!=)`);
     return this.#once(source, name, () =>
       [...(this.#run.functions.get(source)?.values() ?? [])]
         .filter((code) => assigns.test(codeAt(code)))
@@ -146,7 +145,7 @@ export class ReachPass implements Program {
   }
 
   assignedToField(made: Constructor, name: string): Abstract {
-    const assigns = new RegExp(`(?:this|self)\\.${escaped(name)}\\s*(?::[^=\\n]+|\\?\\?|\\|\\|)?=(?!=)`);
+    const assigns = new RegExp(`(?:this|self)\\.${escapeRegExp(name)}\\s*(?::[^=\\n]+|\\?\\?|\\|\\|)?=(?!=)`);
     const self = [objectOf(made.made, { instanceOf: made })];
     return this.#once(made.made, name, () =>
       bounded(() => lineageOf(made.made))

@@ -1,10 +1,11 @@
 /** A call that is being followed, and how what it does is noted. */
 import type { Origin } from "../evaluate/values.js";
 import type { Node } from "../ir.js";
+import { nameAt } from "../options/names.js";
 import { type Abstract, type Arguments, holdsInput, type Step } from "./atoms.js";
 import { withChecks } from "./checks.js";
 import { type Fact, valuesIn, withValues } from "./facts.js";
-import { checkedIn, type Frame, nameAt, originOf } from "./frame.js";
+import { checkedIn, type Frame, originOf } from "./frame.js";
 
 /** One call, as it is written and with its arguments worked out. */
 export interface Site {

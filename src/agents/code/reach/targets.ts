@@ -1,9 +1,17 @@
 /** Reads a sink's call once all its values are known: the text that decides it, and how that text is run. */
 import type { Capability, Language } from "../../model.js";
-import { type Abstract, type Input, joined, listOf, NEVER, type Piece, stringsIn } from "./atoms.js";
+import {
+  type Abstract,
+  type Input,
+  flattened,
+  listOf,
+  NEVER,
+  present,
+  type Piece,
+  stringsIn,
+} from "./atoms.js";
 import type { Fact } from "./facts.js";
 import { positionalOf } from "./functions.js";
-import { present } from "./known.js";
 import { chained } from "./members.js";
 import { KEYS, type Sink } from "./sinks.js";
 import { concatenated, piecesIn } from "./text.js";
@@ -23,13 +31,13 @@ export interface Target {
 const textsIn = (value: Abstract): Pieces[] => present(value).map(piecesIn);
 
 const settingsOf = ({ self }: Fact) =>
-  joined(self.map((atom) => (atom.kind === "foreign" && atom.settings) || NEVER));
+  flattened(self.map((atom) => (atom.kind === "foreign" && atom.settings) || NEVER));
 
 export const isInput = (piece: Piece): piece is Input => typeof piece !== "string" && piece.kind === "input";
 
 /** A named option, among the keywords or in an object. An input that stands for a whole object gives none. */
 export function optionOf(fact: Fact, ...names: string[]): Abstract {
-  const objects = joined([...fact.args, fact.keywords ?? NEVER, settingsOf(fact)]).filter(
+  const objects = flattened([...fact.args, fact.keywords ?? NEVER, settingsOf(fact)]).filter(
     ({ kind }) => kind === "object",
   );
   return fieldsOf(objects, names);

@@ -8,7 +8,7 @@ import {
   holdsInput,
   type Input,
   inputsIn,
-  joined,
+  flattened,
   NEVER,
   type Piece,
   stringsIn,
@@ -28,7 +28,7 @@ export function piecesIn(atom: Atom): readonly Piece[] {
   if (atom.kind === "constant") return [String(atom.value ?? "")];
   if (atom.kind !== "list") return [UNKNOWN_ATOM, ...inputsIn([atom])];
   const parts = [...atom.items, ...(atom.rest.length > 0 ? [atom.rest] : [])];
-  return joined(parts.map((part, index) => [index > 0 ? " " : "", ...oneText(part)]));
+  return flattened(parts.map((part, index) => [index > 0 ? " " : "", ...oneText(part)]));
 }
 
 function oneText(value: Abstract): readonly Piece[] {
