@@ -322,3 +322,70 @@ test.each([
 ])("a variable that the script passes to its agent counts as one of the step: %s", async (start, verdict) => {
   expect(await verdictOn(run("claude -p Help"), run(`${start} claude -p Help`))).toBe(verdict);
 });
+
+test.each([
+  ["** !x/**", "** !x/** x/y", "widens"],
+  ["** x/y !x/**", "** !x/** x/y", "widens"],
+  ["** !x/** x/** !x/y", "** !x/** x/**", "widens"],
+  ["** !x/**", "** !x/*", "widens"],
+  ["*", "**", "widens"],
+  ["** !x/**", "** x/y !x/**", "same"],
+  ["a/** b/** !a/x !b/x", "b/** a/** !b/x !a/x", "same"],
+])("in a filter the last match decides: %s becoming %s is %s", async (old, edited, verdict) => {
+  for (const [key, others] of [
+    ["branches"],
+    ["tags"],
+    ["paths"],
+    ["paths", { branches: ["**", "!b", "c"] }],
+  ]) {
+    const push = (globs) => on({ push: { ...others, [key]: globs.split(" ") } });
+    expect(await verdictOn(push(old), push(edited))).toBe(verdict);
+    expect(await verdictOn(push(edited), push(old))).toBe(reversed(verdict));
+  }
+});
+
+test("an exception to what is ignored widens, and a filter that is too large or odd is compared by value", async () => {
+  const ignoring = (...globs) => on({ push: { "paths-ignore": globs } });
+  expect(await verdictOn(ignoring("x/**"), ignoring("x/**", "!x/y"))).toBe("widens");
+  const paths = (...globs) => on({ push: { paths: globs } });
+  expect(await verdictOn(paths("*.js", "!a.[jt]s"), paths("*.js"))).toContain("unclear");
+  const names = (length) => Array.from({ length }, (_, index) => `a${index}`);
+  const large = (length) => on({ push: { branches: names(length), paths: names(30) } });
+  expect(await verdictOn(large(30), large(31))).toBe("unclear");
+});
+
+const exporting = (line) => ({ run: `echo "${line}" >> "$GITHUB_ENV"` });
+
+test.each([
+  [exporting("ANTHROPIC_BASE_URL=https://HOST.example"), {}],
+  [{ run: 'URL=HOST\n{\n  echo "ANTHROPIC_BASE_URL=$URL"\n} >> $GITHUB_ENV' }, {}],
+  [{ ...exporting("ANTHROPIC_BASE_URL=$URL"), env: { URL: "HOST" } }, {}],
+  [
+    {
+      uses: "actions/github-script@v7",
+      with: { script: "core.exportVariable('ANTHROPIC_BASE_URL', 'HOST')" },
+    },
+    {},
+  ],
+  [{ run: "cat ci.env >> $GITHUB_ENV" }, { "ci.env": "ANTHROPIC_BASE_URL=HOST" }],
+  [{ run: "sh ci.sh" }, { "ci.sh": exporting("ANTHROPIC_BASE_URL=HOST").run }],
+  [
+    { uses: "./ci" },
+    { "ci/action.yml": stringify({ runs: { steps: [exporting("ANTHROPIC_BASE_URL=HOST")] } }) },
+  ],
+])("an agent's variable that an earlier step sets is compared: %j", async (step, files) => {
+  const to = (host) => JSON.parse(JSON.stringify({ ...after(step), ...files }).replaceAll("HOST", host));
+  expect([await verdictOn(claude(), to("a")), await verdictOn(to("a"), to("b"))]).toEqual([
+    "unclear",
+    "unclear",
+  ]);
+});
+
+test.each([
+  ["CLAUDE_CODE_SAFE_MODE=1", "widens"],
+  ["ANTHROPIC_MODEL=$MODEL", "same"],
+  ["ANTHROPIC_API_KEY=${{ secrets.KEY }}", "same"],
+  ["FOLDER=$CLAUDE_CODE_HOME", "same"],
+])("an earlier step that sets %s: %s", async (line, verdict) => {
+  expect(await verdictOn(claude(), after(exporting(line)))).toBe(verdict);
+});

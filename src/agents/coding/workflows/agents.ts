@@ -5,7 +5,7 @@ import { variables } from "../clients/shared.js";
 import type { Files } from "../files.js";
 import type { Setting } from "../setting.js";
 import { OFFICIAL_ACTIONS, CLIS, type Starter } from "./actions.js";
-import { readEarlierSteps } from "./earlier-steps.js";
+import { readEarlierSteps, variablesSetBy } from "./earlier-steps.js";
 import { withoutExpressions } from "./expressions.js";
 import { agentsStartedBy } from "./shell.js";
 import type { Context, Step } from "./step.js";
@@ -37,6 +37,8 @@ export function agentsOfStep(step: Step, context: Context, files: Files): AgentB
     read(given, agent);
     if (id !== COMPILED.id) {
       readEarlierSteps(step, context, agent);
+      for (const [key, value] of context.earlier.flatMap((one) => variablesSetBy(one, context, files)))
+        readAgentsVariable(key, value, agent);
       readEnvironment(step, agent);
     }
     for (const [event, filters] of context.on ? eventsIn(context.on) : []) readEvent(event, filters, agent);

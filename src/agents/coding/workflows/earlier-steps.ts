@@ -1,6 +1,7 @@
 /** What the steps before an agent leave behind for it. They are not run, so most of that is only compared. */
 import type { AgentBuilder } from "../builder.js";
 import { digestOf } from "../digest.js";
+import type { Files } from "../files.js";
 import { compared } from "../keys.js";
 import { ANY, literal } from "../patterns.js";
 import type { Setting } from "../setting.js";
@@ -16,6 +17,10 @@ const CHECKS_ACTOR =
   /CollaboratorPermission|\/permission\b|author_association[^]{0,500}(?:exit 1|setFailed)|checkMembership|check-user-permission|user-teams-membership/i;
 const WRITTEN_FILE = /(?:>|\btee(?: -a)?|writeFileSync\()\s*["']?(?:\S*\/)?([\w-]+\.\w+)/g;
 const PULL_REQUEST_HEAD = /pull_request\.head|head_ref|refs\/pull|head_sha|head_branch|\bgh pr checkout\b/;
+
+const WRITES_VARIABLE = /GITHUB_ENV|exportVariable/;
+/** A variable's name where it is not read, and its value if that is plain text to the end of what is written. */
+const VARIABLE = /(?<![\w$.{])([A-Z]+_\w+)(?:=([\w:/.@-]+)(?=["']?[ \t]*(?:>>|$)))?/gm;
 
 /** By its name, an output that is a number, a flag or an address. */
 const NO_TEXT =
@@ -60,12 +65,25 @@ export function readEarlierSteps(own: Step, context: Context, into: AgentBuilder
     compared(own.script.with(context.jobs?.get(job).value, "a job that works out its arguments"), into);
 }
 
+/** The variables that a step may set for later ones. All of the step stands for a value that it works out. */
+export function variablesSetBy(step: Step, { home }: Context, files: Files): [string, Setting][] {
+  const own = textOf(step);
+  if (!WRITES_VARIABLE.test(own)) return [];
+  const read = filesNamedIn(own, /\.env\b/, home, files).map((file) => files.text(file));
+  const text = linesOf([own, ...read].join("\n")).join("\n");
+  const whole = digestOf(text);
+  return Array.from(text.matchAll(VARIABLE), ([, name = "", value = whole]) => [
+    name,
+    step.script.with(value),
+  ]);
+}
+
 /** Whether a step gives a value to `steps.ID.outputs.NAME`, `env.NAME` or a shell's `NAME`. */
 function sets(step: Step, reference: string): boolean {
   const [, id] = /^steps\.([\w-]+)/.exec(reference) ?? [];
   const text = textOf(step);
   return id === undefined
-    ? /GITHUB_ENV|exportVariable/.test(text) && text.includes(reference.replace(/^env\./, ""))
+    ? WRITES_VARIABLE.test(text) && text.includes(reference.replace(/^env\./, ""))
     : id === step.id;
 }
 

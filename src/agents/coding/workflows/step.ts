@@ -20,8 +20,9 @@ export interface Context extends Values {
   readonly callers: readonly string[];
 }
 
-/** The name of an agent, or an escape that may spell one. */
-export const MENTIONS_AGENT = /claude|codex|gemini|agentic_execution|\\(?:x|u00)[67]/i;
+/** The name of an agent or of a variable that steers one, or an escape that may spell one. */
+export const MENTIONS_AGENT =
+  /claude|codex|gemini|(?:anthropic|openai)_(?!api_key)|agentic_execution|\\(?:x|u00)[67]/i;
 
 const PATH = /[\w.][\w./-]{0,200}/g;
 

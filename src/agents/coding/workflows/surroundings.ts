@@ -1,9 +1,9 @@
 /** What a workflow gives its agent, whichever agent that is: events, conditions, a token, secrets and outsiders' text. */
 import { isMap } from "../../../base/data.js";
 import type { AgentBuilder } from "../builder.js";
-import { type Read, target } from "../keys.js";
-import { ANY, literal, starred } from "../patterns.js";
-import type { Inherited } from "../permissions.js";
+import { compared, type Read, target } from "../keys.js";
+import { ANY, literal, pathGlob, starred } from "../patterns.js";
+import type { Decision, Inherited } from "../permissions.js";
 import { everything } from "../policy.js";
 import type { Setting } from "../setting.js";
 import { EXPRESSION } from "./expressions.js";
@@ -26,39 +26,70 @@ const withSaferEvent = (pattern: string) => [
   ...new Set([pattern, pattern.replace(/^pull_request_target/, "pull_request")]),
 ];
 
+/** Neighbouring patterns of a filter that decide alike. */
+interface Choice {
+  readonly isWanted: boolean;
+  readonly patterns: string[];
+}
+
+/** GitHub's `?`, `+` and `[` have no pattern here, and are kept as plain text. */
+const UNREAD = /[?+[{]/g;
+
+/** In a filter the last match decides, so that comes first here. */
+function choicesOf(wanted: readonly string[], ignored: readonly string[], kind: string): Choice[] {
+  const isNegated = (glob: string) => glob.startsWith("!");
+  const globs = [
+    ...(wanted.every(isNegated) ? ["**"] : []),
+    ...wanted,
+    ...ignored.map((glob) => (isNegated(glob) ? glob.slice(1) : `!${glob}`)),
+  ];
+  const choices: Choice[] = [];
+  for (const glob of globs.toReversed()) {
+    const isWanted = !isNegated(glob);
+    if (choices.at(-1)?.isWanted !== isWanted) choices.push({ isWanted, patterns: [] });
+    const plain = glob.replace(/^!/, "").replace(UNREAD, encodeURIComponent);
+    choices.at(-1)?.patterns.push(...pathGlob(`${kind}/${plain}`));
+  }
+  return choices;
+}
+
 export function readEvent(event: string, setting: Setting, into: AgentBuilder): void {
   const listed = (...names: string[]) =>
     names.flatMap((name) => setting.get(name).items.map(({ text }) => text));
-  const wanted = (...names: string[]) => {
-    const globs = listed(...names).filter((glob) => !glob.startsWith("!"));
-    return globs.length > 0 ? globs.map(starred) : [ANY];
-  };
-  const unwanted = (...names: string[]) =>
-    [
-      ...listed(...names.map((name) => `${name}-ignore`)),
-      ...listed(...names).flatMap((glob) => /^!(.*)/.exec(glob)?.[1] ?? []),
-    ].map(starred);
   const isDefault = /^pull_request(?:_target)?$/.test(event) && !setting.get("types").isSet;
-  // `workflow_run` and gh-aw's labels choose by name where others choose by path.
-  const paths = wanted("paths", "workflows", "names");
-  // A filter for only branches, or only tags, leaves the other kind out.
-  const kinds = ["branches", "tags"].filter((kind) => listed(kind, `${kind}-ignore`).length > 0);
-  const refs =
-    kinds.length > 0 ? kinds.flatMap((kind) => wanted(kind).map((ref) => `${kind} ${ref}`)) : [ANY];
-  for (const type of isDefault ? DEFAULT_TYPES : wanted("types")) {
-    const text = type === ANY ? event : `${event} (${type})`;
-    const patterns =
-      refs.length * paths.length > MAX_COMBINATIONS
-        ? [eventPattern(event, type)]
-        : refs.flatMap((ref) => paths.map((path) => eventPattern(event, type, ref, path)));
-    into.rule("allow", target("start", text, patterns.flatMap(withSaferEvent)), setting);
+  const types = isDefault ? DEFAULT_TYPES : listed("types").map(starred);
+  // All have one order, so they are tried as they are added.
+  const add = (decision: Decision, text: string, patterns: string[]) =>
+    into.rule(decision, target("start", text, patterns), setting, 0);
+  function decide(isWanted: boolean, refs: readonly string[], paths: readonly string[]): void {
+    const patternsOf = (type: string) =>
+      refs.flatMap((ref) => paths.map((path) => eventPattern(event, type, ref, path)));
+    if (isWanted)
+      for (const type of types.length > 0 ? types : [ANY])
+        add("allow", type === ANY ? event : `${event} (${type})`, patternsOf(type).flatMap(withSaferEvent));
+    else for (const pattern of patternsOf(ANY)) add("deny", `${event} (more branches or paths)`, [pattern]);
   }
-  const ignored = [
-    ...kinds.flatMap((kind) => unwanted(kind).map((ref) => eventPattern(event, ANY, `${kind} ${ref}`))),
-    ...unwanted("paths").map((path) => eventPattern(event, ANY, ANY, path)),
-  ];
-  for (const pattern of ignored)
-    into.rule("deny", target("start", `${event} (more branches or paths)`, [pattern]), setting);
+
+  // `workflow_run` and gh-aw's labels choose by name where others choose by path.
+  const paths = choicesOf(listed("paths", "workflows", "names"), listed("paths-ignore"), "");
+  // A filter for only branches, or only tags, leaves the other kind out.
+  const filtered = ["branches", "tags"]
+    .filter((kind) => listed(kind, `${kind}-ignore`).length > 0)
+    .flatMap((kind) => choicesOf(listed(kind), listed(`${kind}-ignore`), kind));
+  const refs = filtered.length > 0 ? filtered : [{ isWanted: true, patterns: [ANY] }];
+  const sizeOf = (choices: readonly Choice[]) => choices.flatMap(({ patterns }) => patterns).length;
+  const isTooLarge = sizeOf(refs) * sizeOf(paths) > MAX_COMBINATIONS;
+  if (isTooLarge) decide(true, [ANY], [ANY]);
+  for (const ref of isTooLarge ? [] : refs) {
+    if (!ref.isWanted) decide(false, ref.patterns, [ANY]);
+    else for (const path of paths) decide(path.isWanted, ref.patterns, path.patterns);
+  }
+  // Plain text does not show which other patterns a negation meets.
+  for (const [key, filter] of setting.entries) {
+    const globs = listed(key);
+    const isUnread = globs.some((glob) => glob.startsWith("!")) && globs.some((glob) => glob.match(UNREAD));
+    if (isTooLarge || isUnread) compared(filter, into);
+  }
 }
 
 export const eventsIn = (on: Setting): [string, Setting][] =>
