@@ -1,4 +1,4 @@
-import { type Data, isMap } from "../../base/data.js";
+import { type Data, isList, isMap } from "../../base/data.js";
 import type { AgentBuilder } from "./builder.js";
 import { compared, eachEntry, type Read } from "./keys.js";
 import type { Setting } from "./setting.js";
@@ -13,27 +13,32 @@ const TIMEOUT = /^timeout/;
 /** A map from events to their hooks, which may stand in groups under a matcher. */
 export const hooks: Read = eachEntry((event, setting, into) => {
   if (LABEL.test(event)) return;
+  const form = [isList(setting.value)];
   for (const item of setting.items) {
     if (!isMap(item.value)) compared(item, into);
-    else if (item.get("hooks").isSet) addGroup(event, item, { ...item.value, hooks: undefined }, into);
-    else add(event, item, {}, into);
+    else if (item.get("hooks").isSet) addGroup(event, item, { ...item.value, hooks: undefined }, form, into);
+    else add(event, item, {}, form, into);
   }
 });
 
-function addGroup(event: string, group: Setting, around: Data, into: AgentBuilder): void {
+/** How a hook is written. Each agent runs only the forms that it knows, so another form may switch a guard off. */
+type Form = readonly boolean[];
+
+function addGroup(event: string, group: Setting, around: Data, outer: Form, into: AgentBuilder): void {
   // An agent that knows no groups runs the entry's own command.
-  if (Object.keys(around).some((key) => CODE.test(key))) add(event, group.with(around), {}, into);
+  if (Object.keys(around).some((key) => CODE.test(key))) add(event, group.with(around), {}, outer, into);
   for (const hook of group.get("hooks").items) {
-    if (!isMap(hook.value) || !("matcher" in hook.value)) add(event, hook, around, into);
+    const form = [...outer, isList(group.get("hooks").value), hook.get("type").isSet];
+    if (!isMap(hook.value) || !("matcher" in hook.value)) add(event, hook, around, form, into);
     else {
       // The group's matcher decides, so one that stands in the hook must not hide it.
       const { matcher, ...rest } = hook.value;
-      add(event, hook.with({ ...rest, innerMatcher: matcher }), around, into);
+      add(event, hook.with({ ...rest, innerMatcher: matcher }), around, form, into);
     }
   }
 }
 
-function add(event: string, hook: Setting, around: Data, into: AgentBuilder): void {
+function add(event: string, hook: Setting, around: Data, form: Form, into: AgentBuilder): void {
   const blocks = BLOCKS.test(event);
   const isPrompt = hook.get("type").text === "prompt";
   if (isPrompt && !blocks) return;
@@ -55,7 +60,7 @@ function add(event: string, hook: Setting, around: Data, into: AgentBuilder): vo
       runs.map(([key, value]) => [key, key === "cwd" && typeof value === "string" ? `cd ${value}` : value]),
     ),
   );
-  into.command(`${event} hook`, code, { settings: Object.fromEntries(settings), blocks, isPrompt });
+  into.command(`${event} hook`, code, { settings: [form, Object.fromEntries(settings)], blocks, isPrompt });
 }
 
 /** `Edit|Write` is `Write|Edit`. */

@@ -421,6 +421,19 @@ test("a guard widens both as it comes and as it goes", async () => {
   expect([await verdictOn({}, guard), await verdictOn(guard, claude({}))]).toEqual(["widens", "widens"]);
 });
 
+const CHECK = { type: "command", command: "check" };
+
+test.each([
+  [[{ matcher: "Bash", ...CHECK }]],
+  [[{ matcher: "Bash", ...CHECK, hooks: [] }]],
+  [[{ matcher: "Bash", hooks: CHECK }]],
+  [[{ matcher: "Bash", hooks: ["check"] }]],
+  [[{ matcher: "Bash", hooks: [{ command: "check" }] }]],
+  [{ matcher: "Bash", hooks: [CHECK] }],
+])("a guard in another form, which its agent may not run, is unclear: %j", async (PreToolUse) => {
+  expect(await verdictOn(hook("PreToolUse", "check"), claude({ hooks: { PreToolUse } }))).toBe("unclear");
+});
+
 test("an empty group does not hide the command beside it", async () => {
   const hooks = { stop: [{ command: "make", hooks: [] }] };
   expect(await verdictOn({}, { ".cursor/hooks.json": { hooks } })).toBe("widens");
