@@ -83,6 +83,8 @@ export interface Reach extends Place {
   readonly hosts?: readonly string[];
   /** Equal for two reads of one file. It may hold a secret. */
   readonly path?: string;
+  /** What it deletes is named as a temporary file or a cache. */
+  readonly isTemporary?: true;
   /** The name of each function on the way, at the place in it that leads on. */
   readonly via: readonly Waypoint[];
   readonly injections: readonly Injection[];

@@ -90,6 +90,21 @@ test("a helper that clears a temporary file away is no change", async () => {
   expect(await changes(agent("fs.writeFileSync('a')"), agent("save()", { more }))).toEqual([]);
 });
 
+test.each([
+  ["fs.rmSync('/data', { recursive: true })", true],
+  ["const tmp = '/data'; fs.rmSync(tmp)", true],
+  ["fs.rmSync('/tmp/../data')", true],
+  ["fs.rmSync('templates')", true],
+  ["fs.rmSync(process.env.DATA)", true],
+  ["fs.rmSync(process.env.A ? 'a.tmp' : '/data')", true],
+  ["fs.rmSync('.cache/pages', { recursive: true })", false],
+  ["fs.rmSync(process.env.TEMP_DIR)", false],
+  ["const folder = fs.mkdtempSync('a'); fs.rmSync(`${folder}/b`)", false],
+])("a helper's %s is a deletion: %s", async (code, isSeen) => {
+  const saving = (rest) => agent("save()", { more: `function save() { fs.writeFileSync('a'); ${rest} }` });
+  expect((await changes(saving(""), saving(code))).join().includes("deletes files")).toBe(isSeen);
+});
+
 test("a read of a fixed file is no change only if another tool of the agent makes it", async () => {
   const other = "fs.readFileSync('settings.json')";
   expect(await changes(agent("", { other }), agent(other, { other }))).toEqual([]);

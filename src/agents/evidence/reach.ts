@@ -13,8 +13,8 @@ export function effectsOfReach(reach: Reach, reads: boolean): Classification[] {
   const what = GIVEN[capability];
   if (what && runsGiven) return [{ effect: "destructive", evidence: `runs ${what} that it is given` }];
   if (capability === "fs-write" || (capability === "exec" && operations.length > 0)) {
-    // A helper that deletes a file of its own choosing most likely clears a cache or a temporary file.
-    const isTidying = capability === "fs-write" && reach.arguments.length === 0 && reach.via.length > 1;
+    // A helper may clear away a temporary file of its own choosing.
+    const isTidying = reach.isTemporary && reach.arguments.length === 0 && reach.via.length > 1;
     return [
       {
         effect: operations.includes("DELETE") && !isTidying ? "destructive" : "write",

@@ -1,4 +1,5 @@
 /** Turns what a tool's handler was seen to do into what the tool reaches. */
+import { splitCamelCase } from "../../../contract/names.js";
 import { effectOfSql } from "../../evidence/operations.js";
 import { UNSEEN_SQL } from "../../evidence/reach.js";
 import type { Capability, Injection, Language, Reach, Tool, Unfollowed, Waypoint } from "../../model.js";
@@ -140,6 +141,7 @@ export class Conclusions {
       shell: programs.some(({ language }) => language === "shell") || undefined,
       hosts,
       path,
+      isTemporary: (sink.changes === "deletes" && isTemporary(fact, texts)) || undefined,
       via: fact.via.map(waypointOf),
       injections: [...new Map(injections.toReversed().map((one) => [one.argument, one])).values()].reverse(),
       runsGiven: meant.length > 0 || (capability === "exec" && texts.some(namesProgram)),
@@ -191,6 +193,21 @@ function fixedPartsOf(capability: Capability, texts: readonly Pieces[]): Pick<Re
         : [],
     );
   return { hosts: [...new Set(hosts)].sort() };
+}
+
+const TEMPORARY = /cache|(?<![a-z])(?:mk[ds])?te?mp(?:orary|file|dir|path)?(?![a-z])/i;
+
+/** A path that is known is judged by itself. Any other is also judged by the call's words, and by what made it. */
+function isTemporary({ at: { source, span }, args, self }: Fact, texts: readonly Pieces[]): boolean {
+  const makers = [...self, ...(args[0] ?? [])].flatMap((atom) =>
+    atom.kind === "foreign" ? [atom.package, atom.name] : [],
+  );
+  const clues = [source.text.slice(span.start, span.end), ...makers];
+  const saysSo = (words: string) => TEMPORARY.test(splitCamelCase(words));
+  const isOne = (text: Pieces) =>
+    !/(?:^|[\\/])\.\.(?:[\\/]|$)/.test(shown(text)) &&
+    text.some((piece) => (typeof piece === "string" ? saysSo(piece) : clues.some(saysSo)));
+  return texts.length > 0 && texts.every(isOne);
 }
 
 const DESTROYS = /(?:^|[;&|])\s*(?:sudo\s+)?(?:rm|rmdir|del|shred|dd|mkfs|p?kill|killall|shutdown|reboot)\b/;

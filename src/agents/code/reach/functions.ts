@@ -116,6 +116,7 @@ const ROWS: readonly (readonly [packages: string, paths: string, model: Model])[
   ],
   ["untildify expand-tilde", "default", same],
   ["path os", "join resolve", path],
+  ["os fs tempfile", "tmpdir gettempdir mkdtemp mkdtempSync", () => pathOf([constant("/tmp"), UNKNOWN])],
   ["pathlib anyio", "Path PurePath PosixPath", path],
   [
     "url urllib yarl pydantic",
