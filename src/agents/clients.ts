@@ -2,6 +2,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { groupByKeys } from "../base/group.js";
 import type { Bound } from "./bound-tools.js";
+import { inheritsServer } from "./coding/summary.js";
 import { enforces, gatewayOf } from "./gateway.js";
 import type { Agent, Grant, OpenPlace, Tool } from "./model.js";
 
@@ -17,10 +18,25 @@ export function withOwnServers(agents: readonly Agent[]): Agent[] {
       ? projects.find((project) => project.name === name && project.permissions?.home === homeOf(file))
       : undefined;
   const clients = groupByKeys(agents, (agent) => [ownerOf(agent)]);
+  // A sub-agent's parent may have servers and no settings. Its name, as in "Claude Code", gives the framework.
+  const byProject = groupByKeys(agents, ({ name, framework, file }) =>
+    framework === "mcp-client" ? [`${name.toLowerCase().replace(" ", "-")}\0${homeOf(file)}`] : [],
+  );
   return (clients.get(undefined) ?? []).map((agent) => {
     const own = clients.get(agent);
-    return own ? { ...agent, open: own.flatMap(({ open }) => open) } : agent;
+    const open = own?.flatMap((client) => client.open) ?? inheritedServers(agent, byProject);
+    return open.length > 0 ? { ...agent, open } : agent;
   });
+}
+
+function inheritedServers(
+  { framework, permissions }: Agent,
+  byProject: ReadonlyMap<string, readonly Agent[]>,
+): Grant<OpenPlace>[] {
+  if (permissions?.role !== "sub-agent") return [];
+  return (byProject.get(`${framework}\0${permissions.home}`) ?? [])
+    .flatMap(({ open }) => open)
+    .filter(({ to }) => inheritsServer(permissions, to.server?.name ?? ""));
 }
 
 /** A client has the tools of each contract that it names to the gateway. */

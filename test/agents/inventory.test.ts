@@ -138,6 +138,14 @@ const gemini = (tools) => ({
   ".gemini/agents/aide.md": page(`tools: [${tools}]`),
 });
 const opencode = (permission) => ({ "opencode.json": JSON.stringify({ agent: { aide: { permission } } }) });
+const cursor = (own) => ({
+  ".cursor/cli.json": '{ "permissions": { "allow": ["Shell(*)", "Write(*)"] } }',
+  ".cursor/agents/aide.md": page(own),
+});
+const served = (own, file = ".mcp.json") => ({
+  [file]: settings({ db: { command: "db-server" } }),
+  ".claude/agents/aide.md": page(own),
+});
 const [SHELL, BYPASS] = [{ allow: ["Bash"] }, { defaultMode: "bypassPermissions" }];
 
 test.each([
@@ -155,8 +163,21 @@ test.each([
   ["Gemini's reader", "low", gemini("read_file")],
   ["opencode's defaults", "critical", opencode({})],
   ["opencode's defaults but the shell", "high", opencode({ bash: "ask" })],
+  ["opencode's disable", "low", { "opencode.json": '{ "agent": { "aide": { "disable": true } } }' }],
+  ["Cursor's shell", "critical", cursor("readonly: false")],
+  ["Cursor's readonly", "low", cursor("readonly: true")],
+  ["its parent's server", "medium", served("name: aide")],
+  ["a tool of that server", "medium", served("tools: Read, mcp__db__query")],
+  ["only other tools", "low", served("tools: Read, TodoWrite, mcp__docs__find")],
+  ["another client's server", "low", served("name: aide", ".cursor/mcp.json")],
+  ["another project's server", "low", served("name: aide", "app/.mcp.json")],
 ])("a sub-agent with %s is %s", async (_, danger, files) => {
   expect(await ranking(files)).toContain(`${danger} aide`);
+});
+
+test("VS Code is critical once it approves every tool", async () => {
+  const files = { ".vscode/settings.json": '{ "chat.tools.global.autoApprove": true }' };
+  expect(await ranking(files)).toEqual(["critical VS Code"]);
 });
 
 test.each([

@@ -104,6 +104,15 @@ export const narrowsIfOn = level("true =false");
 export const widensIfOff = level("=true false");
 export const narrowsIfOff = level("false =true");
 
+/** A switch that takes away a sub-agent's tools for some kinds of call. */
+export const withholdsIfOn =
+  (withholds: readonly Action[]): Read =>
+  (setting, into) => {
+    narrowsIfOn(setting, into);
+    const set = into.levels.get(setting.name);
+    if (set && setting.value === true && set.rank < 0) into.levels.set(setting.name, { ...set, withholds });
+  };
+
 export const target = (
   action: Action,
   text: string,

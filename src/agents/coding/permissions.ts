@@ -64,6 +64,8 @@ export interface Level {
   readonly value: string;
   /** What it lets the agent do unasked, where no rule speaks. */
   readonly allows: readonly Action[];
+  /** The kinds of call for which it leaves a sub-agent no tool. */
+  readonly withholds?: readonly Action[];
   /** It holds for a sub-agent even if that sets its own. */
   readonly bindsSubAgents?: boolean;
   readonly at: Place;

@@ -1,5 +1,5 @@
 /** What a coding agent may do, as the list and the rules see it. No part of it may hold a secret. */
-import { quote } from "../../base/text/escape.js";
+import { escapeRegExp, quote } from "../../base/text/escape.js";
 import { groupByKeys } from "../../base/group.js";
 import type { Place as Written } from "../model.js";
 import { ANY, isExact } from "./patterns.js";
@@ -110,12 +110,28 @@ function inheritedBy({ base, rules, levels }: Permissions): Rule[] {
   return [...byModes, ...byRules].filter((rule) => shadowOf(rule, own) === undefined);
 }
 
+/** The tools that a sub-agent is limited to, if it has a list. */
+function listOf({ rules }: Permissions): Rule[] | undefined {
+  const list = rules.filter(({ action }) => action === "have");
+  const named = list.filter(({ decision }) => decision !== "deny");
+  return named.length < list.length ? named : undefined;
+}
+
+function kindsOfCall(permissions: Permissions): Action[] {
+  const withheld = [...permissions.levels.values()].flatMap(({ withholds = [] }) => withholds);
+  const kinds = listOf(permissions)?.flatMap(({ calls = CALLS }) => calls) ?? CALLS;
+  return kinds.filter((kind) => !withheld.includes(kind));
+}
+
+/** Whether a sub-agent has tools of its parent's server, which a list names as `mcp__db__query` or `db/*`. */
+export function inheritsServer(permissions: Permissions, server: string): boolean {
+  const names = new RegExp(String.raw`^(?:mcp_+)?(?:\*|${escapeRegExp(server)}(?:$|[_/]))`, "i");
+  const isListed = listOf(permissions)?.some(({ text = "*" }) => names.test(text)) ?? true;
+  return isListed && kindsOfCall(permissions).includes("use");
+}
+
 function inEffectFor(permissions: Permissions, own: readonly Rule[]): Rule[] {
-  const list = permissions.rules.filter(({ action }) => action === "have");
-  const isLimited = list.some(({ decision }) => decision === "deny");
-  const kinds = isLimited
-    ? list.flatMap(({ decision, calls = CALLS }) => (decision === "deny" ? [] : calls))
-    : CALLS;
+  const kinds = kindsOfCall(permissions);
   const hasTool = ({ action }: Rule) => kinds.includes(action === "escape" ? "run" : action);
   return [
     ...own.filter((rule) => hasTool(rule) || !CALLS.includes(rule.action)),

@@ -84,7 +84,10 @@ const editorSettings: Read = keys(
           -index,
         ),
       ),
-    "chat.tools.global.autoApprove chat.tools.autoApprove": as("chat.tools.global.autoApprove", widensIfOn),
+    "chat.tools.global.autoApprove chat.tools.autoApprove": as(
+      "chat.tools.global.autoApprove",
+      level("=false true", { true: CALLS }),
+    ),
     "chat.permissions.default": level("=default autoApprove|autopilot", {
       autoApprove: CALLS,
       autopilot: CALLS,

@@ -1,5 +1,5 @@
 import { hooks } from "../hooks.js";
-import { keys, narrowsIfOn, rules, target } from "../keys.js";
+import { keys, rules, target, withholdsIfOn } from "../keys.js";
 import { ANY, starred, withArguments } from "../patterns.js";
 import type { Target } from "../permissions.js";
 import type { Client } from "../project.js";
@@ -49,7 +49,7 @@ export const cursor: Client = {
       [/^\.cursor\/hooks\.json$/, keys({ hooks }, "version description")],
       [/^\.cursor\/sandbox\.json$/, keys({})],
     ]);
-    const subAgent = keys({ readonly: narrowsIfOn }, `${DESCRIPTIVE} is_background tools`);
+    const subAgent = keys({ readonly: withholdsIfOn(["run", "edit"]) }, `${DESCRIPTIVE} is_background tools`);
     return [main, ...project.each("sub-agent", /\.md$/, subAgent, main)];
   },
 };

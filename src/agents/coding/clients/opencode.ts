@@ -12,15 +12,15 @@ import {
   harmless,
   keys,
   level,
-  narrowsIfOn,
   pluginTarget,
   type Read,
   rules,
   target,
   unknownValue,
+  withholdsIfOn,
 } from "../keys.js";
 import { covers, literal, wildcards, withOptionalEnd } from "../patterns.js";
-import type { Action, Decision, Inherited, Rule, Target } from "../permissions.js";
+import { type Action, CALLS, type Decision, type Inherited, type Rule, type Target } from "../permissions.js";
 import type { Client, Project } from "../project.js";
 import type { Setting } from "../setting.js";
 import { DESCRIPTIVE, inlineCommands } from "./shared.js";
@@ -106,7 +106,7 @@ const PLAN: Rule[] = targetsOf("edit", "*").map((one) => ({ ...one, decision: "d
 const subAgent = all(
   rulesOf,
   keys(
-    { disable: narrowsIfOn },
+    { disable: withholdsIfOn(CALLS) },
     `${DESCRIPTIVE} tools permission mode variant temperature top_p prompt hidden steps maxSteps options reasoning* thinking textVerbosity`,
   ),
 );
