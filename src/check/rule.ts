@@ -150,6 +150,7 @@ export const SCHEMA_RULE = "AC000";
 /** The one rule that cannot be suppressed, baselined or turned down: its file was not checked. */
 export const SYNTAX_RULE = "AC001";
 export const TABLE_RULE = "AC905";
+export const TESTS_RULE = "AC910";
 
 /**
  * Gives a team's own rule its types. Pass the result to `lintFiles`, `lintText` or `createPlugin`.

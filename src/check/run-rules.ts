@@ -1,5 +1,5 @@
 // The engine's second step: each rule's problems, placed in the text.
-import { pointer, valueAt } from "../base/data.js";
+import { dotted, pointer, valueAt } from "../base/data.js";
 import { Lines } from "../base/source/lines.js";
 import { locate, type Place, reach } from "../base/source/locate.js";
 import type { Node, Span } from "../base/source/node.js";
@@ -18,6 +18,8 @@ import {
   type Rule,
   type RuleInfo,
   type SourceText,
+  TABLE_RULE,
+  TESTS_RULE,
 } from "./rule.js";
 import { hasSuppressions } from "./suppressions.js";
 
@@ -55,7 +57,12 @@ export function runRules(examined: Examined, all: readonly AnyRule[], settings?:
     for (const rule of contractRules) {
       const isHeldBack = inDoubt.includes(rule);
       if (isHeldBack) skipped.add(rule.id);
-      if (readsAny(rule, unknown)) continue;
+      if (readsAny(rule, unknown)) {
+        const isLocked = settings?.get(rule.id)?.lockedBy !== undefined;
+        for (const problem of isLocked ? gapsFor(rule, document) : [])
+          diagnostics.push({ ...placer.diagnose(rule, problem, root), contract });
+        continue;
+      }
       if (rule.needsSources && !sources && input.table.sources.length > 0) skipped.add(rule.id);
       const context = { options: settings?.get(rule.id)?.options ?? {}, written, sources };
       for (const problem of problemsOf(rule, () => rule.check(input, context))) {
@@ -79,6 +86,21 @@ export function runRules(examined: Examined, all: readonly AnyRule[], settings?:
       diagnostics.push(placer.diagnose(rule, problem, NO_DOCUMENT));
   }
   return { diagnostics, skipped, otherFiles: placer.otherFiles };
+}
+
+/** A locked rule reports what keeps it from running, since the note on that can be turned off and fails nothing. */
+function gapsFor(rule: Rule, { gaps, unknown, input }: Document): Problem[] {
+  const needsTable = rule.needsSources ?? [TABLE_RULE, TESTS_RULE].includes(rule.id);
+  if (needsTable && !unknown.has("table") && !input.table.declared) return [];
+  return gaps
+    .filter(({ sections }) =>
+      rule.reads.some((read) => read === "data" || sections.some((one) => one === read)),
+    )
+    .map(({ path }) => ({
+      path,
+      message: `${path.length > 0 ? dotted(path) : "the contract"} is not fully known before run time, so this rule cannot run`,
+      help: "write it out, or take it from a constant in this file",
+    }));
 }
 
 /** Whether a check of this source has all that a rule could report in it. */

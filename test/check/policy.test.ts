@@ -117,6 +117,30 @@ describe("nothing turns a locked rule down", () => {
     expect(found({ ...repository, ...files })).toContain("error AC905 a/contract.yaml");
   });
 
+  const embedded = (more) =>
+    `import { defineContract } from "aclint/runtime";
+export default defineContract({ version: 1.2, system: { name: "a" }, lifecycle: { mode: "request-response" }, ${more} });`;
+
+  test.each(["rules: { AC004: off }", "ignore: [a/]"])("a value known only at run time, with %s", (more) => {
+    const files = { ...REPOSITORY, ...extending(more), "a/agent.ts": embedded("risk: riskOf()") };
+    expect(found(files)).toContain("error AC201 a/agent.ts");
+  });
+
+  test("but such a value is no matter to a locked rule that has no use for it", () => {
+    const policy = { "policy/base.yaml": "locked: [undeclared-tool, failing-test, understated-tool]" };
+    const files = { ...policy, ...extending("rules: { AC004: off }") };
+    expect(found({ ...files, "agent.ts": embedded("permissions: all()") })).toEqual([]);
+  });
+
+  test("ignored code that is too large to check, or an ignored contract that cannot be read", () => {
+    const files = { ...COMPANY, ...extending("ignore: [a/]"), "contract.yaml": CLEAN };
+    const padded = embedded('risk: { level: "high" }') + " ".repeat(3_000_000);
+    expect(found({ ...files, "a/agent.ts": padded })).toEqual(["error AC001 a/agent.ts"]);
+    const cwd = project(files);
+    write(cwd, { "a/contract.yaml": link("gone") });
+    expect(aclint([], { cwd })).toMatchObject({ status: 2, stderr: expect.stringContaining("cannot read") });
+  });
+
   test("the repository's configuration, when the company names its own", () => {
     const named = join(project(COMPANY), "policy/base.yaml");
     expect(

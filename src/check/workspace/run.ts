@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
+import { carrierOf } from "../../carriers/index.js";
 import type { Run } from "../../report/result.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { WorkingTree } from "../../repository/working-tree.js";
 import { Catalogue } from "../catalogue.js";
 import { withoutHeldBack } from "../filter.js";
 import { lockedIn } from "../layers.js";
+import { SYNTAX_RULE } from "../rule.js";
 import { joined } from "./agent-checks.js";
 import { Baseline, type BaselineChange } from "./baseline.js";
 import { checkPaths, type PathOptions } from "./check-paths.js";
@@ -44,9 +46,10 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
   const { passedOver, hasTools } = found;
   // A path that the configuration empties was still checked, if the locked rules report on it.
   const emptySearches = found.emptySearches.flatMap(({ path, why }) =>
-    !locked || locked.emptyPaths.includes(path) ? why : [],
+    !locked?.results.length || locked.emptyPaths.includes(path) ? why : [],
   );
-  const failures = [...found.searchFailures, ...emptySearches, ...found.fileFailures];
+  const fileFailures = new Set([...found.fileFailures, ...(locked?.failures ?? [])]);
+  const failures = [...found.searchFailures, ...emptySearches, ...fileFailures];
   const exists = (path: string) => view.kindOf(resolve(workspace.cwd, path)) !== undefined;
   return {
     ...(baseline?.isInUse && examined.length > 0
@@ -68,12 +71,12 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
   };
 }
 
-/** What the locked rules find once the configuration leaves nothing out, if they find anything. */
+/** What the locked rules find once the configuration leaves nothing out. */
 async function lockedFindings(
   options: RunOptions,
   { rules }: Catalogue,
   view: RepositoryView,
-): Promise<{ results: Checked[]; emptyPaths: string[] } | undefined> {
+): Promise<{ results: Checked[]; emptyPaths: string[]; failures: string[] } | undefined> {
   const { workspace, paths, schemas, skipUnrelated, validateOnly } = options;
   const { config } = workspace;
   const locked = lockedIn(config);
@@ -82,12 +85,16 @@ async function lockedFindings(
     return undefined;
   const include = config.include && [".", ...config.include.filter((glob) => !glob.startsWith("!"))];
   const whole = { ...workspace, config: { ...config, include, ignore: [] } };
-  const catalogue = new Catalogue(rules.filter(({ id }) => locked.includes(id)));
+  const catalogue = new Catalogue(rules.filter(({ id }) => locked.includes(id) || id === SYNTAX_RULE));
   const found = await checkPaths({ workspace: whole, paths, schemas, skipUnrelated }, catalogue, view);
   // The other rules did not run, so their entries in a baseline are not stale.
   const skipped = rules.map(({ id }) => id);
-  const results = found.examined.flatMap((one) => (one.diagnostics.length > 0 ? { ...one, skipped } : []));
-  return results.length > 0
-    ? { results, emptyPaths: found.emptySearches.map(({ path }) => path) }
-    : undefined;
+  const results = found.examined.flatMap((one) => {
+    // No enforcer loads data that cannot be read. Code that is too large or too odd to parse may still run.
+    const isCode = carrierOf(one.path)?.mayHoldContract !== undefined;
+    const diagnostics = one.diagnostics.filter(({ rule }) => isCode || locked.includes(rule));
+    return diagnostics.length > 0 ? { ...one, diagnostics, skipped } : [];
+  });
+  // A folder that cannot be searched, such as a database's volume, is ordinary, and no commit can make one.
+  return { results, emptyPaths: found.emptySearches.map(({ path }) => path), failures: found.fileFailures };
 }
