@@ -85,6 +85,16 @@ describe("a saved inner run", () => {
     expect([await goOn(), ran, requests.length]).toEqual([["Closed"], ["lookUp 1"], 1]);
   });
 
+  test("can be replayed, since the SDK hides whether it has ended, but each call inside is decided again", async () => {
+    const { goOn, ran, enforcer } = await paused();
+    const before = enforcer.getAuditLog().length;
+    await goOn();
+    await goOn();
+    expect(ran).toEqual(["lookUp 1", "lookUp 1"]);
+    const logged = enforcer.getAuditLog().slice(before);
+    expect([...new Set(logged.map(({ tool }) => tool))]).toEqual(["lookUp"]);
+  });
+
   test("stands for no other call, and for no call that never started", async () => {
     const { sdk, enforcer, tools, close } = await paused();
     const [erase] = sdk.guardTools(enforcer, [new Agent({ name: "erase" }).asTool({})]);
