@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { COMMON_OPTIONS, ENTRY_POINTS } from "../scripts/esbuild-options.js";
 import { ROOT } from "./support/project.js";
 
-const BASE = ["text", "data", "group", "memo", "progress", "package", "source", "schema", "options"];
+const BASE = ["text", "data", "group", "memo", "progress", "long", "package", "source", "schema", "options"];
 const CORE = [...BASE, "contract"];
 const LINTER = [...CORE, "repository", "carriers", "agents", "check", "report"];
 
@@ -18,6 +18,7 @@ const ALLOWED = {
   group: [],
   memo: [],
   progress: [],
+  long: ["progress"],
   source: ["text", "data"],
   schema: ["text", "data", "source"],
   options: ["text", "data"],

@@ -16,7 +16,7 @@ import type { ScriptResolver } from "./javascript/resolve.js";
 import { type Code, PackageGraph } from "./package-graph.js";
 import type { Project } from "./project.js";
 import { frameworkOf } from "./recognise.js";
-import type { ScriptReader } from "./scripts.js";
+import { forgetScript, type ScriptReader } from "./scripts.js";
 import { exportsBehind, usersOf } from "./users.js";
 import { MODEL_WORDS, TOOL_WORDS } from "./words.js";
 
@@ -99,11 +99,13 @@ export function inventoryOf(
   const byGroup = (files: readonly string[]) =>
     groupByKeys(files, (file) => [groups.get(project.packageOf(file))]);
   const others = byGroup(search.others);
-  return merged(
-    Array.from(byGroup(search.files), ([group, files]) =>
-      inventoryOfGroup({ ...search, files, others: others.get(group) ?? [] }, surroundings),
-    ),
-  );
+  const found: Inventory[] = [];
+  for (const [group, files] of byGroup(search.files)) {
+    found.push(inventoryOfGroup({ ...search, files, others: others.get(group) ?? [] }, surroundings));
+    // No other group imports these. Only a diff comes back to them, for its other side.
+    if (!search.withOptions) for (const file of files) forgetScript(project.view.read(file));
+  }
+  return merged(found);
 }
 
 function inventoryOfGroup(

@@ -10,6 +10,8 @@ export type ScriptReader = (file: string, content: Buffer) => Script;
 /** Both sides of a diff get the same buffer for a file that has not changed. */
 const lowered = new WeakMap<Buffer, Script>();
 
+export const forgetScript = (content: Buffer) => lowered.delete(content);
+
 async function pythonLowering() {
   const [{ lowerPython }, { pythonParser }] = await Promise.all([
     import("./python/lower.js"),

@@ -50,13 +50,21 @@ export function joined(first: readonly Checked[], second: readonly Checked[]): C
   // Both may report one thing, such as a malformed suppression.
   const said = new Set(first.flatMap(({ diagnostics }) => diagnostics.map(identityOf)));
   for (const result of second) {
-    const other = byPath.get(result.path) ?? { ...result, diagnostics: [] };
-    byPath.set(result.path, {
-      ...other,
-      contents: other.contents === "nothing" ? result.contents : other.contents,
-      diagnostics: [...other.diagnostics, ...result.diagnostics.filter((one) => !said.has(identityOf(one)))],
-      skipped: other.skipped.filter((id) => result.skipped.includes(id)),
-    });
+    const other = byPath.get(result.path);
+    byPath.set(
+      result.path,
+      !other
+        ? result
+        : {
+            ...other,
+            contents: other.contents === "nothing" ? result.contents : other.contents,
+            diagnostics: [
+              ...other.diagnostics,
+              ...result.diagnostics.filter((one) => !said.has(identityOf(one))),
+            ],
+            skipped: other.skipped.filter((id) => result.skipped.includes(id)),
+          },
+    );
   }
   return [...byPath.values()];
 }

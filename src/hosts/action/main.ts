@@ -8,7 +8,7 @@ import { reasonOf } from "../../base/text/phrases.js";
 import { type LintRun, runLint } from "../../check/workspace/run.js";
 import { openWorkspace } from "../../check/workspace/workspace.js";
 import type { Comparison } from "../../compare/files.js";
-import { tuneForLongSearch } from "../long-search.js";
+import { tuneForLongSearch } from "../../base/long-search.js";
 import { authorityStage } from "./authority.js";
 import { hasBase } from "./base.js";
 import { enterCheckout } from "./checkout.js";

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Node compiles this file anew on every run, so it only chooses what to load.
 import { existsSync } from "node:fs";
-import { tuneForLongSearch } from "../long-search.js";
+import { tuneForLongSearch } from "../../base/long-search.js";
 import { bundlesFor } from "./bundles.js";
 import { commandIn, familyOf, isHelpFlag } from "./command-list.js";
 

@@ -1,4 +1,4 @@
-import { onProgress } from "../base/progress.js";
+import { onProgress } from "./progress.js";
 
 const LONG_MS = 1000;
 
@@ -6,7 +6,7 @@ const LONG_MS = 1000;
  * V8 lets garbage grow to four times what is alive, and the evaluator's is most of the heap. Inlining only delays
  * its fast code, since it meets too many shapes of object.
  */
-const V8_FLAGS = "--heap-growing-percent=50 --no-turbo-inlining";
+const V8_FLAGS = "--heap-growing-percent=40 --no-turbo-inlining";
 
 /**
  * Tunes V8 once a search for agents has gone on for long. Only a host that owns its process may call this.
