@@ -16,6 +16,8 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed.ts", "test/support/home.ts"],
+    // Loading and warming up the source anew for each file would take a quarter of the time.
+    isolate: false,
     // Most tests wait for a process, so one more worker than cores keeps them all busy.
     maxWorkers: availableParallelism() + 1,
     // A hang detector, not a speed target: many tests start real processes on small machines.

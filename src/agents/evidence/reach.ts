@@ -7,17 +7,19 @@ export const UNSEEN_SQL = "?";
 
 const GIVEN: Partial<Record<Reach["capability"], string>> = { exec: "a command", eval: "code", sql: "SQL" };
 
+/** A helper that deletes a file of its own choosing most likely clears a cache or a leftover. */
+export const mayOnlyTidy = (reach: Reach) =>
+  reach.capability === "fs-write" && reach.arguments.length === 0 && reach.via.length > 1;
+
 /** Only changes are given. `reads` says that the tool claims to read, as a search does that is sent as a POST. */
 export function effectsOfReach(reach: Reach, reads: boolean): Classification[] {
   const { capability, callee, operations, runsGiven } = reach;
   const what = GIVEN[capability];
   if (what && runsGiven) return [{ effect: "destructive", evidence: `runs ${what} that it is given` }];
   if (capability === "fs-write" || (capability === "exec" && operations.length > 0)) {
-    // A helper may clear away a temporary file of its own choosing.
-    const isTidying = reach.isTemporary && reach.arguments.length === 0 && reach.via.length > 1;
     return [
       {
-        effect: operations.includes("DELETE") && !isTidying ? "destructive" : "write",
+        effect: operations.includes("DELETE") && !mayOnlyTidy(reach) ? "destructive" : "write",
         evidence: `calls ${callee}`,
       },
     ];

@@ -51,17 +51,15 @@ export function joined(first: readonly Checked[], second: readonly Checked[]): C
   const said = new Set(first.flatMap(({ diagnostics }) => diagnostics.map(identityOf)));
   for (const result of second) {
     const other = byPath.get(result.path);
+    const diagnostics = result.diagnostics.filter((one) => !said.has(identityOf(one)));
     byPath.set(
       result.path,
       !other
-        ? result
+        ? { ...result, diagnostics }
         : {
             ...other,
             contents: other.contents === "nothing" ? result.contents : other.contents,
-            diagnostics: [
-              ...other.diagnostics,
-              ...result.diagnostics.filter((one) => !said.has(identityOf(one))),
-            ],
+            diagnostics: [...other.diagnostics, ...diagnostics],
             skipped: other.skipped.filter((id) => result.skipped.includes(id)),
           },
     );

@@ -1,6 +1,6 @@
 /** What a tool's code can now do that it could not. No line is compared, so moving the code is no change. */
 import { someOf } from "../../base/text/phrases.js";
-import { effectsOfReach } from "../../agents/evidence/reach.js";
+import { effectsOfReach, mayOnlyTidy } from "../../agents/evidence/reach.js";
 import type { Capability, Language, Reach, Tool } from "../../agents/model.js";
 import { groupByKeys } from "../../base/group.js";
 import { quote } from "../../base/text/escape.js";
@@ -67,8 +67,10 @@ function abilitiesOf(reaches: readonly Reach[]): Ability[] {
 /** Many searches are sent as a POST, so every tool is taken for one that claims to read. */
 function operationsOf(reach: Reach): string[] {
   const what = reach.runsGiven ? undefined : CHANGED[reach.capability];
+  // What is likely is enough for a tool's effect. The gate excuses a deletion only if its path says that it tidies.
+  const isInDoubt = mayOnlyTidy(reach) && reach.operations.includes("DELETE") && !reach.isTemporary;
   return effectsOfReach(reach, true).flatMap(({ effect }) =>
-    what && effect !== "unknown" ? `${effect === "write" ? "writes" : "deletes"} ${what}` : [],
+    what && effect !== "unknown" ? `${effect === "write" && !isInDoubt ? "writes" : "deletes"} ${what}` : [],
   );
 }
 
