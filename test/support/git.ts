@@ -7,7 +7,8 @@ import { aclint, project, writeFiles } from "./project.js";
 export function git(cwd, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
-  return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
+  // Otherwise each commit starts another process.
+  return execFileSync("git", [...identity, "-c", "maintenance.auto=false", ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
 }
 
 /** Stands for a symbolic link among the files to write. */
