@@ -29,14 +29,14 @@ export class PackageGraph {
 
   constructor(code: Code, project: Project, resolver: ScriptResolver) {
     const withTools = new Set(code.files.map(project.packageOf));
-    const searched = [...code.files, ...code.others];
-    const targetsOf = importFinder(searched, project, resolver);
+    const scanned = new Set([...code.files, ...code.others]);
+    const targetsOf = importFinder([...scanned], project, resolver);
     // An import may lead to a file that the search leaves out, whose own imports then count too.
-    const scanned = new Set(searched);
     for (const file of scanned) {
+      const importer = project.packageOf(file);
       for (const specifier of code.specifiersOf(file)) {
         const { packages, unsearched } = targetsOf(specifier, file);
-        for (const target of packages) this.#add(project.packageOf(file), target);
+        for (const target of packages) this.#add(importer, target);
         for (const target of unsearched) scanned.add(target);
       }
     }

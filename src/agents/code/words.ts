@@ -17,7 +17,7 @@ export const hasToolWords = (text: string) => SEARCHES.some((words) => words.tes
 
 /** The keys of a home-made tool, in a file that may never say "tool". */
 export const hasSchemaKeys = (text: string) =>
-  /\b(?:parameters|schema)["']?\s*[:=]/.test(text) && /\bdescription["']?\s*[:=]/.test(text);
+  /\bdescription["']?\s*[:=]/.test(text) && /\b(?:parameters|schema)["']?\s*[:=]/.test(text);
 
 /** An agent may have no tools of its own, and only hand off to others or run them. */
 export const makesAgents = (text: string) =>

@@ -36,7 +36,7 @@ export async function runLint(options: RunOptions, catalogue: Catalogue): Promis
     : new Baseline(workspace, view, options.baseline, options.baselineChange);
   const found = await checkPaths(options, catalogue, view);
   const locked = await lockedFindings(options, catalogue, view);
-  const examined = joined(found.examined, locked?.results ?? []);
+  const examined = locked ? joined(found.examined, locked.results) : found.examined;
   const checked = examined.filter(({ contents }) => contents !== "nothing");
   const withoutBaseline = () => ({
     findings: examined.flatMap(({ diagnostics }) => withoutHeldBack(diagnostics)),
