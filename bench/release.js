@@ -1,8 +1,8 @@
 // This build against another, in turn within each round: node bench/release.js BUILT_CHECKOUT CHECKOUTS
 // CHECKOUTS holds clones of vercel/ai and langchain-ai/langchainjs as OWNER/NAME. They are copied, and not changed.
 import { execFileSync } from "node:child_process";
-import { appendFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { appendFileSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { writeContracts } from "./contracts.js";
 import { CLI, judged, median, peakMiB, run, scratchFolder, table } from "./measure.js";
 
@@ -18,8 +18,17 @@ function copyOf(repository, edits = {}) {
   execFileSync("git", ["clone", "--quiet", "--shared", resolve(checkouts, repository), cwd], {
     stdio: "pipe",
   });
+  // Git reads each file again that is as new as the index, and how many those are is a matter of chance.
+  execFileSync("sleep", ["1"]);
+  execFileSync("git", ["status"], { cwd });
   for (const [file, text] of Object.entries(edits)) appendFileSync(join(cwd, file), text);
   return cwd;
+}
+
+/** Bytecode holds what its first run needed, so each job makes its own. */
+function clearCodeCaches() {
+  for (const folder of CLIS.map(dirname))
+    for (const name of readdirSync(folder)) if (name.endsWith(".cache")) rmSync(join(folder, name));
 }
 
 const diff = (name, edits, expected, most) => ({
@@ -70,6 +79,7 @@ table(
   ["Work", "This build", "The other", "Ratio", "At most"],
   JOBS.map(({ name, prepare, args, expected, rounds, most, mostMiB = Infinity }) => {
     const cwd = prepare();
+    clearCodeCaches();
     // This run also warms the file cache, and each build's code cache.
     const peaks = CLIS.map((cli) => peakMiB(cwd, [cli, ...args], expected));
     const times = Array.from({ length: rounds }, () =>

@@ -9,6 +9,7 @@ import { isDataFile } from "./data/index.js";
 import { outsideLink, unreadable } from "./data/unread.js";
 import { leftOutBelow } from "./left-out.js";
 import type { OpenPlace } from "./model.js";
+import { isPlainYaml } from "./plain-yaml.js";
 
 /** The files in which to look for tools. Paths are absolute. */
 export interface Search {
@@ -32,7 +33,8 @@ const WHY_UNMATCHED = {
 
 export const isCode = (file: string) => SCRIPT_FILE.test(file) || /\.py$/i.test(file);
 
-export const isSearchable = (file: string) => isCode(file) || isDataFile(file) || isCodingAgentFile(file);
+export const isSearchable = (file: string) =>
+  isCode(file) || (!isPlainYaml(file) && (isDataFile(file) || isCodingAgentFile(file)));
 
 /** A skill may be called `test` or `build`, so only the folders above a coding agent's own can leave it out. */
 const aboveSettings = (path: string) => path.replace(/(?<=^|\/)\.\w+\/.*/, "settings");

@@ -1,4 +1,5 @@
 // Finds the files that some paths lead to, and checks each for its contracts and its agents.
+import { isPlainYaml } from "../../agents/plain-yaml.js";
 import { resolve } from "node:path";
 import { quote } from "../../base/text/escape.js";
 import { carrierOf, CONTRACT_NAME } from "../../carriers/index.js";
@@ -67,14 +68,16 @@ export async function checkPaths(options: PathOptions, catalogue: Catalogue, vie
   };
 }
 
+const holdsNoAgent = (file: string) => CONTRACT_NAME.test(file) || isPlainYaml(file);
+
 async function agentSearchOf({ paths, workspace, skipUnrelated }: PathOptions, view: RepositoryView) {
   const isLeftOut = skipUnrelated ? wouldBeLeftOut(workspace, view) : () => false;
   function mayHoldAgents(path: string): boolean {
     const start = resolve(workspace.cwd, path);
-    if (view.kindOf(start) === "file") return !CONTRACT_NAME.test(path) && !isLeftOut(start);
+    if (view.kindOf(start) === "file") return !holdsNoAgent(start) && !isLeftOut(start);
     if (targetOf(path, workspace.cwd, view).kind === "missing") return false;
     const { files, linkedFolders } = view.list(start);
-    return files.length === 0 || linkedFolders.length > 0 || !files.every((file) => CONTRACT_NAME.test(file));
+    return files.length === 0 || linkedFolders.length > 0 || !files.every(holdsNoAgent);
   }
   const wanted = paths.filter(mayHoldAgents);
   // Loading the finder would double the time that one contract takes.
