@@ -1,6 +1,6 @@
 // Finds the files that some paths lead to, and checks each for its contracts and its agents.
-import { isPlainYaml } from "../../agents/plain-yaml.js";
 import { resolve } from "node:path";
+import { isPlainYaml } from "../../agents/plain-yaml.js";
 import { quote } from "../../base/text/escape.js";
 import { carrierOf, CONTRACT_NAME } from "../../carriers/index.js";
 import { relativeTo } from "../../repository/paths.js";
