@@ -132,9 +132,10 @@ const OPENAI_AGENT = `
   const [wipe] = guardTools(enforcer, [tool({ name: "wipe", description: "", parameters, execute: () => "ran" })]);
   wipe.invoke(new RunContext(), "{}").then(console.log);`;
 
+/** As installed, so without the bytecode that the CLI saves when it runs. */
 function sizeOf(folder) {
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && !entry.name.endsWith(".cache"),
   );
   return entries.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
 }
