@@ -8,7 +8,12 @@ export function git(cwd, ...args) {
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
   // Otherwise each commit starts another process.
-  return execFileSync("git", [...identity, "-c", "maintenance.auto=false", ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
+  return execFileSync("git", [...identity, "-c", "maintenance.auto=false", ...args], {
+    cwd,
+    env,
+    encoding: "utf8",
+    stdio: "pipe",
+  }).trim();
 }
 
 /** Stands for a symbolic link among the files to write. */
