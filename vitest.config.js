@@ -16,7 +16,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed.ts", "test/support/home.ts"],
-    // Loading and warming up the source anew for each file would take a quarter of the time.
+    // Loading and warming up the source anew for each file is slow.
     isolate: false,
     // Most tests wait for a process, so one more worker than cores keeps them all busy.
     maxWorkers: availableParallelism() + 1,

@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { groupByKeys } from "../../base/group.js";
 import { memoized } from "../../base/memo.js";
 import type { Span } from "../../base/source/node.js";
+import { escapeRegExp } from "../../base/text/escape.js";
 import { type RepositoryView, textIn } from "../../repository/view.js";
 import type { Run, Sighting } from "./evaluate/run.js";
 import type { Class, Closure } from "./evaluate/values.js";
@@ -56,10 +57,7 @@ export function usersOf(
 ): string[] {
   if (exports.length === 0) return [];
   const byName = groupByKeys(exports, ({ name }) => [name]);
-  const names = new RegExp(
-    `(?<![\\w$])(?:${[...byName.keys()].map((name) => name.replace(/\W/g, "\\$&")).join("|")})(?![\\w$])`,
-    "g",
-  );
+  const names = new RegExp(`(?<![\\w$])(?:${[...byName.keys()].map(escapeRegExp).join("|")})(?![\\w$])`, "g");
   return files.filter((file) => {
     const text = textIn(view, file);
     const imports = () => text.match(/^.*\b(?:import|from|require)\b.*$/gm)?.join("\n") ?? "";

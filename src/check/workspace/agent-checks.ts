@@ -52,17 +52,16 @@ export function joined(first: readonly Checked[], second: readonly Checked[]): C
   for (const result of second) {
     const other = byPath.get(result.path);
     const diagnostics = result.diagnostics.filter((one) => !said.has(identityOf(one)));
-    byPath.set(
-      result.path,
-      !other
-        ? { ...result, diagnostics }
-        : {
-            ...other,
-            contents: other.contents === "nothing" ? result.contents : other.contents,
-            diagnostics: [...other.diagnostics, ...diagnostics],
-            skipped: other.skipped.filter((id) => result.skipped.includes(id)),
-          },
-    );
+    if (!other) {
+      byPath.set(result.path, { ...result, diagnostics });
+      continue;
+    }
+    byPath.set(result.path, {
+      ...other,
+      contents: other.contents === "nothing" ? result.contents : other.contents,
+      diagnostics: [...other.diagnostics, ...diagnostics],
+      skipped: other.skipped.filter((id) => result.skipped.includes(id)),
+    });
   }
   return [...byPath.values()];
 }

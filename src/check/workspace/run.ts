@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { carrierOf } from "../../carriers/index.js";
+import { carrierOf, SCRIPT } from "../../carriers/index.js";
 import type { Run } from "../../report/result.js";
 import type { RepositoryView } from "../../repository/view.js";
 import { WorkingTree } from "../../repository/working-tree.js";
@@ -91,7 +91,7 @@ async function lockedFindings(
   const skipped = rules.map(({ id }) => id);
   const results = found.examined.flatMap((one) => {
     // No enforcer loads data that cannot be read. Code that is too large or too odd to parse may still run.
-    const isCode = carrierOf(one.path)?.mayHoldContract !== undefined;
+    const isCode = carrierOf(one.path) === SCRIPT;
     const diagnostics = one.diagnostics.filter(({ rule }) => isCode || locked.includes(rule));
     return diagnostics.length > 0 ? { ...one, diagnostics, skipped } : [];
   });

@@ -3,6 +3,7 @@ import type { Finder } from "../../agents/finder.js";
 import type { Agent, Inventory, OpenPlace, Place, Tool } from "../../agents/model.js";
 import type { Search } from "../../agents/search.js";
 import { actionsOf, type PlacedContract, searchContract } from "../../agents/sources.js";
+import { escapeRegExp } from "../../base/text/escape.js";
 import { pairUp } from "../pairing.js";
 
 /** Within what tools are compared by name: a contract's sources, or else a package. */
@@ -92,7 +93,7 @@ export class ScopedInventory {
     const { view, root } = this.finder;
     // In `mcp__shop__refund`, two underscores part words.
     const pattern = new RegExp(
-      `(?<![a-zA-Z\\d]_?)(?:${names.map((name) => name.replace(/\W/g, "\\$&")).join("|")})(?!_?[a-zA-Z\\d])`,
+      `(?<![a-zA-Z\\d]_?)(?:${names.map(escapeRegExp).join("|")})(?!_?[a-zA-Z\\d])`,
       "g",
     );
     const others = where ? [] : view.list(root).files.filter((file) => SETTINGS.test(file));

@@ -43,15 +43,16 @@ export function touchedBy(sides: Sides): Touched | undefined {
   if (changed.some((file) => redirectsImports(file, sides))) return undefined;
 
   const manifests = changed.filter((file) => basename(file) === "package.json").map(dirname);
+  const { dataNamers, ...folderUsers } = codeThatUses(changed, cameOrWent, sides);
   const files = [
     ...changed.filter((file) => isCode(file) || isDataFile(file) || DATA_FILE.test(file)),
     ...current.files.filter((file) => manifests.some((folder) => isWithin(folder, file))),
-    ...dataNamers(changed, sides),
+    ...dataNamers,
   ];
   const isInPlace = (file: string) => before.realPath(file) === after.realPath(file);
   return {
     files,
-    ...folderUsers(cameOrWent, sides),
+    ...folderUsers,
     keepsLayout:
       cameOrWent.length + manifests.length + current.unreadable.length === 0 && changed.every(isInPlace),
   };
@@ -67,35 +68,34 @@ function redirectsImports(file: string, { before, after }: Sides): boolean {
 const hasString = (code: string, clues: readonly string[], test: (text: string) => boolean) =>
   clues.some((clue) => code.includes(clue)) && code.split(STRING_EDGE).some(test);
 
-/** The code that may read a changed data file. */
-function dataNamers(changed: readonly string[], { root, after }: Sides): string[] {
-  const names = [...new Set(changed.filter((file) => DATA_FILE.test(file)).map((file) => basename(file)))];
-  if (names.length === 0) return [];
+/** Tells whether code may read one of some data files. */
+function namesDataIn(files: readonly string[]): (code: string) => boolean {
+  const names = [...new Set(files.map((file) => basename(file)))];
   const stems = new Set(names.map((name) => name.replace(DATA_FILE, "")));
   const clues = [...new Set([...stems, ...names.map((name) => extname(name))])];
   // A path may be put together, as in `policy_${stage}.yaml`.
   const namesData = (name: string) =>
     stems.has(name) || (DATA_FILE.test(name) && names.some((whole) => whole.endsWith(name)));
-  return after
-    .list(root)
-    .files.filter(
-      (file) => isCode(file) && hasString(textIn(after, file), clues, (text) => namesData(basename(text))),
-    );
+  return (code) => hasString(code, clues, (text) => namesData(basename(text)));
 }
 
-function folderUsers(cameOrWent: readonly string[], { root, after }: Sides) {
+/** The code that names a changed data file or folder, and the code that may list a folder. Each file is read once. */
+function codeThatUses(changed: readonly string[], cameOrWent: readonly string[], { root, after }: Sides) {
+  const dataFiles = changed.filter((file) => DATA_FILE.test(file));
+  const namesData = namesDataIn(dataFiles);
   const folders = groupByKeys(new Set(cameOrWent.flatMap((file) => ancestry(dirname(file)))), (folder) =>
     folder !== root && isWithin(root, folder) ? [basename(folder)] : [],
   );
-  const [folderNamers, folderListers]: [string[], string[]] = [[], []];
-  for (const file of folders.size > 0 ? after.list(root).files.filter(isCode) : []) {
+  const [dataNamers, folderNamers, folderListers]: [string[], string[], string[]] = [[], [], []];
+  for (const file of dataFiles.length + folders.size > 0 ? after.list(root).files.filter(isCode) : []) {
     const code = textIn(after, file);
     const inSight = [...folders].flatMap(([name, paths]) =>
       paths.some((folder) => isWithin(dirname(folder), file)) ? name : [],
     );
+    if (namesData(code)) dataNamers.push(file);
     if (hasString(code, inSight, (text) => inSight.includes(folderNameIn(text) ?? "")))
       folderNamers.push(file);
-    if (mayListFolder(code)) folderListers.push(file);
+    if (folders.size > 0 && mayListFolder(code)) folderListers.push(file);
   }
-  return { folderNamers, folderListers };
+  return { dataNamers, folderNamers, folderListers };
 }

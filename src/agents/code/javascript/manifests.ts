@@ -18,14 +18,15 @@ export function parseManifest(text: string): Data {
 }
 
 /** Whether an edit to a file may change where an import leads, outside the file's own package. */
-export function redirectsScripts(name: string, texts: () => readonly string[]): boolean {
+export function redirectsScripts(name: string, readSides: () => readonly string[]): boolean {
   if ([...IMPORT_MAPS, PNPM_WORKSPACE].includes(name)) return true;
   if (!/\.jsonc?$/i.test(name)) return false;
-  const [before = {}, after = {}] = texts().map(parseManifest);
+  const texts = readSides();
+  const [before = {}, after = {}] = texts.map(parseManifest);
   const keys = name === "package.json" ? PUBLIC_KEYS : CONFIG_KEYS;
   return (
     keys.some((key) => !isDeepStrictEqual(before[key], after[key])) ||
     // Even an empty one hides the one above it.
-    (/^(?:package|[tj]sconfig)\.json$/.test(name) && texts().includes(""))
+    (/^(?:package|[tj]sconfig)\.json$/.test(name) && texts.includes(""))
   );
 }

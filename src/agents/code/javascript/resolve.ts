@@ -1,6 +1,5 @@
 /** Finds the file that an import means, as TypeScript and bundlers do. Packages are never entered. */
 import { dirname, join, resolve } from "node:path";
-
 import picomatch from "picomatch";
 import { isMap, valueAt } from "../../../base/data.js";
 import { memoized } from "../../../base/memo.js";
@@ -154,8 +153,10 @@ export class ScriptResolver {
   #dependency(name: string, importer: string): { version: string; manifest: string } | undefined {
     const manifest = this.#project.nearest(dirname(importer), "package.json");
     if (!manifest) return undefined;
-    const version = DEPENDENCIES.map((list) => valueAt(this.#read(manifest), [list, name])).find(Boolean);
-    return typeof version === "string" ? { version, manifest } : undefined;
+    const version = DEPENDENCIES.map((list) => valueAt(this.#read(manifest), [list, name])).find(
+      (one) => typeof one === "string",
+    );
+    return version === undefined ? undefined : { version, manifest };
   }
 
   /** The manifest of a package of the same repository. A workspace links its members, whatever range asks for one. */
