@@ -2,8 +2,7 @@
 // slashes, so that a folder that was asked for is searched whatever it is called.
 import { MAX_BYTES } from "../base/source/faults.js";
 
-const TEST_FOLDER =
-  /(?:^|\/)(?:tests?|__tests__|__mocks__|__fixtures__|__snapshots__|testdata|e2e|cypress)\//i;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__\w*(?:tests|mocks|fixtures|snapshots)__|testdata|e2e|cypress)\//i;
 const TEST_FILE =
   /[.-](?:test|spec|test-d)\.[cm]?[jt]sx?$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.py$/i;
 /** Go's and Rust's files, Gradle's source sets such as `src/jvmTest`, and .NET's projects such as `App.Tests`. */

@@ -17,6 +17,10 @@ test.each([
   { "main.py": "import test_agent", "test_agent.py": PYTHON },
   { "main.py": "from tests import agent", "tests/agent.py": PYTHON },
   { "app/main.py": "from . import agent_test", "app/__init__.py": "", "app/agent_test.py": PYTHON },
+  ...["__snapshots__", "__image_snapshots__", "__unittests__"].map((folder) => ({
+    "src/index.ts": `import "./${folder}/agent.js";`,
+    [`src/${folder}/agent.ts`]: SCRIPT,
+  })),
 ])("a file that the program imports is no test: %#", async (files) => {
   const [[importer]] = Object.entries(files);
   expect((await listed(files)).tools).toMatchObject([{ name: "grep" }]);

@@ -7,7 +7,7 @@ import type { Project } from "./project.js";
 import { resolvePython } from "./python/resolve.js";
 import { isPython } from "./scripts.js";
 
-const MAY_BE_TEST = /(?<![a-z])(?:(?:conf)?test|spec)|__mocks__|__fixtures__|e2e|cypress/i;
+const MAY_BE_TEST = /(?<![a-z])(?:(?:conf)?test|spec)|(?:tests|mocks|fixtures|snapshots)__|e2e|cypress/i;
 
 /** The files that look like tests, and that some of `files` import at any remove. */
 export function importedTests(
